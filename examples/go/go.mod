@@ -1,0 +1,3 @@
+module rackfit.example/scheduler
+
+go 1.19
