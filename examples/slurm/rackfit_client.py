@@ -1,0 +1,1 @@
+../python/rackfit_client.py
