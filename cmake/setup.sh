@@ -6,15 +6,17 @@ library_packages=(g++ cmake ninja-build libboost-dev librange-v3-dev nlohmann-js
 # shellcheck disable=SC2034 # The scripts use it.
 test_packages=(doctest-dev librapidcheck-dev)
 
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
 # Installs those of the Debian packages that are missing. Without apt it does nothing, and CMake
 # downloads the libraries that it cannot find.
 install_packages() {
     command -v apt-get >/dev/null || return 0
     local package missing=() as_root=()
     for package in "${library_packages[@]}" "$@"; do
-        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
-            missing+=("$package")
-        fi
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]} > 0)) || return 0
     ((EUID == 0)) || as_root=(sudo)
@@ -53,4 +55,31 @@ build() {
 # run_tests PRESET [CTEST_ARGUMENT...]
 run_tests() {
     ctest --test-dir "build/$1" --parallel "$(cores)" --output-on-failure --no-tests=error "${@:2}"
+}
+
+# conda_environment NAME PACKAGE... prints the folder of those packages from conda-forge, which are
+# installed the first time.
+conda_environment() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/rackfit/$1
+    if [[ ! -e $folder/.packages || $(<"$folder/.packages") != "${*:2}" ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "This needs packages from conda-forge (${*:2}): install micromamba to get them" >&2
+            return 1
+        fi
+        echo "Installing ${*:2}" >&2
+        rm -rf "$folder"
+        micromamba create --quiet --yes --prefix "$folder" --override-channels \
+            --channel conda-forge "${@:2}" >&2 || return
+        echo "${*:2}" >"$folder/.packages"
+    fi
+    echo "$folder"
+}
+
+# conda_program NAME VERSION prints the path of a program that Debian lacks: the one on PATH, or else
+# conda-forge's. It must be one that needs no other package.
+conda_program() {
+    local folder
+    command -v "$1" && return
+    folder=$(conda_environment "$1" "$1=$2" --no-deps) || return
+    echo "$folder/bin/$1"
 }

@@ -57,6 +57,6 @@ if(RACKFIT_INSTALL AND range-v3_FOUND AND nlohmann_json_FOUND AND yaml-cpp_FOUND
     add_test(NAME install
         COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}")
     set_tests_properties(install PROPERTIES FIXTURES_SETUP installed LABELS package)
-    add_host_test(readme-find-package "-Drackfit_ROOT=${prefix}")
+    add_host_test(readme-find-package "-Drackfit_ROOT=${prefix}" -DWITH_IO=ON)
     set_tests_properties(readme-find-package PROPERTIES FIXTURES_REQUIRED installed)
 endif()
