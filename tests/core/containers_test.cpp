@@ -1,15 +1,19 @@
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
+#include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
+#include <rackfit/core/detail/once_box.hpp>
 #include <rackfit/core/ids.hpp>
 #include <rackfit/core/small_vector.hpp>
 
@@ -33,7 +37,9 @@ void change(Vector& items, unsigned kind, std::size_t size) {
     if (kind == 3) items = other;
     if (kind == 4) items = Vector{items};
     if (kind == 5 && !items.empty()) items.pop_back();
-    if (kind > 5) items.push_back(std::to_string(size));
+    if (kind == 6) items.insert(items.begin() + at, "inserted");
+    if (kind == 7 && !items.empty()) items.push_back(items.front());
+    if (kind > 7) items.push_back(std::to_string(size));
 }
 
 TEST_CASE("a small vector behaves as std::vector does, on both sides of its inline size") {
@@ -81,6 +87,33 @@ TEST_CASE("a range of identifiers has its first and not its last") {
     for (const node_id outside : {node_id{2}, node_id{6}, no_node}) {
         CHECK_FALSE(nodes.contains(outside));
     }
+}
+
+TEST_CASE("a divisor is exact up to the limit on nodes") {
+    support::dice roll{1};
+    for (std::uint32_t number = 1; number <= max_nodes; number += 1 + roll.below(number / 8 + 1)) {
+        const detail::divisor by{number};
+        for (const std::uint32_t quotient : {1U, max_nodes / number, 2 * max_nodes / number - 1}) {
+            REQUIRE(by.divide(quotient * number) == quotient);
+            REQUIRE(by.divide(quotient * number - 1) == quotient - 1);
+        }
+    }
+}
+
+TEST_CASE("readers that fill a box at once all get one value, and a copy has its own") {
+    const detail::once_box<std::string> box;
+    std::array<const std::string*, 4> seen{};
+    std::vector<std::thread> readers;
+    readers.reserve(seen.size());
+    for (const std::string*& each : seen) {
+        readers.emplace_back(
+            [&] { each = &box.get_or_make([] { return std::string(100, 'x'); }); });
+    }
+    for (std::thread& reader : readers) reader.join();
+    CHECK(std::ranges::count(seen, box.get()) == 4);
+    const std::vector copies(1, box);
+    CHECK(copies[0].get() != box.get());
+    CHECK(*copies[0].get() == *box.get());
 }
 
 }  // namespace

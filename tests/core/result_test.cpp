@@ -31,6 +31,15 @@ TEST_CASE("a failed result has a status and a message, and throws that for its v
     CHECK(printed.str() == "job 'a' has 2 roles");
 }
 
+TEST_CASE("a result can be assigned either a value or a failure") {
+    const result<std::string> found = std::string(100, 'x');
+    result<std::string> last = detail::invalid(std::string(100, 'y'));
+    const auto failed = std::exchange(last, found);
+    CHECK(last.value() == found.value());
+    last = failed;
+    CHECK(last.error().message() == failed.error().message());
+}
+
 TEST_CASE("a meter refuses work beyond its budget, then and ever after") {
     const budget allowed{.work = 100};
     detail::meter work{allowed};

@@ -2,10 +2,11 @@
 
 #include <concepts>
 #include <cstdlib>
+#include <new>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <rackfit/core/assert.hpp>
 #include <rackfit/core/error.hpp>
@@ -29,40 +30,81 @@ namespace detail {
 #endif
 }
 
-/// What a result offers whether or not success comes with a value.
+struct no_value {};
+
+/// What a result offers whether or not success comes with a value. It is a bare union because a
+/// `std::variant` for each kind of result is slow to compile.
 template <class Stored, class Error>
 class basic_result {
 public:
     using error_type = Error;
 
-    [[nodiscard]] bool has_value() const noexcept { return state_.index() == 0; }
-    explicit operator bool() const noexcept { return has_value(); }
+    basic_result(const basic_result& other)
+        requires std::is_copy_constructible_v<Stored>
+        : has_value_{other.has_value_} {
+        has_value_ ? void(::new (&value_) Stored(other.value_))
+                   : void(::new (&error_) Error(other.error_));
+    }
+
+    basic_result(basic_result&& other) noexcept(std::is_nothrow_move_constructible_v<Stored>) {
+        take(other);
+    }
+
+    /// Moving a value must not throw here, for there would be nothing to fall back on.
+    basic_result& operator=(basic_result other) noexcept {
+        destroy();
+        take(other);
+        return *this;
+    }
+
+    ~basic_result() { destroy(); }
+
+    [[nodiscard]] bool has_value() const noexcept { return has_value_; }
+    explicit operator bool() const noexcept { return has_value_; }
 
     /// `ok`, or the status of the error.
     [[nodiscard]] rackfit::status status() const noexcept {
-        return has_value() ? rackfit::status::ok : error().status();
+        return has_value_ ? rackfit::status::ok : error_.status();
     }
 
     /// \pre `!has_value()`
     [[nodiscard]] const Error& error() const noexcept {
-        RACKFIT_ASSERT(!has_value());
-        return *std::get_if<1>(&state_);
+        RACKFIT_ASSERT(!has_value_);
+        return error_;
     }
 
 protected:
-    template <std::size_t Index, class... Args>
-    explicit basic_result(std::in_place_index_t<Index> which, Args&&... args)
-        : state_{which, std::forward<Args>(args)...} {}
+    explicit basic_result(std::true_type /*has_value*/) : value_{} {}
+
+    template <class Value>
+    basic_result(std::true_type /*has_value*/, Value&& value)
+        : value_(std::forward<Value>(value)) {}
+
+    template <class Failure>
+    basic_result(std::false_type /*has_value*/, Failure&& failure)
+        : error_(std::forward<Failure>(failure)), has_value_{false} {}
 
     void require_value() const {
-        if (!has_value()) throw_bad_access(error().message());
+        if (!has_value_) throw_bad_access(error_.message());
     }
 
-    [[nodiscard]] auto& stored() noexcept { return *std::get_if<0>(&state_); }
-    [[nodiscard]] auto& stored() const noexcept { return *std::get_if<0>(&state_); }
+    [[nodiscard]] Stored& stored() noexcept { return value_; }
+    [[nodiscard]] const Stored& stored() const noexcept { return value_; }
 
 private:
-    std::variant<Stored, Error> state_;
+    void take(basic_result& other) {
+        has_value_ = other.has_value_;
+        has_value_ ? void(::new (&value_) Stored(std::move(other.value_)))
+                   : void(::new (&error_) Error(std::move(other.error_)));
+    }
+
+    void destroy() noexcept { has_value_ ? value_.~Stored() : error_.~Error(); }
+
+    union {
+        Stored value_;
+        Error error_;
+    };
+    bool has_value_ = true;
 };
 
 }  // namespace detail
@@ -75,15 +117,14 @@ class [[nodiscard]] result : public detail::basic_result<T, Error> {
 public:
     using value_type = T;
 
-    result(const T& value) : base{std::in_place_index<0>, value} {}
-    result(T&& value) : base{std::in_place_index<0>, std::move(value)} {}
+    result(const T& value) : base{std::true_type{}, value} {}
+    result(T&& value) : base{std::true_type{}, std::move(value)} {}
 
-    template <class... Args>
-    explicit result(std::in_place_t /*tag*/, Args&&... args)
-        : base{std::in_place_index<0>, std::forward<Args>(args)...} {}
+    /// Has the value `T{}`, for the caller to fill in where it lies.
+    explicit result(std::in_place_t /*tag*/) : base{std::true_type{}} {}
 
     template <std::convertible_to<Error> Failure>
-    result(Failure&& failure) : base{std::in_place_index<1>, std::forward<Failure>(failure)} {}
+    result(Failure&& failure) : base{std::false_type{}, std::forward<Failure>(failure)} {}
 
     /// \pre `has_value()`
     [[nodiscard]] T& operator*() & noexcept {
@@ -118,16 +159,16 @@ public:
 
 /// Success, or the reason for a failure.
 template <class Error>
-class [[nodiscard]] result<void, Error> : public detail::basic_result<std::monostate, Error> {
-    using base = detail::basic_result<std::monostate, Error>;
+class [[nodiscard]] result<void, Error> : public detail::basic_result<detail::no_value, Error> {
+    using base = detail::basic_result<detail::no_value, Error>;
 
 public:
     using value_type = void;
 
-    result() noexcept : base{std::in_place_index<0>} {}
+    result() noexcept : base{std::true_type{}} {}
 
     template <std::convertible_to<Error> Failure>
-    result(Failure&& failure) : base{std::in_place_index<1>, std::forward<Failure>(failure)} {}
+    result(Failure&& failure) : base{std::false_type{}, std::forward<Failure>(failure)} {}
 
     /// \throws bad_result_access on a failure.
     void value() const { this->require_value(); }

@@ -1,25 +1,26 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <initializer_list>
-#include <iterator>
+#include <new>
+#include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <rackfit/core/assert.hpp>
 
 namespace rackfit {
 
-/// A contiguous sequence that holds up to `Inline` elements without allocating. Its members mean
-/// what those of `std::vector` do, except that any change of size invalidates iterators.
+/// A contiguous sequence of fewer than 2^32 elements, which holds up to `Inline` of them without
+/// allocating. Its members mean what those of `std::vector` do, but moving it invalidates
+/// iterators.
 ///
-/// The elements are in an array while they fit, and in a `std::vector` otherwise, so there is no
-/// raw storage to manage. Boost's `small_vector` is not used because, in 1.74, moving one draws a
-/// false -Wstringop-overread from g++ 12 in the host's own build.
-template <std::semiregular T, std::size_t Inline>
+/// Boost's `small_vector` is not used because it would double the time that placement takes to
+/// compile and, in 1.74, draws a false -Wstringop-overread from g++ 12 in the host's own build.
+template <class T, std::uint32_t Inline>
+    requires(Inline > 0 && alignof(T) <= alignof(std::max_align_t))
 class small_vector {
 public:
     using value_type = T;
@@ -27,117 +28,187 @@ public:
     using iterator = T*;
     using const_iterator = const T*;
 
-    small_vector() = default;
-    explicit small_vector(size_type count) { resize(count); }
+    // Not `= default`, which would have `small_vector{}` clear the inline storage.
+    small_vector() noexcept {}  // NOLINT(modernize-use-equals-default)
+
+    explicit small_vector(size_type count) : small_vector() { resize(count); }
     small_vector(std::initializer_list<T> values) : small_vector(values.begin(), values.end()) {}
 
-    template <std::input_iterator Iterator>
-    small_vector(Iterator first, Iterator last) {
-        for (; first != last; ++first) push_back(*first);
+    template <class Iterator>
+        requires requires(Iterator at) { T(*++at); }
+    small_vector(Iterator first, Iterator last) : small_vector() {
+        if constexpr (requires { last - first; }) reserve(static_cast<size_type>(last - first));
+        for (; first != last; ++first) emplace_back(*first);
     }
 
-    small_vector(const small_vector&) = default;
-    small_vector(small_vector&& other) noexcept
-        : size_{std::exchange(other.size_, 0)},
-          inline_{std::move(other.inline_)},
-          heap_{std::move(other.heap_)} {}
+    small_vector(const small_vector& other) : small_vector() { *this = other; }
 
+    small_vector(small_vector&& other) noexcept(moves_safely) : small_vector() {
+        *this = std::move(other);
+    }
+
+    /// It allocates only if it lacks the capacity.
     small_vector& operator=(const small_vector& other) {
         if (this == &other) return *this;
-        if (other.is_inline()) {
-            inline_ = other.inline_;
+        clear();
+        reserve(other.size_);
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            copy_bytes(other);
         } else {
-            heap_ = other.heap_;
+            for (const T& value : other) append(value);
         }
-        size_ = other.size_;
         return *this;
     }
 
-    small_vector& operator=(small_vector&& other) noexcept {
+    small_vector& operator=(small_vector&& other) noexcept(moves_safely) {
         if (this == &other) return *this;
-        inline_ = std::move(other.inline_);
-        heap_ = std::move(other.heap_);
+        clear();
+        if (other.is_inline()) {
+            take_elements(other);
+            return *this;
+        }
+        deallocate();
+        data_ = std::exchange(other.data_, other.inline_data());
         size_ = std::exchange(other.size_, 0);
+        capacity_ = std::exchange(other.capacity_, Inline);
         return *this;
     }
 
-    ~small_vector() = default;
+    ~small_vector() {
+        clear();
+        deallocate();
+    }
 
     [[nodiscard]] size_type size() const noexcept { return size_; }
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-    [[nodiscard]] T* data() noexcept { return is_inline() ? inline_.data() : heap_.data(); }
-    [[nodiscard]] const T* data() const noexcept {
-        return is_inline() ? inline_.data() : heap_.data();
-    }
-    [[nodiscard]] iterator begin() noexcept { return data(); }
-    [[nodiscard]] iterator end() noexcept { return data() + size_; }
-    [[nodiscard]] const_iterator begin() const noexcept { return data(); }
-    [[nodiscard]] const_iterator end() const noexcept { return data() + size_; }
+    [[nodiscard]] T* data() noexcept { return data_; }
+    [[nodiscard]] const T* data() const noexcept { return data_; }
+    [[nodiscard]] iterator begin() noexcept { return data_; }
+    [[nodiscard]] iterator end() noexcept { return data_ + size_; }
+    [[nodiscard]] const_iterator begin() const noexcept { return data_; }
+    [[nodiscard]] const_iterator end() const noexcept { return data_ + size_; }
 
     [[nodiscard]] T& operator[](size_type at) noexcept {
         RACKFIT_ASSERT(at < size_);
-        return data()[at];
+        return data_[at];
     }
     [[nodiscard]] const T& operator[](size_type at) const noexcept {
         RACKFIT_ASSERT(at < size_);
-        return data()[at];
+        return data_[at];
     }
     [[nodiscard]] T& front() noexcept { return (*this)[0]; }
     [[nodiscard]] const T& front() const noexcept { return (*this)[0]; }
-    [[nodiscard]] T& back() noexcept { return (*this)[size_ - 1]; }
-    [[nodiscard]] const T& back() const noexcept { return (*this)[size_ - 1]; }
+    [[nodiscard]] T& back() noexcept { return (*this)[size() - 1]; }
+    [[nodiscard]] const T& back() const noexcept { return (*this)[size() - 1]; }
+
+    void reserve(size_type count) {
+        if (count > capacity_) grow_to(count);
+    }
 
     void resize(size_type count) {
-        if (count <= Inline && is_inline()) {
-            for (size_type at = size_; at < count; ++at) inline_[at] = T{};
-        } else {
-            resize_on_heap(count);
-        }
-        size_ = count;
+        reserve(count);
+        while (size_ < count) append();
+        truncate(count);
     }
 
-    void push_back(T value) {
-        if (size_ >= Inline) resize_on_heap(size_ + 1);
-        ++size_;
-        back() = std::move(value);
+    /// As `resize`, but new elements have no value until they are written.
+    void resize_for_overwrite(size_type count)
+        requires std::is_trivially_copyable_v<T>
+    {
+        reserve(count);
+        size_ = static_cast<std::uint32_t>(count);
     }
 
-    void pop_back() { resize(size_ - 1); }
-    void clear() noexcept { size_ = 0; }
+    template <class... Args>
+    T& emplace_back(Args&&... args) {
+        if (size_ < capacity_) return append(std::forward<Args>(args)...);
+        T value = T(std::forward<Args>(args)...);  // The arguments may be about to move.
+        grow_to(size() + 1);
+        return append(std::move(value));
+    }
+
+    void push_back(const T& value) { emplace_back(value); }
+    void push_back(T&& value) { emplace_back(std::move(value)); }
+    void pop_back() noexcept { truncate(size() - 1); }
+    void clear() noexcept { truncate(0); }
+
+    iterator insert(const_iterator before, T value) {
+        const std::ptrdiff_t offset = before - data_;
+        push_back(std::move(value));
+        for (T* at = end() - 1; at != data_ + offset; --at) std::swap(at[0], at[-1]);
+        return data_ + offset;
+    }
 
     iterator erase(const_iterator first, const_iterator last) {
-        const std::ptrdiff_t offset = first - data();
-        const std::ptrdiff_t count = last - first;
-        if (count > 0) std::move(begin() + offset + count, end(), begin() + offset);
-        resize(size_ - static_cast<size_type>(count));
-        return begin() + offset;
+        T* const gap = data_ + (first - data_);
+        if (first == last) return gap;
+        truncate(static_cast<size_type>(std::move(gap + (last - first), end(), gap) - data_));
+        return gap;
     }
 
     iterator erase(const_iterator at) { return erase(at, at + 1); }
 
     friend bool operator==(const small_vector& a, const small_vector& b) {
-        return std::equal(a.begin(), a.end(), b.begin(), b.end());
+        return a.size_ == b.size_ && std::equal(a.begin(), a.end(), b.begin());
     }
 
 private:
-    [[nodiscard]] bool is_inline() const noexcept { return size_ <= Inline; }
+    static constexpr bool moves_safely = std::is_nothrow_move_constructible_v<T>;
 
-    /// Moves the elements to where `count` of them belong. Whatever the other store has is stale.
-    void resize_on_heap(size_type count) {
-        if (is_inline()) {
-            heap_.clear();
-            heap_.resize(count);
-            std::move(begin(), end(), heap_.data());
-        } else if (count <= Inline) {
-            std::move(begin(), begin() + count, inline_.data());
-        } else {
-            heap_.resize(count);
-        }
+    [[nodiscard]] T* inline_data() noexcept { return reinterpret_cast<T*>(&inline_); }
+    [[nodiscard]] bool is_inline() const noexcept { return capacity_ == Inline; }
+
+    /// \pre There is room.
+    template <class... Args>
+    T& append(Args&&... args) {
+        T* const added = ::new (static_cast<void*>(end())) T(std::forward<Args>(args)...);
+        ++size_;
+        return *added;
     }
 
-    size_type size_ = 0;
-    std::array<T, Inline> inline_{};
-    std::vector<T> heap_;
+    void truncate(size_type count) noexcept {
+        RACKFIT_ASSERT(count <= size_);
+        if constexpr (!std::is_trivially_destructible_v<T>) {
+            for (T* each = data_ + count; each != end(); ++each) each->~T();
+        }
+        size_ = static_cast<std::uint32_t>(count);
+    }
+
+    /// \pre There is room.
+    void copy_bytes(const small_vector& other) noexcept {
+        if (other.size_ > 0)
+            std::memcpy(static_cast<void*>(data_), other.data_, other.size() * sizeof(T));
+        size_ = other.size_;
+    }
+
+    /// \pre This is empty, and has room.
+    void take_elements(small_vector& other) noexcept(moves_safely) {
+        if constexpr (std::is_trivially_copyable_v<T>) {
+            copy_bytes(other);
+        } else {
+            for (T& value : other) append(std::move(value));
+        }
+        other.clear();
+    }
+
+    [[gnu::noinline]] void grow_to(size_type count) {
+        RACKFIT_ASSERT(count <= UINT32_MAX);
+        count = std::min<size_type>(std::max(count, size_type{2} * capacity_), UINT32_MAX);
+        small_vector larger;
+        larger.data_ = static_cast<T*>(::operator new(count * sizeof(T)));
+        larger.capacity_ = static_cast<std::uint32_t>(count);
+        larger.take_elements(*this);
+        *this = std::move(larger);
+    }
+
+    void deallocate() noexcept {
+        if (!is_inline()) ::operator delete(data_);
+    }
+
+    T* data_ = inline_data();
+    std::uint32_t size_ = 0;
+    std::uint32_t capacity_ = Inline;
+    alignas(T) std::byte inline_[sizeof(T) * Inline];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 }  // namespace rackfit

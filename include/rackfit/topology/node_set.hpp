@@ -52,6 +52,7 @@ public:
     }
 
     [[nodiscard]] std::uint32_t count(node_range within) const noexcept {
+        if (is_narrow(within)) return detail::count_bits(window(within));
         std::uint32_t total = 0;
         for_each_word(within, [&](std::uint32_t at, std::uint64_t mask) {
             total += detail::count_bits(words_[at] & mask);
@@ -67,16 +68,21 @@ public:
 
     /// Writes the first `count` members in `within` to `out`. \pre There are that many.
     template <std::output_iterator<node_id> Out>
-    Out copy_n([[maybe_unused]] node_range within, std::uint32_t count, Out out) const {
+    Out copy_n(node_range within, std::uint32_t count, Out out) const {
         RACKFIT_ASSERT(count <= this->count(within));
-        std::uint64_t mask = detail::bits_from(within.first());
-        for (std::uint32_t at = within.first() / detail::word_bits; count > 0; ++at) {
-            for (auto word = words_[at] & mask; word != 0 && count > 0; word &= word - 1, --count) {
-                *out++ = node_id{at * detail::word_bits + detail::lowest_bit(word)};
+        if (is_narrow(within)) {
+            for (std::uint64_t bits = window(within); count > 0; --count, bits &= bits - 1) {
+                *out++ = within[detail::lowest_bit(bits)];
             }
-            mask = ~std::uint64_t{0};
         }
-        return out;
+        if (count == 0) return out;
+        std::uint32_t at = within.first() / detail::word_bits;
+        for (std::uint64_t word = words_[at] & detail::bits_from(within.first());;
+             word &= word - 1) {
+            while (word == 0) word = words_[++at];
+            *out++ = node_id{at * detail::word_bits + detail::lowest_bit(word)};
+            if (--count == 0) return out;
+        }
     }
 
     /// The members in `within`, in ascending order.
@@ -109,6 +115,20 @@ public:
 private:
     [[nodiscard]] node_range everything() const noexcept {
         return {0, detail::size32(words_) * detail::word_bits};
+    }
+
+    [[nodiscard]] static bool is_narrow(node_range nodes) noexcept {
+        return nodes.size() - 1 < detail::word_bits;
+    }
+
+    /// The members of a narrow range, its first node as bit 0. Whether a rack crosses into a second
+    /// word cannot be predicted, so this has no branch.
+    [[nodiscard]] std::uint64_t window(node_range nodes) const noexcept {
+        using detail::word_bits;
+        const std::uint64_t low = words_[nodes.first() / word_bits] >> (nodes.first() % word_bits);
+        const std::uint64_t high = words_[(nodes.last() - 1) / word_bits]
+                                   << 1U << (~nodes.first() % word_bits);
+        return (low | high) & (~std::uint64_t{0} >> (word_bits - nodes.size()));
     }
 
     template <class Visit>

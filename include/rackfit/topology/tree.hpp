@@ -146,12 +146,18 @@ public:
 
     /// The domain of `level` that contains the node. O(levels).
     [[nodiscard]] domain_id domain_of(node_id node, level_id level) const noexcept {
-        domain_id domain = domain_of(node);
-        for (auto at = level_count_ - 1; at > to_index(level); --at) domain = parent(domain);
+        if (level == node_level()) return domain_of(node);
+        domain_id domain = leaf_of(node);
+        for (auto at = level_count_ - 2; at > to_index(level); --at) domain = parent(domain);
         return domain;
     }
 
-    [[nodiscard]] domain_id leaf_of(node_id node) const noexcept { return parent(domain_of(node)); }
+    [[nodiscard]] domain_id leaf_of(node_id node) const noexcept {
+        RACKFIT_ASSERT(nodes().contains(node));
+        // Where leaves are alike, arithmetic spares a large cluster a cache miss.
+        if (!leaves_are_alike_) return parent(domain_of(node));
+        return leaves()[by_leaf_size_.divide(to_index(node))];
+    }
 
     [[nodiscard]] domain_id common_ancestor(node_id a, node_id b) const noexcept {
         return common_ancestor(domain_of(a), domain_of(b));
@@ -211,6 +217,9 @@ private:
             }
         }
         largest_[level_count_ - 1] = 1;
+        const std::uint32_t leaf_size = std::max(largest_domain(leaf_level()), 1U);
+        by_leaf_size_ = detail::divisor{leaf_size};
+        leaves_are_alike_ = std::uint64_t{leaves().size()} * leaf_size == nodes().size();
     }
 
     /// Of two different vertices, the one with the greater number is never above the other.
@@ -235,6 +244,8 @@ private:
     std::vector<node_range> nodes_;
     std::vector<bool> unknown_;
     bool has_unknown_;
+    bool leaves_are_alike_ = false;
+    detail::divisor by_leaf_size_{1};
 };
 
 }  // namespace rackfit

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
-#include <iterator>
 
 #include <rackfit/core/assert.hpp>
+#include <rackfit/core/limits.hpp>
 
 namespace rackfit::detail {
 
@@ -18,6 +19,28 @@ template <std::integral T>
     return value - value % step;
 }
 
+/// Divides by one number many times over. It multiplies by the reciprocal, which is quicker, and
+/// which a compiler can do for several values at once.
+class divisor {
+public:
+    /// It is exact for values below 2 to this power (Granlund and Montgomery, 1994).
+    static constexpr std::uint32_t value_bits = 23;
+
+    /// \pre `number > 0`
+    constexpr explicit divisor(std::uint32_t number) noexcept
+        : shift_{value_bits + static_cast<std::uint32_t>(std::bit_width(number))},
+          reciprocal_{static_cast<std::uint32_t>((std::uint64_t{1} << shift_) / number + 1)} {}
+
+    [[nodiscard]] constexpr std::uint32_t divide(std::uint32_t value) const noexcept {
+        return static_cast<std::uint32_t>((std::uint64_t{value} * reciprocal_) >> shift_);
+    }
+
+private:
+    std::uint32_t shift_;
+    std::uint32_t reciprocal_;
+};
+static_assert(max_nodes >> divisor::value_bits == 0);
+
 /// `a - b`, or 0 if that would be negative.
 template <std::integral T>
 [[nodiscard]] constexpr T excess(T a, T b) noexcept {
@@ -25,10 +48,11 @@ template <std::integral T>
 }
 
 /// The size of a container that the limits keep small, in the width that counts have.
-template <std::ranges::sized_range Range>
+template <class Range>
+    requires requires(const Range& range) { range.size(); }
 [[nodiscard]] constexpr std::uint32_t size32(const Range& range) noexcept {
-    RACKFIT_ASSERT(std::size(range) <= UINT32_MAX);
-    return static_cast<std::uint32_t>(std::size(range));
+    RACKFIT_ASSERT(range.size() <= UINT32_MAX);
+    return static_cast<std::uint32_t>(range.size());
 }
 
 }  // namespace rackfit::detail

@@ -21,7 +21,7 @@ class hash_index {
 public:
     /// The position for which `matches` is true, among those inserted under `hash`.
     template <std::predicate<std::uint32_t> Matches>
-    [[nodiscard]] std::optional<std::uint32_t> find(std::size_t hash, Matches matches) const {
+    [[nodiscard]] std::optional<std::uint32_t> find(std::uint64_t hash, Matches matches) const {
         if (entries_.empty()) return std::nullopt;
         const std::uint32_t tag = mix(hash);
         for (std::size_t at = home(tag); entries_[at].position != vacant; at = after(at)) {
@@ -30,6 +30,13 @@ public:
             }
         }
         return std::nullopt;
+    }
+
+    /// Readies the cache for a call with this hash.
+    void expect([[maybe_unused]] std::uint64_t hash) const noexcept {
+#if defined(__GNUC__)
+        __builtin_prefetch(entries_.data() + home(mix(hash)));
+#endif
     }
 
     /// Makes room for `count` entries, so that inserting up to that many cannot fail.
@@ -43,10 +50,10 @@ public:
     }
 
     /// \pre There is room.
-    void insert(std::size_t hash, std::uint32_t position) noexcept { put({mix(hash), position}); }
+    void insert(std::uint64_t hash, std::uint32_t position) noexcept { put({mix(hash), position}); }
 
     /// \pre `position` was inserted under `hash`.
-    void erase(std::size_t hash, std::uint32_t position) noexcept {
+    void erase(std::uint64_t hash, std::uint32_t position) noexcept {
         std::size_t hole = home(mix(hash));
         while (entries_[hole].position != position) hole = after(hole);
         for (std::size_t at = after(hole); entries_[at].position != vacant; at = after(at)) {
@@ -67,8 +74,8 @@ private:
     };
 
     /// Fibonacci hashing: `std::hash` is the identity on integers, and job numbers come in runs.
-    static std::uint32_t mix(std::size_t hash) noexcept {
-        return static_cast<std::uint32_t>((std::uint64_t{hash} * 0x9E37'79B9'7F4A'7C15U) >> 32U);
+    static std::uint32_t mix(std::uint64_t hash) noexcept {
+        return static_cast<std::uint32_t>((hash * 0x9E37'79B9'7F4A'7C15U) >> 32U);
     }
 
     [[nodiscard]] std::size_t mask() const noexcept { return entries_.size() - 1; }
