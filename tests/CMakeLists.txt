@@ -22,6 +22,9 @@ foreach(source IN LISTS sources)
     target_sources(test-${name} PRIVATE "${source}")
 endforeach()
 
+target_sources(test-memory PRIVATE support/allocations.cpp)
+set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # So does each script named cli/*_test.sh: cli/harness.sh runs its functions on the program.
 file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)
 foreach(script IN LISTS scripts)

@@ -129,4 +129,33 @@ TEST_CASE("a transaction that is left undoes even what an inner one committed") 
     CHECK(copies.front().find("J")->terms.priority == 3);
 }
 
+TEST_CASE("a job reads back as it was committed, whether or not it is kept in brief") {
+    support::cluster state{support::blocks_of({{100, 18}})};
+    const job_terms terms{.movable = true, .owner = "an owner whose name is too long to be inline"};
+    const auto at = [](std::initializer_list<std::uint32_t> numbers) {
+        node_list nodes;
+        for (const std::uint32_t number : numbers) nodes.push_back(node_id{number});
+        return nodes;
+    };
+    for (const node_list& nodes :
+         {at({0, 1, 63}), at({5, 63, 68}), at({5, 6, 69}), at({7, 5, 6}), at({98, 99, 100})}) {
+        for (const job_terms& given : {job_terms{}, terms}) {
+            const bool is_in_one_rack = to_index(nodes.back()) < 100;
+            const placement placed{{.nodes = 3, .slice = is_in_one_rack && given.movable ? 3U : 1U},
+                                   nodes};
+            state.commit("J", placed, given).value();
+            {
+                const auto what_if = state.transaction();
+                state.release("J");
+                state.commit("K", {{}, {nodes[0]}}, {.priority = 1}).value();
+            }
+            const support::cluster copy = state;
+            CHECK(copy.free_count() == 115);
+            CHECK(*copy.job_on(nodes[2]) == basic_job<std::string>{"J", {placed}, given});
+            state.release("J");
+            CHECK(state.free_count() == 118);
+        }
+    }
+}
+
 }  // namespace

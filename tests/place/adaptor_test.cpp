@@ -29,8 +29,9 @@ struct unindexed_view : bare_view {
 };
 
 static_assert(occupancy<bare_view> && !flagged_occupancy<bare_view>);
-static_assert(tagged_occupancy<unindexed_view> && !indexed_occupancy<unindexed_view>);
-static_assert(indexed_occupancy<cluster> && holding_occupancy<cluster> && job_occupancy<cluster>);
+static_assert(tagged_occupancy<unindexed_view> && !detail::indexed_occupancy<unindexed_view>);
+static_assert(detail::indexed_occupancy<cluster> && holding_occupancy<cluster> &&
+              job_occupancy<cluster>);
 
 void check_same_answer(const cluster& state, const request& wanted) {
     const auto indexed = place(state, wanted);
@@ -54,6 +55,11 @@ TEST_CASE("the fast path and the indexes give the answers of a pass over every n
         for (std::uint64_t id = 0; id < 10; ++id) {
             const std::uint32_t size = roll.between(1, 20);
             check_same_answer(state, {.nodes = size, .slice = size, .spares = roll.below(2)});
+            const std::uint32_t slice = roll.between(1, 4);
+            check_same_answer(state, {.nodes = slice * roll.between(1, 6),
+                                      .slice = slice,
+                                      .spares = roll.below(2),
+                                      .within = state.tree().name(state.tree().leaf_level())});
             request wanted = random_case::any_request(roll, state.tree());
             wanted.borrow = wanted.spares == 0 && wanted.exclusive.empty() && roll.percent(20);
             check_same_answer(state, wanted);

@@ -12,20 +12,13 @@
 
 #include <rackfit/cluster/detail/admission.hpp>
 #include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/options.hpp>
 #include <rackfit/cluster/transaction.hpp>
+#include <rackfit/core/detail/sorted.hpp>
 #include <rackfit/model/detail/resize.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit {
-
-/// What a commit may take besides free nodes.
-struct commit_options {
-    /// The name of a hold.
-    std::string_view hold{};
-
-    /// Idle nodes of the racks' reserves, as a repair does.
-    bool reserve = false;
-};
 
 /// The state of a cluster: its jobs, the health and tags of its nodes, and holds, with the indexes
 /// that make placement fast.
@@ -68,14 +61,6 @@ public:
         return tree().is_node(domain) ? free_nodes().count(tree().nodes(domain))
                                       : index().counts()[domain];
     }
-
-    /// The first of the leaves with the fewest free nodes, of those that have `count`.
-    [[nodiscard]] std::optional<domain_id> tightest_leaf(std::uint32_t count) const noexcept {
-        return index().counts().tightest(count);
-    }
-
-    /// The first of the leaves with the most free nodes.
-    [[nodiscard]] domain_id roomiest_leaf() const noexcept { return index().counts().roomiest(); }
 
     /// The nodes that are not free, by cause.
     [[nodiscard]] exclusions unavailable() const noexcept { return index().unavailable(tree()); }
@@ -165,12 +150,12 @@ public:
     }
 
     /// The job that has a rank on the node, or null. For a part-used node it is one of the tenants.
-    [[nodiscard]] const job_type* job_on(node_id node) const noexcept {
+    [[nodiscard]] const job_type* job_on(node_id node) const {
         return is(node, node_flag::running) ? &jobs().at(ledger_.claims().runner(node)) : nullptr;
     }
 
     /// The job whose spare the node is, or null.
-    [[nodiscard]] const job_type* job_keeping(node_id node) const noexcept {
+    [[nodiscard]] const job_type* job_keeping(node_id node) const {
         return is(node, node_flag::spare) ? &jobs().at(ledger_.claims().keeper(node)) : nullptr;
     }
 
@@ -179,7 +164,12 @@ public:
     /// or if the placement does not meet its own request.
     result<> commit(const JobId& id, const placement& placed, const job_terms& terms = {},
                     const commit_options& options = {}) {
-        return commit(id, std::span{&placed, 1}, terms, options);
+        const detail::patch ranks = detail::admit_bare(*this, placed);
+        if (ranks.empty() || !options.hold.empty())
+            return commit(id, std::span{&placed, 1}, terms, options);
+        if (auto valid = check_newcomer(id, terms); !valid) return valid;
+        ledger_.add_bare_job(id, placed.request, ranks, terms);
+        return {};
     }
 
     /// Starts a job of several roles, all or nothing.
@@ -190,7 +180,8 @@ public:
             !detail::is_plainly_admissible(*this, roles.front())) {
             if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
             if (auto valid = check(tree(), roles); !valid) return valid;
-            if (auto free = check_available(roles, options, {}, terms.start); !free) return free;
+            if (auto free = detail::check_available(*this, roles, options, {}, terms.start); !free)
+                return free;
         }
         ledger_.add_job(id, roles, terms);
         return {};
@@ -212,17 +203,21 @@ public:
 
     /// Gives a running job other nodes. Those that are new to it must be available. Its shape is
     /// not checked, since a job that is partly mended is still out of shape.
-    result<> reassign(const JobId& id, role_list roles, const commit_options& options = {}) {
+    result<> reassign(const JobId& id, const role_list& roles, const commit_options& options = {}) {
         const auto slot = jobs().find(id);
         if (!slot) return no_such_job(id);
-        if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
-        std::vector<node_id> owned;
-        for (const placement& role : jobs().at(*slot).roles) {
-            detail::for_each_node(role, [&](node_id node) { owned.push_back(node); });
+        const job_type& job = jobs().at(*slot);
+        if (roles.size() == 1 && job.roles.size() == 1 && options.hold.empty()) {
+            if (const auto swap = detail::as_promotion(*this, job.roles.front(), roles.front())) {
+                ledger_.promote(*slot, *swap);
+                return {};
+            }
         }
+        if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
+        std::vector<node_id> owned = detail::all_nodes(job.roles);
         std::ranges::sort(owned);
-        return ledger_.replace_roles(*slot, std::move(roles), [&](const role_list& next) {
-            return check_available(next, options, owned, jobs().at(*slot).terms.start);
+        return ledger_.replace_roles(*slot, roles, [&](const role_list& next) {
+            return detail::check_available(*this, next, options, owned, job.terms.start);
         });
     }
 
@@ -243,7 +238,7 @@ public:
         }
         role_list roles = job->roles;
         roles[role] = grown;
-        return reassign(id, std::move(roles), options);
+        return reassign(id, roles, options);
     }
 
     result<> set_terms(const JobId& id, job_terms terms) {
@@ -273,7 +268,7 @@ public:
             detail::vacate(tree(), role, nodes);
             if (!role.nodes.empty()) roles.push_back(std::move(role));
         }
-        if (!roles.empty()) return reassign(id, std::move(roles));
+        if (!roles.empty()) return reassign(id, roles);
         release(id);
         return {};
     }
@@ -351,11 +346,12 @@ public:
     /// Opens a transaction, for a what-if or to make several changes as one.
     basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{ledger_}; }
 
-private:
+    /// \private For the library's algorithms.
     [[nodiscard]] const detail::node_index& index() const noexcept {
         return ledger_.claims().index();
     }
 
+private:
     static error no_such_node(node_id node) { return detail::invalid("there is no node ", node); }
 
     static error no_such_job(const JobId& id) {
@@ -370,8 +366,7 @@ private:
 
     /// Sorts the nodes, drops repeats, and checks that they exist.
     result<> normalise(std::vector<node_id>& nodes) const {
-        std::ranges::sort(nodes);
-        nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+        detail::sort_unique(nodes);
         if (nodes.empty() || tree().nodes().contains(nodes.back())) return {};
         return no_such_node(nodes.back());
     }
@@ -379,20 +374,6 @@ private:
     result<> check_newcomer(const JobId& id, const job_terms& terms) const {
         if (jobs().find(id)) return detail::invalid("id: ", detail::quote(id), " is in use");
         return detail::validate(terms);
-    }
-
-    result<> check_available(std::span<const placement> roles, const commit_options& options,
-                             const std::vector<node_id>& owned,
-                             std::optional<std::int64_t> start) const {
-        auto allowed = detail::access_for(*this, {}, options.hold);
-        if (!allowed) return allowed.error();
-        allowed->reserve = options.reserve;
-        allowed->stay = detail::expected_stay(start, roles);
-        for (const placement& role : roles) {
-            if (auto free = detail::check_available(*this, role, *allowed, owned); !free)
-                return free;
-        }
-        return {};
     }
 
     Topology topology_;

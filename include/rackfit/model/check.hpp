@@ -17,13 +17,6 @@
 namespace rackfit {
 namespace detail {
 
-[[nodiscard]] inline std::vector<node_id> all_nodes(const placement& placed) {
-    std::vector<node_id> nodes;
-    nodes.reserve(placed.nodes.size() + placed.spares.size());
-    for_each_node(placed, [&](node_id node) { nodes.push_back(node); });
-    return nodes;
-}
-
 /// A node that is listed twice, if there is one.
 [[nodiscard]] inline std::optional<node_id> repeated_node(std::vector<node_id> nodes) {
     std::ranges::sort(nodes);

@@ -2,7 +2,7 @@
 
 /// \file
 /// What a state must offer for the algorithms to run on it. `basic_cluster` models all of these. A
-/// host's own table needs only `occupancy`; each further concept adds an ability, or speed.
+/// host's own table needs only `occupancy`; each further concept adds an ability.
 
 #include <concepts>
 #include <cstdint>
@@ -77,21 +77,6 @@ concept timed_occupancy = holding_occupancy<State> && requires(const State& stat
     { state.holds() } -> std::convertible_to<std::span<const hold>>;
 };
 
-/// A state that keeps indexes, so that the algorithms need not visit every node. See
-/// `basic_cluster` for what each member means.
-template <class State>
-concept indexed_occupancy =
-    flagged_occupancy<State> && requires(const State& state, node_flag flag, domain_id domain,
-                                         std::uint32_t count, const selector& rule) {
-        { state.free_nodes() } -> std::same_as<const node_set&>;
-        { state.nodes(flag) } -> std::same_as<const node_set&>;
-        { state.select(rule) } -> std::same_as<node_set>;
-        { state.free_count(domain) } -> std::same_as<std::uint32_t>;
-        { state.tightest_leaf(count) } -> std::same_as<std::optional<domain_id>>;
-        { state.roomiest_leaf() } -> std::same_as<domain_id>;
-        { state.unavailable() } -> std::same_as<exclusions>;
-    };
-
 /// A state whose nodes can be shared by jobs that each have a `portion`. A part-used node is
 /// `running`.
 template <class State>
@@ -118,4 +103,14 @@ concept attributed_occupancy = job_occupancy<State> && requires(const State& sta
     { state.job_on(node) } -> std::convertible_to<const basic_job<typename State::job_id>*>;
 };
 
+namespace detail {
+
+/// A `basic_cluster`, which keeps indexes so that the algorithms need not visit every node.
+template <class State>
+concept indexed_occupancy =
+    flagged_occupancy<State> && requires(const State& state, std::uint32_t count) {
+        { state.index().counts().tightest(count) } -> std::same_as<std::optional<domain_id>>;
+    };
+
+}  // namespace detail
 }  // namespace rackfit

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include <rackfit/core/assert.hpp>
 #include <rackfit/core/detail/arithmetic.hpp>
@@ -13,7 +14,7 @@
 namespace rackfit {
 
 /// A list of nodes. A short one, such as fills a usual rack, is stored without allocating.
-using node_list = small_vector<node_id, 20>;
+using node_list = small_vector<node_id, 18>;
 
 /// A request, and the nodes that meet it.
 struct placement {
@@ -24,7 +25,7 @@ struct placement {
     node_list nodes{};
 
     /// The spares of all the slices. One serves any slice in its domain.
-    small_vector<node_id, 2> spares{};
+    small_vector<node_id, 4> spares{};
 
     /// For a `portion`, the GPUs that it uses on its node.
     gpu_mask gpus = 0;
@@ -51,6 +52,22 @@ void for_each_node(const placement& placed, Visit visit) {
         if (node != no_node) visit(node);
     }
     for (const node_id node : placed.spares) visit(node);
+}
+
+/// The nodes that `for_each_node` visits, role by role.
+[[nodiscard]] inline std::vector<node_id> all_nodes(std::span<const placement> roles) {
+    std::size_t count = 0;
+    for (const placement& role : roles) count += role.nodes.size() + role.spares.size();
+    std::vector<node_id> nodes;
+    nodes.reserve(count);
+    for (const placement& role : roles) {
+        for_each_node(role, [&](node_id node) { nodes.push_back(node); });
+    }
+    return nodes;
+}
+
+[[nodiscard]] inline std::vector<node_id> all_nodes(const placement& placed) {
+    return all_nodes({&placed, 1});
 }
 
 }  // namespace detail

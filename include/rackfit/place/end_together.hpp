@@ -14,22 +14,24 @@
 #include <algorithm>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include <rackfit/core/small_vector.hpp>
 #include <rackfit/model/concepts.hpp>
 #include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/detail/timing.hpp>
+#include <rackfit/place/detail/allocator.hpp>
 #include <rackfit/place/policy.hpp>
 
 namespace rackfit {
 namespace detail {
 
 /// The slice size that needs the most whole room: that with the most nodes, weighted by the size.
+/// The first few thousand jobs are sample enough.
 template <job_occupancy State>
 [[nodiscard]] std::uint32_t dominant_slice(const State& state, std::uint32_t largest) {
-    std::vector<std::uint64_t> weights(largest + 1);
-    for (const auto& job : state.jobs()) {
+    small_vector<std::uint64_t, 32> weights(largest + 1);
+    for (std::uint32_t left = 4096; const auto& job : state.jobs()) {
+        if (left-- == 0) break;
         for (const placement& role : job.roles) {
             const std::uint32_t unit = role.request.slice + role.request.spares;
             if (unit <= largest) weights[unit] += std::uint64_t{unit} * role.nodes.size();
@@ -45,7 +47,8 @@ template <job_occupancy State>
 /// also prefers racks that other pinned jobs have spoilt for defragmentation already. Above the
 /// racks it is best fit. It serves one request on one state, which must outlive it and not change.
 ///
-/// It costs a pass over the jobs, and one over the nodes of each rack that is a candidate.
+/// Scoring a rack takes a pass over its nodes. So on more than 256 racks, a job that fits in one
+/// chooses among about 256: the first few for each number of free nodes.
 template <attributed_occupancy State>
 class end_together {
 public:
@@ -101,6 +104,7 @@ private:
         };
         add(runner);
         if constexpr (requires { state_->tenants_on(node); }) {
+            if (!runner.roles.front().request.portion) return all;
             for (const auto* tenant : state_->tenants_on(node)) add(*tenant);
         }
         return all;
@@ -156,5 +160,8 @@ private:
     period stay_;
     bool is_pinned_;
 };
+
+template <attributed_occupancy State>
+inline constexpr std::uint32_t detail::leaves_scored<end_together<State>> = 256;
 
 }  // namespace rackfit

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <rackfit/model/check.hpp>
 #include <rackfit/place/detail/attempt.hpp>
 
 namespace rackfit {
@@ -29,7 +30,7 @@ template <occupancy State, placement_policy Policy = best_fit>
     auto rule = detail::resolve(shape, whole);
     if (!rule) return rule.error();
     rule->least = rule->need = extra / rule->slice * rule->unit;
-    return detail::attempt(state, running, *rule, policy, options);
+    return detail::attempt(state, running.request, &running, *rule, policy, options);
 }
 
 }  // namespace rackfit

@@ -13,6 +13,22 @@
 #include <rackfit/place/portion.hpp>
 
 namespace rackfit {
+namespace detail {
+
+/// Out of line, so that the fast path is small enough to be inlined into the host's loop.
+template <occupancy State, placement_policy Policy>
+[[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
+    const State& state, const request& wanted, const Policy& policy, const place_options& options) {
+    if (wanted.portion) {
+        if constexpr (divisible_occupancy<State>) return place_portion(state, wanted, {}, options);
+        return invalid("portion: this state has no parts of nodes");
+    }
+    const auto rule = resolve(state.tree(), wanted);
+    if (!rule) return rule.error();
+    return attempt(state, wanted, nullptr, *rule, policy, options);
+}
+
+}  // namespace detail
 
 /// Finds nodes for a request. It changes nothing, so many threads may call it on one state.
 ///
@@ -35,24 +51,22 @@ namespace rackfit {
 template <occupancy State, placement_policy Policy>
 [[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
                                               Policy policy, const place_options& options = {}) {
-    if constexpr (indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
-        const auto need = detail::need_in_one_leaf(state.tree(), wanted, options);
-        if (need > 0 && (!options.now || detail::holds_of(state).empty())) {
-            if (const auto leaf = state.tightest_leaf(need)) {
-                return detail::place_in_leaf(state, wanted, *leaf, need);
+    if constexpr (detail::indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
+        const bool is_bare = detail::is_bare(state.tree(), wanted);
+        const std::uint32_t need =
+            is_bare ? wanted.nodes : detail::need_in_one_leaf(state.tree(), wanted);
+        if (need > 0 && options.hold.empty() && options.order.empty() &&
+            (!options.now || detail::holds_of(state).empty())) {
+            if (const auto leaf = state.index().counts().tightest(need)) {
+                return detail::place_in_leaf(state, wanted, *leaf, need, is_bare);
             }
-            if (auto refused = detail::refuse_one_slice(state, wanted, need)) {
-                return std::move(*refused);
+            const domain_id roomiest = state.index().counts().roomiest();
+            if (detail::is_plainly_blocked(state, wanted, roomiest, need)) {
+                return detail::refuse_one_leaf(state, wanted, roomiest, need);
             }
         }
     }
-    if (wanted.portion) {
-        if constexpr (divisible_occupancy<State>) return place_portion(state, wanted, {}, options);
-        return detail::invalid("portion: this state has no parts of nodes");
-    }
-    const auto rule = detail::resolve(state.tree(), wanted);
-    if (!rule) return rule.error();
-    return detail::attempt(state, {.request = wanted}, *rule, policy, options);
+    return detail::place_anywhere(state, wanted, policy, options);
 }
 
 /// `place` with the default policy: `end_together` if the request has a duration and the options

@@ -42,10 +42,7 @@ template <indexed_occupancy Cluster>
 }
 
 [[nodiscard]] inline std::vector<node_id> sorted_nodes(const role_list& roles) {
-    std::vector<node_id> nodes;
-    for (const placement& role : roles) {
-        for_each_node(role, [&](node_id node) { nodes.push_back(node); });
-    }
+    std::vector<node_id> nodes = all_nodes(roles);
     std::ranges::sort(nodes);
     return nodes;
 }
@@ -90,7 +87,7 @@ result<> hand_over(Cluster& state, const job_changes<JobId>& changes) {
             std::ranges::replace_if(role.nodes, is_let_go, no_node);
             drop_spares(role, is_let_go);
         }
-        if (auto done = state.reassign(*id, std::move(roles)); !done) return done;
+        if (auto done = state.reassign(*id, roles); !done) return done;
     }
     return {};
 }

@@ -6,8 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/detail/sorted.hpp>
 #include <rackfit/repair/commit.hpp>
 #include <rackfit/repair/damage.hpp>
+#include <rackfit/repair/detail/own_spare.hpp>
 #include <rackfit/repair/detail/planner.hpp>
 
 namespace rackfit {
@@ -33,9 +35,13 @@ template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = state
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
     const basic_cluster<JobId, Topology>& state, std::span<const node_id> failed,
     const repair_options& options = {}, const Cost& cost = {}) {
+    if (failed.size() == 1) {
+        if (auto usual = detail::mend_from_own_spare(state, failed[0], options)) {
+            return std::move(*usual);
+        }
+    }
     std::vector<node_id> nodes(failed.begin(), failed.end());
-    std::ranges::sort(nodes);
-    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    detail::sort_unique(nodes);
     if (!nodes.empty() && !state.tree().nodes().contains(nodes.back())) {
         return detail::invalid("failed: there is no node ", nodes.back());
     }

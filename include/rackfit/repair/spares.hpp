@@ -107,7 +107,7 @@ std::vector<basic_new_spare<JobId>> top_up(basic_cluster<JobId, Topology>& state
                 added.push_back({id, node});
             }
         }
-        if (added.size() > before && !state.reassign(id, std::move(roles))) added.resize(before);
+        if (added.size() > before && !state.reassign(id, roles)) added.resize(before);
     }
     changes.commit();
     return added;

@@ -4,12 +4,16 @@
 /// Whether a job may be entered in a cluster. `Cluster` is a `basic_cluster`, whose labels and
 /// identifiers the messages use.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/options.hpp>
 #include <rackfit/model/check.hpp>
 #include <rackfit/model/detail/access.hpp>
 
@@ -42,40 +46,83 @@ template <indexed_occupancy Cluster>
     return conflict(name, " lies in a domain that another job has to itself");
 }
 
-/// The usual commit, settled in one pass: a plain request on free nodes of one leaf, in ascending
-/// order. False means only that the full checks must decide.
+/// The usual commit: a bare request on free nodes of one leaf, in ascending order. Returns them, or
+/// else an empty patch, and further checks must decide.
+template <indexed_occupancy State>
+[[nodiscard]] patch admit_bare(const State& state, const placement& placed) noexcept {
+    const tree& shape = state.tree();
+    if (!is_bare(shape, placed.request) || placed.nodes.size() != placed.request.nodes ||
+        !placed.spares.empty() || placed.gpus != 0 || !shape.nodes().contains(placed.nodes[0])) {
+        return {};
+    }
+    patch ranks{shape.leaf_of(placed.nodes[0]), to_index(placed.nodes[0])};
+    const std::uint32_t width = std::min(shape.nodes(ranks.leaf).last() - ranks.first, word_bits);
+    for (const node_id node : placed.nodes) {
+        const std::uint32_t offset = to_index(node) - ranks.first;
+        if (offset >= width || bit(offset) <= ranks.bits) return {};
+        ranks.bits |= bit(offset);
+    }
+    return state.index().are_free(ranks) ? ranks : patch{};
+}
+
+/// Any other commit to one leaf, settled in one pass: free nodes of one leaf, in ascending order
+/// with the spares last. False means only that the full checks must decide.
 template <indexed_occupancy State>
 [[nodiscard]] bool is_plainly_admissible(const State& state, const placement& placed) {
     const tree& shape = state.tree();
-    const request& wanted = placed.request;
-    if (!is_plain(wanted) || wanted.spread || wanted.spares > 0 || !placed.spares.empty() ||
-        !validate_sizes(wanted) || placed.nodes.size() != wanted.nodes ||
-        shape.slice_level() == shape.node_level() || !shape.nodes().contains(placed.nodes[0])) {
+    const std::uint32_t need = need_in_one_leaf(shape, placed.request);
+    if (need == 0 || placed.nodes.size() != placed.request.nodes || placed.gpus != 0 ||
+        placed.nodes.size() + placed.spares.size() != need || !placed.request.bonds.empty() ||
+        !shape.nodes().contains(placed.nodes[0])) {
         return false;
     }
     node_range allowed = shape.nodes(shape.leaf_of(placed.nodes[0]));
-    for (const node_id node : placed.nodes) {
+    const auto is_next = [&](node_id node) {
         if (!allowed.contains(node) || !state.is_free(node)) return false;
         allowed = {to_index(node) + 1, allowed.last()};
+        return true;
+    };
+    for (const node_id node : placed.nodes) {
+        if (!is_next(node)) return false;
     }
-    return true;
+    return placed.spares.empty() || std::ranges::all_of(placed.spares, is_next);
+}
+
+/// The usual repair, which needs no other check: all that changes is that one rank of a plain role
+/// goes to an idle spare of its own.
+template <indexed_occupancy State>
+[[nodiscard]] std::optional<promotion> as_promotion(const State& state, const placement& before,
+                                                    const placement& after) {
+    if (before.spares.size() != after.spares.size() + 1 || !is_plain(before.request) ||
+        before.nodes.size() != after.nodes.size() || before.request.borrow || after.gpus != 0 ||
+        before.request != after.request) {
+        return std::nullopt;
+    }
+    const auto [left, taken] = std::ranges::mismatch(before.nodes, after.nodes);
+    const auto [spare, later] = std::ranges::mismatch(before.spares, after.spares);
+    if (left == before.nodes.end() || *left == no_node || *taken != *spare ||
+        state.is(*spare, node_flag::running) ||
+        !std::equal(left + 1, before.nodes.end(), taken + 1) ||
+        !std::equal(spare + 1, before.spares.end(), later)) {
+        return std::nullopt;
+    }
+    return promotion{static_cast<std::uint32_t>(left - before.nodes.begin()),
+                     static_cast<std::uint32_t>(spare - before.spares.begin())};
 }
 
 /// The roles are well formed, though perhaps not in shape, and share no node.
 template <indexed_occupancy Cluster>
 [[nodiscard]] result<> check_outlines(const Cluster& cluster, std::span<const placement> roles) {
     if (roles.empty()) return invalid("roles: a job needs one at least");
-    std::vector<node_id> nodes;
     std::size_t ranks = 0;
     for (const placement& role : roles) {
         if (auto valid = check_outline(cluster.tree(), role); !valid) return valid;
-        for_each_node(role, [&](node_id node) { nodes.push_back(node); });
         if (role.request.portion && roles.size() > 1)
             return invalid("portion: such a job has one role");
         ranks += role.nodes.size();
     }
     if (ranks > max_nodes) return invalid("roles: they have more than ", max_nodes, " nodes");
-    if (const auto twin = repeated_node(std::move(nodes))) {
+    if (const auto twin = repeated_node(all_nodes(roles))) {
         return invalid("placement: ", node_name(cluster, *twin), " is listed twice");
     }
     return {};
@@ -167,6 +214,22 @@ template <indexed_occupancy Cluster>
         return first != owned.end() && domain.contains(*first);
     });
     return check_exclusive(cluster, added, *level, allowed);
+}
+
+/// `owned` is as for one role, and `start` is the job's.
+template <indexed_occupancy Cluster>
+[[nodiscard]] result<> check_available(const Cluster& cluster, std::span<const placement> roles,
+                                       const commit_options& options,
+                                       const std::vector<node_id>& owned,
+                                       std::optional<std::int64_t> start) {
+    auto allowed = access_for(cluster, {}, options.hold);
+    if (!allowed) return allowed.error();
+    allowed->reserve = options.reserve;
+    allowed->stay = expected_stay(start, roles);
+    for (const placement& role : roles) {
+        if (auto free = check_available(cluster, role, *allowed, owned); !free) return free;
+    }
+    return {};
 }
 
 /// The least that adoption asks: no node has two runners or two keepers, and only a borrower runs

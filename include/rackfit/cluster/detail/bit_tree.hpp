@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,6 +7,7 @@
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/detail/bits.hpp>
+#include <rackfit/core/small_vector.hpp>
 
 namespace rackfit::detail {
 
@@ -23,30 +23,37 @@ public:
         do {
             // One word more than is needed lets `next` step past the last key without a check.
             bound = bound / word_bits + 1;
-            starts_[layers_++] = total;
+            starts_.push_back(static_cast<std::uint32_t>(total));
             total += bound + 1;
         } while (bound > 1);
         words_.resize(total);
     }
 
     void insert(std::size_t key) noexcept {
-        for (std::size_t layer = 0; layer < layers_; ++layer, key /= word_bits) {
+        for (std::size_t layer = 0; layer < starts_.size(); ++layer, key /= word_bits) {
             words_[starts_[layer] + key / word_bits] |= bit(key);
         }
     }
 
-    void erase(std::size_t key) noexcept {
+    /// Erases one key, and inserts another or the same.
+    void replace(std::size_t old_key, std::size_t new_key) noexcept {
+        std::uint64_t* const words = words_.data();
         std::uint64_t emptied = 1;  // A mask rather than a branch, which would be mispredicted.
-        for (std::size_t layer = 0; layer < layers_; ++layer, key /= word_bits) {
-            std::uint64_t& word = words_[starts_[layer] + key / word_bits];
-            word &= ~(emptied << (key % word_bits));
-            emptied = word == 0 ? 1 : 0;
+        for (const std::uint32_t start : starts_) {
+            std::uint64_t* const layer = words + start;
+            const std::uint64_t left =
+                layer[old_key / word_bits] & ~(emptied << (old_key % word_bits));
+            layer[old_key / word_bits] = left;
+            layer[new_key / word_bits] |= bit(new_key);
+            emptied = left == 0 ? 1 : 0;
+            old_key /= word_bits;
+            new_key /= word_bits;
         }
     }
 
     /// The least member that is not below `key`. \pre `key` is at most the bound.
     [[nodiscard]] std::optional<std::size_t> next(std::size_t key) const noexcept {
-        for (std::size_t layer = 0; layer < layers_; ++layer, key = key / word_bits + 1) {
+        for (std::size_t layer = 0; layer < starts_.size(); ++layer, key = key / word_bits + 1) {
             const std::uint64_t word = words_[starts_[layer] + key / word_bits] & bits_from(key);
             if (word == 0) continue;
             key = key - key % word_bits + lowest_bit(word);
@@ -59,18 +66,15 @@ public:
     /// \pre The set is not empty.
     [[nodiscard]] std::size_t last() const noexcept {
         std::size_t key = 0;
-        for (std::size_t layer = layers_; layer-- > 0;) {
+        for (std::size_t layer = starts_.size(); layer-- > 0;) {
             key = key * word_bits + highest_bit(words_[starts_[layer] + key]);
         }
         return key;
     }
 
 private:
-    static constexpr std::size_t most_layers = 8;
-
     std::vector<std::uint64_t> words_;
-    std::array<std::size_t, most_layers> starts_{};
-    std::size_t layers_ = 0;
+    small_vector<std::uint32_t, 6> starts_;  // Of each layer, from the bottom.
 };
 
 }  // namespace rackfit::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -75,11 +76,41 @@ public:
         for (const placement& role : roles) mark(shape, role, false);
     }
 
+    /// For a job that claims nothing but these ranks.
+    void attach(const tree& shape, std::uint32_t slot, const patch& ranks) noexcept {
+        ranks.for_each(
+            [slot, runners = runners_.data()](node_id n) { runners[to_index(n)] = slot; });
+        index_.set_running(shape, ranks, true);
+        if (reserve_ > 0) settle_around(shape, ranks.first);
+    }
+
+    void detach(const tree& shape, const patch& ranks) noexcept {
+        index_.set_running(shape, ranks, false);
+        if (reserve_ > 0) settle_around(shape, ranks.first);
+    }
+
+    /// A rank leaves `node` for a spare of its job or, if `is_undone`, goes back. The job neither
+    /// borrows nor has exclusive domains.
+    void promote(const tree& shape, std::uint32_t slot, node_id node, node_id spare,
+                 bool is_undone) noexcept {
+        runners_[to_index(is_undone ? node : spare)] = keepers_[to_index(spare)] = slot;
+        // The spare always has one of its two flags, so it is never counted as free.
+        index_.assign(shape, is_undone ? node_flag::spare : node_flag::running, spare, true);
+        index_.assign(shape, is_undone ? node_flag::running : node_flag::spare, spare, false);
+        index_.assign(shape, node_flag::running, node, is_undone);
+        settle_reserves(shape, std::array{node, spare});
+    }
+
     /// For `down`, `cordoned` and `held`.
     void assign(const tree& shape, node_flag flag, std::span<const node_id> nodes,
                 bool value) noexcept {
         index_.assign(shape, flag, nodes, value);
         settle_reserves(shape, nodes);
+    }
+
+    void assign(const tree& shape, node_flag flag, node_id node, bool value) noexcept {
+        index_.assign(shape, flag, node, value);
+        if (reserve_ > 0) settle_around(shape, to_index(node));
     }
 
     void set_reserve(const tree& shape, std::uint32_t nodes) noexcept {
@@ -138,6 +169,10 @@ private:
             settle(shape, domain);
             settled = shape.nodes(domain);
         }
+    }
+
+    void settle_around(const tree& shape, std::uint32_t node) noexcept {
+        settle(shape, shape.domain_of(node_id{node}, shape.slice_level()));
     }
 
     /// A reserve is there to absorb failures, so a failed node that nobody runs on counts as a part

@@ -30,7 +30,7 @@ public:
         for (std::uint32_t domain = 0; domain < counts_.size(); ++domain) {
             counts_[domain] = shape.nodes(domain_id{domain}).size();
         }
-        for (const domain_id leaf : shape.leaves()) order_.insert(key_of(leaf));
+        for (const domain_id leaf : shape.leaves()) order_.insert(key_of(leaf, (*this)[leaf]));
     }
 
     /// \pre It is not a node.
@@ -38,16 +38,21 @@ public:
         return counts_[to_index(domain)];
     }
 
+    /// The counts of all the domains above the nodes, by number.
+    [[nodiscard]] const std::uint32_t* data() const noexcept { return counts_.data(); }
+
     /// Adds `change`, modulo 2^32, to a leaf and the domains above it. O(levels).
     void add(const tree& shape, domain_id leaf, std::uint32_t change) noexcept {
-        order_.erase(key_of(leaf));
+        const std::uint32_t before = (*this)[leaf];
+        order_.replace(key_of(leaf, before), key_of(leaf, before + change));
+        std::uint32_t* const counts = counts_.data();
         for (domain_id domain = leaf; domain != tree::root; domain = shape.parent(domain)) {
-            counts_[to_index(domain)] += change;
+            counts[to_index(domain)] += change;
         }
-        counts_[to_index(tree::root)] += change;
-        order_.insert(key_of(leaf));
+        counts[to_index(tree::root)] += change;
     }
 
+    /// The first of the leaves with the fewest free nodes, of those that have `count`.
     [[nodiscard]] std::optional<domain_id> tightest(std::uint32_t count) const noexcept {
         const auto key = order_.next(bucket_start(std::min(count, last_bucket_)));
         if (!key) return std::nullopt;
@@ -60,6 +65,7 @@ public:
         return best;
     }
 
+    /// The first of the leaves with the most free nodes.
     [[nodiscard]] domain_id roomiest() const noexcept {
         const auto bucket = static_cast<std::uint32_t>(order_.last() >> leaf_bits_);
         auto key = order_.next(bucket_start(bucket));
@@ -75,8 +81,8 @@ private:
         return std::size_t{bucket} << leaf_bits_;
     }
 
-    [[nodiscard]] std::size_t key_of(domain_id leaf) const noexcept {
-        return bucket_start(std::min((*this)[leaf], last_bucket_)) + to_index(leaf) - first_leaf_;
+    [[nodiscard]] std::size_t key_of(domain_id leaf, std::uint32_t count) const noexcept {
+        return bucket_start(std::min(count, last_bucket_)) + to_index(leaf) - first_leaf_;
     }
 
     [[nodiscard]] domain_id leaf_of(std::size_t key) const noexcept {

@@ -1,33 +1,54 @@
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <rackfit/cluster/detail/node_index.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
+#include <rackfit/core/detail/once_box.hpp>
 #include <rackfit/model/job.hpp>
 
 namespace rackfit::detail {
 
-/// Jobs in numbered slots, found by identifier.
+/// Jobs in numbered slots, found by identifier. A node refers to its job by slot.
 ///
-/// A node refers to its job by slot. The slot freed last is the first to be used again: it is still
-/// in the cache, it keeps the storage of its last job, so churn allocates nothing, and undoing
-/// changes in reverse puts every job back where it was.
+/// A `basic_job` spans ten cache lines, and writing one for every commit would halve the speed of a
+/// large cluster. So the usual job, which has a bare request and lies in one leaf, is kept *in
+/// brief*: its identifier and a word of nodes, with its terms apart if it has any. It is written
+/// out in full only when somebody first reads it, and that copy is kept until the job ends.
+///
+/// Vacant slots make a stack, so the next one is still in the cache, and undoing changes in reverse
+/// puts every job back where it was. The storage of jobs that end is used again, so churn allocates
+/// nothing.
 template <key JobId>
 class job_table {
-    struct slot {
-        basic_job<JobId> job;
+    static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+    struct entry {
+        JobId id{};
+        patch ranks{};  // Empty unless the job is in brief.
+        once_box<basic_job<JobId>> full{};
         std::uint32_t next_vacant = none;
-        bool live = false;
+        bool is_live = false;
+        bool is_one_slice = false;
+        bool has_terms = false;
     };
 
 public:
+    /// A job that is out of the table, and can be put back without allocating.
+    struct extracted {
+        entry job;
+        job_terms terms;
+    };
+
     class iterator {
     public:
         using value_type = basic_job<JobId>;
@@ -37,85 +58,145 @@ public:
         using iterator_category = std::forward_iterator_tag;
 
         iterator() = default;
-        iterator(const slot* at, const slot* end) noexcept : at_{at}, end_{end} {
-            while (at_ != end_ && !at_->live) ++at_;
+        iterator(const job_table* table, std::uint32_t slot) noexcept : table_{table}, slot_{slot} {
+            while (slot_ != table->entries_.size() && !table->entries_[slot_].is_live) ++slot_;
         }
 
-        reference operator*() const noexcept { return at_->job; }
-        pointer operator->() const noexcept { return &at_->job; }
-        iterator& operator++() noexcept { return *this = iterator{at_ + 1, end_}; }
+        reference operator*() const { return table_->at(slot_); }
+        pointer operator->() const { return &**this; }
+        iterator& operator++() noexcept { return *this = iterator{table_, slot_ + 1}; }
         iterator operator++(int) noexcept { return std::exchange(*this, std::next(*this)); }
         friend bool operator==(iterator, iterator) = default;
 
     private:
-        const slot* at_ = nullptr;
-        const slot* end_ = nullptr;
+        const job_table* table_ = nullptr;
+        std::uint32_t slot_ = 0;
     };
 
-    [[nodiscard]] iterator begin() const noexcept { return {slots_.data(), last()}; }
-    [[nodiscard]] iterator end() const noexcept { return {last(), last()}; }
+    [[nodiscard]] iterator begin() const noexcept { return {this, 0}; }
+    [[nodiscard]] iterator end() const noexcept { return {this, size32(entries_)}; }
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
 
     [[nodiscard]] std::optional<std::uint32_t> find(const JobId& id) const {
-        return index_.find(std::hash<JobId>{}(id), [&](std::uint32_t at) {
-            prefetch(slots_[at]);
-            return slots_[at].job.id == id;
-        });
+        return index_.find(hash(id), [&](std::uint32_t slot) { return entries_[slot].id == id; });
     }
 
-    [[nodiscard]] basic_job<JobId>& at(std::uint32_t number) noexcept { return slots_[number].job; }
-    [[nodiscard]] const basic_job<JobId>& at(std::uint32_t number) const noexcept {
-        return slots_[number].job;
+    [[nodiscard]] const basic_job<JobId>& at(std::uint32_t slot) const {
+        return entries_[slot].full.get_or_make([&] { return in_full(slot); });
     }
 
-    /// Whether `prepare` would move the jobs in memory.
-    [[nodiscard]] bool is_full() const noexcept { return first_vacant_ == none; }
+    /// The job is in full from now on. It can throw only if it was not.
+    [[nodiscard]] basic_job<JobId>& edit(std::uint32_t slot) {
+        basic_job<JobId>& job = entries_[slot].full.get_or_make([&] { return in_full(slot); });
+        entries_[slot].ranks = {};
+        return job;
+    }
 
-    /// The slot that the next job will take. The caller fills it, and then calls `activate`. All
-    /// that can throw happens before that, while the table is as it was.
-    [[nodiscard]] std::uint32_t prepare() {
-        if (is_full()) {
-            index_.reserve(slots_.size() + 1);
-            slots_.emplace_back();
-            first_vacant_ = size32(slots_) - 1;
+    /// Empty unless the job is in brief.
+    [[nodiscard]] const patch& brief_ranks(std::uint32_t slot) const noexcept {
+        return entries_[slot].ranks;
+    }
+
+    /// Both return the job's slot. If they throw, the table has the jobs that it had.
+    std::uint32_t add_in_brief(const JobId& id, const patch& ranks, bool is_one_slice,
+                               const job_terms& terms) {
+        entry& added = next_vacant(id);
+        added.has_terms = terms != job_terms{};
+        if (added.has_terms) {
+            if (terms_.size() <= first_vacant_) terms_.resize(entries_.size());
+            terms_[first_vacant_] = terms;
         }
-        return first_vacant_;
+        added.ranks = ranks;
+        added.is_one_slice = is_one_slice;
+        return activate();
     }
 
-    void activate() noexcept {
-        slot& taken = slots_[first_vacant_];
-        index_.insert(std::hash<JobId>{}(taken.job.id), first_vacant_);
-        first_vacant_ = taken.next_vacant;
-        taken.live = true;
-        ++size_;
+    std::uint32_t add(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
+        entry& added = next_vacant(id);
+        if (unused_.empty()) {
+            unused_.reserve(entries_.capacity());
+            unused_.emplace_back(std::make_unique<basic_job<JobId>>());
+        }
+        basic_job<JobId>& job = *unused_.back().get();
+        job.id = id;
+        job.terms = terms;
+        job.roles.resize(roles.size());
+        std::copy(roles.begin(), roles.end(), job.roles.begin());
+        added.full = std::move(unused_.back());
+        unused_.pop_back();
+        added.ranks = {};
+        added.has_terms = false;
+        return activate();
     }
 
-    void erase(std::uint32_t number) noexcept {
-        slot& freed = slots_[number];
-        index_.erase(std::hash<JobId>{}(freed.job.id), number);
-        freed.next_vacant = std::exchange(first_vacant_, number);
-        freed.live = false;
-        --size_;
+    void erase(std::uint32_t slot) noexcept {
+        entry& gone = deactivate(slot);
+        if (gone.full.get() == nullptr) return;
+        if (gone.ranks.empty() && unused_.size() < unused_.capacity())
+            unused_.push_back(std::move(gone.full));
+        gone.full = {};
+    }
+
+    [[nodiscard]] extracted extract(std::uint32_t slot) noexcept {
+        job_terms terms = entries_[slot].has_terms ? std::move(terms_[slot]) : job_terms{};
+        return {std::move(deactivate(slot)), std::move(terms)};
+    }
+
+    /// Returns its slot. \pre All later changes have been undone.
+    std::uint32_t put_back(extracted&& job) noexcept {
+        if (job.job.has_terms) terms_[first_vacant_] = std::move(job.terms);
+        job.job.next_vacant = entries_[first_vacant_].next_vacant;
+        entries_[first_vacant_] = std::move(job.job);
+        return activate();
     }
 
 private:
-    static constexpr std::uint32_t none = ~std::uint32_t{0};
+    [[nodiscard]] static std::size_t hash(const JobId& id) { return std::hash<JobId>{}(id); }
 
-    /// A job spans ten cache lines, and whoever finds one goes on to use most of them. Asking for
-    /// all at once makes that one wait for memory, where the jobs outgrow the caches.
-    static void prefetch([[maybe_unused]] const slot& found) noexcept {
-#if defined(__GNUC__)
-        constexpr std::size_t cache_line = 64;
-        const auto bytes = std::as_bytes(std::span{&found, 1});
-        for (std::size_t at = 0; at < bytes.size(); at += cache_line)
-            __builtin_prefetch(&bytes[at]);
-#endif
+    [[nodiscard]] basic_job<JobId> in_full(std::uint32_t slot) const {
+        const entry& brief = entries_[slot];
+        basic_job<JobId> job{.id = brief.id, .roles = role_list(1)};
+        if (brief.has_terms) job.terms = terms_[slot];
+        placement& role = job.roles.front();
+        brief.ranks.for_each([&](node_id node) { role.nodes.push_back(node); });
+        role.request.nodes = size32(role.nodes);
+        role.request.slice = brief.is_one_slice ? role.request.nodes : 1;
+        return job;
     }
 
-    [[nodiscard]] const slot* last() const noexcept { return slots_.data() + slots_.size(); }
+    entry& next_vacant(const JobId& id) {
+        if (first_vacant_ == none) {
+            index_.reserve(entries_.size() + 1);
+            entries_.emplace_back();
+            first_vacant_ = size32(entries_) - 1;
+        }
+        entries_[first_vacant_].id = id;
+        return entries_[first_vacant_];
+    }
 
-    std::vector<slot> slots_;
+    std::uint32_t activate() noexcept {
+        entry& taken = entries_[first_vacant_];
+        index_.insert(hash(taken.id), first_vacant_);
+        // Most hosts number their jobs in turn.
+        if constexpr (std::integral<JobId>) index_.expect(hash(taken.id) + 1);
+        taken.is_live = true;
+        ++size_;
+        return std::exchange(first_vacant_, taken.next_vacant);
+    }
+
+    entry& deactivate(std::uint32_t slot) noexcept {
+        entry& freed = entries_[slot];
+        index_.erase(hash(freed.id), slot);
+        freed.next_vacant = std::exchange(first_vacant_, slot);
+        freed.is_live = false;
+        --size_;
+        return freed;
+    }
+
+    std::vector<entry> entries_;
+    std::vector<job_terms> terms_;
+    std::vector<once_box<basic_job<JobId>>> unused_;
     hash_index index_;
     std::uint32_t first_vacant_ = none;
     std::size_t size_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,12 @@
 #include <rackfit/model/hold.hpp>
 
 namespace rackfit::detail {
+
+/// A rank, and the place in the list of spares of the one that is to take it.
+struct promotion {
+    std::uint32_t rank;
+    std::uint32_t spare;
+};
 
 /// The mutable part of a cluster, with an undo log. Its callers have checked every change.
 ///
@@ -34,48 +41,69 @@ public:
     [[nodiscard]] const std::vector<hold>& holds() const noexcept { return holds_; }
 
     void add_job(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
-        if (jobs_.is_full()) {
-            // The arguments may refer to a job in the table, which is about to move.
-            const basic_job<JobId> copy{id, {roles.begin(), roles.end()}, terms};
-            fill_slot(copy.id, copy.roles, copy.terms);
-        } else {
-            fill_slot(id, roles, terms);
-        }
+        make_room_in_log();
+        claims_.prepare(roles);
+        const std::uint32_t slot = jobs_.add(id, roles, terms);
+        attach(slot);
+        if (is_logging()) log(job_added{slot});
+    }
+
+    /// The same for a job with a bare request, whose nodes are `ranks`.
+    void add_bare_job(const JobId& id, const request& wanted, const patch& ranks,
+                      const job_terms& terms) {
+        make_room_in_log();
+        const std::uint32_t slot = jobs_.add_in_brief(id, ranks, wanted.slice > 1, terms);
+        claims_.attach(*shape_, slot, ranks);
+        if (is_logging()) log(job_added{slot});
     }
 
     void remove_job(std::uint32_t slot) {
-        if (is_logging()) log(job_removed{slot, jobs_.at(slot)});
-        erase_job(slot);
+        make_room_in_log();
+        detach(slot);
+        is_logging() ? log(job_removed{jobs_.extract(slot)}) : jobs_.erase(slot);
+    }
+
+    /// Puts a rank of a job that has one role on one of its spares.
+    void promote(std::uint32_t slot, promotion swap) {
+        placement& role = jobs_.edit(slot).roles.front();
+        const node_id spare = role.spares[swap.spare];
+        const node_id node = role.nodes[swap.rank];
+        if (is_logging()) log(spare_promoted{slot, swap, node});
+        role.nodes[swap.rank] = spare;
+        role.spares.erase(role.spares.begin() + swap.spare);
+        claims_.promote(*shape_, slot, node, spare, false);
     }
 
     /// Gives a job other roles if `check`, which sees the state without the job, agrees.
     template <std::invocable<const role_list&> Check>
-    [[nodiscard]] result<> replace_roles(std::uint32_t slot, role_list roles, Check check) {
+    [[nodiscard]] result<> replace_roles(std::uint32_t slot, const role_list& next, Check check) {
         make_room_in_log();
-        claims_.prepare(roles);
-        role_list& present = jobs_.at(slot).roles;
+        claims_.prepare(next);
+        auto roles = std::make_unique<role_list>(next);
+        role_list& present = jobs_.edit(slot).roles;
         result<> verdict = [&] {
             const detached_job absence{*this, slot};
-            result<> agreed = check(std::as_const(roles));
-            if (agreed) std::swap(present, roles);
+            result<> agreed = check(std::as_const(*roles));
+            if (agreed) std::swap(present, *roles);
             return agreed;
         }();
         if (!verdict) return verdict;
-        claims_.settle_reserves(*shape_, roles);
+        claims_.settle_reserves(*shape_, *roles);
         claims_.settle_reserves(*shape_, present);
         if (is_logging()) log(roles_replaced{slot, std::move(roles)});
         return verdict;
     }
 
     void set_terms(std::uint32_t slot, job_terms terms) {
-        if (is_logging()) log(terms_replaced{slot, jobs_.at(slot).terms});
-        jobs_.at(slot).terms = std::move(terms);
+        make_room_in_log();
+        std::swap(jobs_.edit(slot).terms, terms);
+        if (is_logging()) log(terms_replaced{slot, std::move(terms)});
     }
 
     void set_flag(node_id node, node_flag flag, bool value) {
         if (claims_.index()[flag].contains(node) == value) return;
         if (is_logging()) log(flag_flipped{node, flag, !value});
-        claims_.assign(*shape_, flag, {&node, 1}, value);
+        claims_.assign(*shape_, flag, node, value);
     }
 
     void set_tag(node_id node, std::string_view tag, bool value) {
@@ -131,12 +159,16 @@ private:
         std::uint32_t slot;
     };
     struct job_removed {
-        std::uint32_t slot;
-        basic_job<JobId> job;
+        typename job_table<JobId>::extracted job;
     };
     struct roles_replaced {
         std::uint32_t slot;
-        role_list roles;
+        std::unique_ptr<role_list> roles;  // Apart, since it would be by far the largest entry.
+    };
+    struct spare_promoted {
+        std::uint32_t slot;
+        promotion swap;
+        node_id node;
     };
     struct terms_replaced {
         std::uint32_t slot;
@@ -164,9 +196,9 @@ private:
         std::size_t position;
         hold removed;
     };
-    using change =
-        std::variant<job_added, job_removed, roles_replaced, terms_replaced, flag_flipped,
-                     tag_flipped, kind_changed, reserve_resized, hold_added, hold_removed>;
+    using change = std::variant<job_added, job_removed, roles_replaced, spare_promoted,
+                                terms_replaced, flag_flipped, tag_flipped, kind_changed,
+                                reserve_resized, hold_added, hold_removed>;
 
     /// A copy of a cluster is in no transaction, even if the original is.
     struct journal {
@@ -218,28 +250,18 @@ private:
         }
     }
 
-    void fill_slot(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
-        claims_.prepare(roles);
-        const std::uint32_t slot = jobs_.prepare();
-        basic_job<JobId>& job = jobs_.at(slot);
-        job.id = id;
-        job.terms = terms;
-        if (job.roles.size() != roles.size()) job.roles.resize(roles.size());
-        std::ranges::copy(roles, job.roles.begin());
-        if (is_logging()) log(job_added{slot});
-        activate_job(slot);
-    }
-
-    void activate_job(std::uint32_t slot) noexcept {
-        jobs_.activate();
+    void attach(std::uint32_t slot) {
+        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty())
+            return claims_.attach(*shape_, slot, ranks);
         claims_.attach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }
 
-    void erase_job(std::uint32_t slot) noexcept {
+    void detach(std::uint32_t slot) {
+        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty())
+            return claims_.detach(*shape_, ranks);
         claims_.detach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
-        jobs_.erase(slot);
     }
 
     void erase_hold(std::size_t position) noexcept {
@@ -262,29 +284,35 @@ private:
         (undo_if(std::get_if<Changes>(&entry)), ...);
     }
 
-    void undo(job_added& entry) noexcept { erase_job(entry.slot); }
-
-    void undo(job_removed& entry) noexcept {
-        jobs_.at(entry.slot) = std::move(entry.job);
-        activate_job(entry.slot);
+    void undo(job_added& entry) {
+        detach(entry.slot);
+        jobs_.erase(entry.slot);
     }
 
-    void undo(roles_replaced& entry) noexcept {
-        role_list& present = jobs_.at(entry.slot).roles;
+    void undo(job_removed& entry) { attach(jobs_.put_back(std::move(entry.job))); }
+
+    void undo(roles_replaced& entry) {
+        role_list& present = jobs_.edit(entry.slot).roles;
         {
             const detached_job absence{*this, entry.slot};
-            std::swap(present, entry.roles);
+            std::swap(present, *entry.roles);
         }
-        claims_.settle_reserves(*shape_, entry.roles);
+        claims_.settle_reserves(*shape_, *entry.roles);
         claims_.settle_reserves(*shape_, present);
     }
 
-    void undo(terms_replaced& entry) noexcept {
-        jobs_.at(entry.slot).terms = std::move(entry.terms);
+    /// The list of spares has kept its capacity, since the log moves jobs and never copies them.
+    void undo(spare_promoted& entry) {
+        placement& role = jobs_.edit(entry.slot).roles.front();
+        const node_id spare = std::exchange(role.nodes[entry.swap.rank], entry.node);
+        role.spares.insert(role.spares.begin() + entry.swap.spare, spare);
+        claims_.promote(*shape_, entry.slot, entry.node, spare, true);
     }
 
+    void undo(terms_replaced& entry) { jobs_.edit(entry.slot).terms = std::move(entry.terms); }
+
     void undo(flag_flipped& entry) noexcept {
-        claims_.assign(*shape_, entry.flag, {&entry.node, 1}, entry.value);
+        claims_.assign(*shape_, entry.flag, entry.node, entry.value);
     }
 
     void undo(tag_flipped& entry) { tags_.assign(entry.node, entry.tag, entry.value); }

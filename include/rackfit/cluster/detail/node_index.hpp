@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <span>
 
@@ -9,6 +10,37 @@
 #include <rackfit/model/detail/access.hpp>
 
 namespace rackfit::detail {
+
+struct masked_word {
+    std::uint32_t word;
+    std::uint64_t mask;
+};
+
+/// Some nodes of one leaf that lie near each other: bit `n` stands for node `first + n`.
+struct patch {
+    domain_id leaf{};
+    std::uint32_t first = 0;
+    std::uint64_t bits = 0;
+
+    [[nodiscard]] bool empty() const noexcept { return bits == 0; }
+
+    template <std::invocable<node_id> Visit>
+    void for_each(Visit visit) const {
+        for (auto rest = bits; rest != 0; rest &= rest - 1)
+            visit(node_id{first + lowest_bit(rest)});
+    }
+
+    /// It lies in two words of a `node_set` at most, and no position is set in both. If it lies in
+    /// one, `high` is that word with no bit, which spares a branch that cannot be predicted.
+    [[nodiscard]] masked_word low() const noexcept {
+        return {first / word_bits, bits << (first % word_bits)};
+    }
+
+    [[nodiscard]] masked_word high() const noexcept {
+        const std::uint64_t beyond = bits >> 1U >> (~first % word_bits);
+        return {first / word_bits + (beyond != 0 ? 1 : 0), beyond};
+    }
+};
 
 /// The flags of every node, and all that is derived from them.
 ///
@@ -53,34 +85,58 @@ public:
                                  std::min(shape.nodes(leaf).last(), (word + 1) * word_bits)};
             std::uint64_t mask = 0;
             for (; node != nodes.end() && run.contains(*node); ++node) mask |= bit(to_index(*node));
-            update(shape, flag, leaf, word, mask, value);
+            recount(shape, leaf, flip(flag, {word, mask}, value), value);
         }
     }
 
     void assign(const tree& shape, node_flag flag, node_id node, bool value) noexcept {
-        if ((*this)[flag].contains(node) != value) assign(shape, flag, {&node, 1}, value);
+        const std::uint32_t at = to_index(node);
+        if ((*this)[flag].contains(node) == value) return;
+        if (const std::uint64_t flipped = flip(flag, {at / word_bits, bit(at)}, value)) {
+            recount(shape, shape.leaf_of(node), flipped, value);
+        }
+    }
+
+    [[nodiscard]] bool are_free(const patch& nodes) const noexcept {
+        const auto taken = [&](masked_word part) { return part.mask & ~free_.words()[part.word]; };
+        return (taken(nodes.low()) | taken(nodes.high())) == 0;
+    }
+
+    /// `assign` for `running`, without a pass over the nodes.
+    void set_running(const tree& shape, const patch& nodes, bool value) noexcept {
+        const std::uint64_t flipped = flip(node_flag::running, nodes.low(), value) |
+                                      flip(node_flag::running, nodes.high(), value);
+        recount(shape, nodes.leaf, flipped, value);
     }
 
 private:
     /// The flags before `running` are counted as causes of their own.
     static constexpr auto cause_count = static_cast<std::size_t>(node_flag::running);
 
-    void update(const tree& shape, node_flag flag, domain_id leaf, std::uint32_t word,
-                std::uint64_t mask, bool value) noexcept {
+    /// Returns the nodes that have become free, or ceased to be.
+    std::uint64_t flip(node_flag flag, masked_word nodes, bool value) noexcept {
+        const auto [word, mask] = nodes;
         const bool is_rare = flag != node_flag::running;
-        if (is_rare) tally(word, false);
+        const bool is_cause = static_cast<std::size_t>(flag) < cause_count;
+        if (is_cause) tally(word, false);
         std::uint64_t& plane = planes_[static_cast<std::size_t>(flag)].words()[word];
         plane = value ? plane | mask : plane & ~mask;
-        if (is_rare) tally(word, true);
+        if (is_cause) tally(word, true);
+        if (is_rare) merge_rare(word);
 
         const std::uint64_t taken = rare_.words()[word] | (*this)[node_flag::running].words()[word];
         const std::uint64_t flipped = (free_.words()[word] ^ ~taken) & mask;
-        if (flipped == 0) return;
         free_.words()[word] ^= flipped;
-        counts_.add(shape, leaf, value ? 0 - count_bits(flipped) : count_bits(flipped));
+        return flipped;
     }
 
-    /// Adds a word to the counts of causes, or takes it out of them, and merges its rare flags.
+    void recount(const tree& shape, domain_id leaf, std::uint64_t flipped, bool is_taken) noexcept {
+        if (flipped == 0) return;
+        const std::uint32_t count = count_bits(flipped);
+        counts_.add(shape, leaf, is_taken ? 0 - count : count);
+    }
+
+    /// Adds a word to the counts of causes, or takes it out of them.
     void tally(std::uint32_t word, bool add) noexcept {
         std::uint64_t seen = 0;
         for (std::size_t cause = 0; cause < cause_count; ++cause) {
@@ -88,8 +144,14 @@ private:
             if (fresh != 0) causes_[cause] += add ? count_bits(fresh) : 0 - count_bits(fresh);
             seen |= fresh;
         }
-        rare_.words()[word] = seen | (*this)[node_flag::spare].words()[word] |
-                              (*this)[node_flag::fenced].words()[word];
+    }
+
+    void merge_rare(std::uint32_t word) noexcept {
+        std::uint64_t any = 0;
+        for (const node_flag flag : all_flags) {
+            if (flag != node_flag::running) any |= (*this)[flag].words()[word];
+        }
+        rare_.words()[word] = any;
     }
 
     std::array<node_set, all_flags.size()> planes_;

@@ -68,9 +68,13 @@ struct rules {
         return amount / unit * slice;
     }
 
+    [[nodiscard]] std::uint32_t most_in_one(level_id level) const noexcept {
+        return spread && level == slice_level ? unit : need;
+    }
+
     /// The most of the job that a domain can hold, if its children can hold `amount` between them.
     [[nodiscard]] std::uint32_t holds(level_id level, std::uint32_t amount) const noexcept {
-        amount = std::min(amount, spread && level == slice_level ? unit : need);
+        amount = std::min(amount, most_in_one(level));
         return quantum[level] == 1 ? amount : round_down(amount, quantum[level]);
     }
 
@@ -202,6 +206,31 @@ struct rules {
     if (auto valid = resolve_quanta(shape, wanted, out); !valid) return valid.error();
     if (auto valid = resolve_limits(shape, wanted, out); !valid) return valid.error();
     return out;
+}
+
+/// Whether a request is valid, and of the commonest kind: one slice, or nodes anywhere, and nothing
+/// else. Its two sizes say all about it, and any free nodes of one leaf meet it.
+[[nodiscard]] inline bool is_bare(const tree& shape, const request& wanted) noexcept {
+    // Naming every member makes it an error to add one, and forget it here or in `is_plain`.
+    [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
+                                  within, exclusive, at_most, groups, tags, bonds, part] = wanted;
+    return (slice == nodes || slice == 1) && nodes - 1 < max_nodes && spares == 0 && !spread &&
+           !borrow && !min_nodes && !duration && is_plain(wanted) &&
+           shape.slice_level() != shape.node_level();
+}
+
+/// The nodes that a request takes with its spares, if it is valid and any such number of free nodes
+/// in one leaf would meet it. Otherwise 0.
+[[nodiscard]] inline std::uint32_t need_in_one_leaf(const tree& shape, const request& wanted) {
+    if (wanted.nodes > shape.largest_domain(shape.leaf_level()) || wanted.borrow ||
+        (wanted.spread && wanted.nodes != wanted.slice)) {
+        return 0;
+    }
+    if (!wanted.selector.empty() || !wanted.exclusive.empty() || wanted.portion) return 0;
+    const auto rule = resolve(shape, wanted);
+    const bool fits = rule && rule->slice_level != shape.node_level() &&
+                      rule->most[shape.node_level()] >= rule->need;
+    return fits ? rule->need : 0;
 }
 
 /// The level of a valid request's slices.

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <rackfit/model/concepts.hpp>
 #include <rackfit/place/detail/least_span.hpp>
 #include <rackfit/place/options.hpp>
 #include <rackfit/place/policy.hpp>
@@ -54,11 +57,25 @@ inline void set_spares_aside(const tree& shape, const rules& rule, std::size_t f
 inline void append_nodes(const tree& shape, const rules& rule, const node_set& usable,
                          const share_list& shares, placement& out) {
     const std::size_t first = out.nodes.size();
+    std::size_t size = first;
+    for (const share& each : shares) size += each.amount;
+    out.nodes.resize_for_overwrite(size);
+    node_id* next = out.nodes.data() + first;
     for (const auto [leaf, amount] : shares) {
-        usable.copy_n(shape.nodes(leaf), amount, std::back_inserter(out.nodes));
+        const node_range nodes = shape.nodes(leaf);
+        if (usable.count(node_range{nodes.first(), nodes.first() + amount}) < amount) {
+            next = usable.copy_n(nodes, amount, next);
+            continue;
+        }
+        // Large jobs mostly get empty racks, whose nodes can be written several at once.
+        for (std::uint32_t offset = 0; offset < amount; ++offset) *next++ = nodes[offset];
     }
     set_spares_aside(shape, rule, first, out);
 }
+
+/// How many leaves a policy is asked about, for a job that any of them could hold.
+template <class Policy>
+inline constexpr std::uint32_t leaves_scored = unlimited;
 
 /// Places one request on a given set of nodes. Every algorithm that places goes through this.
 class allocator {
@@ -66,23 +83,35 @@ public:
     /// `members` are the nodes that the job has already; `rule.need` is what it wants besides.
     allocator(const tree& shape, const rules& rule, node_set usable,
               std::span<const node_id> members = {})
-        : shape_{&shape}, rule_{rule}, usable_{std::move(usable)}, held_{shape, members} {
-        if (rule.spread) {
-            for (const node_id node : members) {
-                if (node != no_node)
-                    usable_.erase(shape.nodes(shape.domain_of(node, rule.slice_level)));
-            }
+        : shape_{&shape}, rule_{rule}, held_{shape, members}, own_nodes_{std::move(usable)} {
+        for (const node_id node : rule.spread ? members : members.first(0)) {
+            if (node != no_node)
+                own_nodes_.erase(shape.nodes(shape.domain_of(node, rule.slice_level)));
         }
-        free_ = count_by_domain(shape, usable_);
+        own_counts_ = count_by_domain(shape, own_nodes_);
+        free_ = own_counts_.data();
     }
+
+    /// Places a new job on the free nodes of a state, straight from its index.
+    template <indexed_occupancy State>
+    allocator(const State& state, const rules& rule)
+        : shape_{&state.tree()},
+          rule_{rule},
+          usable_{&state.free_nodes()},
+          free_{state.index().counts().data()} {}
+
+    allocator(const allocator&) = delete;
+    allocator& operator=(const allocator&) = delete;
+    ~allocator() = default;
 
     [[nodiscard]] const tree& shape() const noexcept { return *shape_; }
     [[nodiscard]] const rules& rule() const noexcept { return rule_; }
-    [[nodiscard]] const node_set& usable() const noexcept { return usable_; }
+    [[nodiscard]] const node_set& usable() const noexcept { return *usable_; }
     [[nodiscard]] const foothold& held() const noexcept { return held_; }
 
     [[nodiscard]] std::uint32_t free(domain_id domain) const noexcept {
-        return shape_->is_node(domain) ? usable_.count(shape_->nodes(domain)) : free_[domain];
+        return shape_->is_node(domain) ? usable_->count(shape_->nodes(domain))
+                                       : free_[to_index(domain)];
     }
 
     /// The problem of placing `amount` nodes. It refers to this allocator.
@@ -97,20 +126,21 @@ public:
     [[nodiscard]] span_answer solve(std::uint32_t amount, const level_order& order, meter& work,
                                     const Policy& policy = {}) const {
         const auto score = [&](level_id level, domain_id domain) {
-            return policy(candidate{domain, level, free_[domain], shape_->nodes(domain).size()});
+            const std::uint32_t size = shape_->nodes(domain).size();
+            return policy(candidate{domain, level, free_[to_index(domain)], size});
         };
-        const span_problem resized = problem(amount);
-        if (const auto leaf = best_single_leaf(resized, score)) return {{{*leaf, amount}}};
-        const auto rank = [&](level_id level, std::span<domain_id> domains) {
-            using scored = std::pair<decltype(score(level, domain_id{})), domain_id>;
-            std::vector<scored> scores;
-            scores.reserve(domains.size());
+        if (fits_one_leaf(amount)) {
+            const domain_id leaf = best_leaf(amount, score, leaves_scored<Policy>);
+            if (leaf != tree::root) return {{{leaf, amount}}};
+        }
+        const auto sort = [&](level_id level, std::span<domain_id> domains) {
+            small_vector<std::pair<decltype(score(level, domain_id{})), domain_id>, 16> scores;
             for (const domain_id domain : domains)
                 scores.emplace_back(score(level, domain), domain);
             std::sort(scores.begin(), scores.end());
-            std::ranges::transform(scores, domains.begin(), &scored::second);
+            for (std::size_t at = 0; at < domains.size(); ++at) domains[at] = scores[at].second;
         };
-        return least_span(resized, std::cref(rank), order, work);
+        return least_span(problem(amount), ranking{&sort}, order, work);
     }
 
     /// The largest amount from `least` to `rule.need` that fits, or 0, and whether that is proved.
@@ -150,22 +180,32 @@ private:
         return true;
     }
 
-    template <class Score>
-    [[nodiscard]] std::optional<domain_id> best_single_leaf(const span_problem& resized,
-                                                            const Score& score) const {
-        const std::uint32_t amount = resized.need();
+    /// Whether any leaf that has this many free nodes can take them all.
+    [[nodiscard]] bool fits_one_leaf(std::uint32_t amount) const noexcept {
         const level_id level = shape_->leaf_level();
-        if (!held_.empty() || amount > shape_->largest_domain(level) ||
-            amount > rule_.most[shape_->node_level()] ||
-            (rule_.spread && amount > rule_.unit && rule_.slice_level < level)) {
-            return std::nullopt;
-        }
-        std::optional<domain_id> best;
-        std::optional<decltype(score(level, domain_id{}))> least;
+        return held_.empty() && amount <= shape_->largest_domain(level) &&
+               amount <= rule_.most[shape_->node_level()] &&
+               rule_.quantum[shape_->node_level()] == 1 && amount % rule_.quantum[level] == 0 &&
+               !(rule_.spread && amount > rule_.unit && rule_.slice_level <= level);
+    }
+
+    /// The best-scored leaf that has `amount` free, or the root. If there are more than `most`
+    /// leaves, it scores about that many: the first few for each number of free nodes.
+    template <std::invocable<level_id, domain_id> Score>
+    [[nodiscard]] domain_id best_leaf(std::uint32_t amount, const Score& score,
+                                      std::uint32_t most) const {
+        constexpr std::uint32_t classes = 32;
+        const level_id level = shape_->leaf_level();
+        const std::uint32_t spread = std::min(shape_->largest_domain(level) - amount + 1, classes);
+        const std::uint32_t each = shape_->leaves().size() <= most ? most : most / spread;
+        std::array<std::uint32_t, classes> scored{};
+        domain_id best = tree::root;
+        std::optional<decltype(score(level, best))> least;
         for (const domain_id leaf : shape_->leaves()) {
-            if (resized.room(leaf) != amount) continue;
-            if (auto scored = score(level, leaf); !least || scored < *least) {
-                least.emplace(std::move(scored));
+            const std::uint32_t free = free_[to_index(leaf)];
+            if (free < amount || scored[std::min(free - amount, classes - 1)]++ >= each) continue;
+            if (auto next = score(level, leaf); !least || next < *least) {
+                least.emplace(std::move(next));
                 best = leaf;
             }
         }
@@ -174,9 +214,11 @@ private:
 
     const tree* shape_;
     rules rule_;
-    node_set usable_;
     foothold held_;
-    per_domain free_;
+    node_set own_nodes_;
+    per_domain own_counts_;
+    const node_set* usable_ = &own_nodes_;
+    const std::uint32_t* free_ = nullptr;  // For each domain above the nodes.
 };
 
 }  // namespace rackfit::detail

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/model/check.hpp>
 #include <rackfit/place/detail/explain.hpp>
 
 namespace rackfit::detail {
@@ -31,32 +30,51 @@ template <occupancy State>
     return nodes;
 }
 
-/// The general path of `place` and `grow`: adds `rule.least` to `rule.need` nodes to `base`, which
-/// has the request and any nodes that the job holds already.
+template <occupancy State>
+[[nodiscard]] allocator allocator_for(const State& state, const request& wanted, const rules& rule,
+                                      const access& allowed, const std::vector<node_id>& members) {
+    if constexpr (indexed_occupancy<State>) {
+        if (allowed.is_ordinary() && members.empty() && !rule.exclusive &&
+            wanted.selector.empty()) {
+            return {state, rule};
+        }
+    }
+    return {state.tree(), rule, eligible_nodes(state, wanted, allowed, members), members};
+}
+
+/// The general path of `place` and `grow`: adds `rule.least` to `rule.need` nodes to those that
+/// the job has in `running`, which is null for a new job.
 template <occupancy State, placement_policy Policy>
-[[nodiscard]] result<proposal, refusal> attempt(const State& state, placement base,
-                                                const rules& rule, const Policy& policy,
+[[nodiscard]] result<proposal, refusal> attempt(const State& state, const request& wanted,
+                                                const placement* running, const rules& rule,
+                                                const Policy& policy,
                                                 const place_options& options) {
     const tree& shape = state.tree();
     const auto order = resolve_order(shape, options.order);
     if (!order) return order.error();
-    const auto allowed = access_for(state, base.request, options.hold, options.now);
+    const auto allowed = access_for(state, wanted, options.hold, options.now);
     if (!allowed) return allowed.error();
 
     meter work{options.budget};
-    const std::vector<node_id> members = all_nodes(base);
-    const allocator source{shape, rule, eligible_nodes(state, base.request, *allowed, members),
-                           members};
+    const std::vector<node_id> members =
+        running == nullptr ? std::vector<node_id>{} : all_nodes(*running);
+    const allocator source = allocator_for(state, wanted, rule, *allowed, members);
     const auto [amount, is_largest] =
         rule.least < rule.need ? source.largest(rule.least, work) : std::pair{rule.need, true};
-    span_answer answer{.proved = is_largest};
-    if (amount > 0) answer = source.solve(amount, *order, work, policy);
+    const span_answer answer =
+        amount > 0 ? source.solve(amount, *order, work, policy) : span_answer{.proved = is_largest};
     if (answer.shares.empty()) {
-        return explain(state, base.request, *allowed, source, members, answer.proved, work);
+        return explain(state, wanted, *allowed, source, members, answer.proved, work);
     }
-    append_nodes(shape, rule, source.usable(), answer.shares, base);
-    base.request.nodes = size32(base.nodes);
-    return proposal{std::move(base), answer.proved && is_largest};
+    return [&] {  // A function of its own lets the proposal be built where it is returned.
+        result<proposal, refusal> placed{std::in_place};
+        if (running != nullptr) static_cast<placement&>(*placed) = *running;
+        placed->request = wanted;
+        append_nodes(shape, rule, source.usable(), answer.shares, *placed);
+        placed->request.nodes = size32(placed->nodes);
+        placed->optimal = answer.proved && is_largest;
+        return placed;
+    }();
 }
 
 }  // namespace rackfit::detail

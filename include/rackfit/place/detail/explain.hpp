@@ -68,6 +68,10 @@ template <occupancy State>
                                           const node_set& usable,
                                           std::span<const node_id> members = {}) {
     const tree& shape = state.tree();
+    if constexpr (indexed_occupancy<State>) {
+        if (&usable == &state.free_nodes() && !shape.has_unknown_domains())
+            return state.unavailable();
+    }
     exclusions out;
     node_set left = selected_nodes(state, wanted.selector);
     out.unselected = shape.nodes().size() - left.size();

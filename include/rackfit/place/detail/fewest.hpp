@@ -5,14 +5,45 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include <rackfit/place/detail/span_problem.hpp>
 
 namespace rackfit::detail {
+
+using room_list = small_vector<std::uint32_t, 32>;
+
+inline constexpr auto is_roomier = [](std::uint32_t a, std::uint32_t b) { return a > b; };
+
+/// The fewest untouched domains that hold an amount together with the touched ones.
+struct fewest_domains {
+    std::uint32_t amount;
+    room_list rooms{};        ///< Theirs, as a heap with the smallest first.
+    std::uint32_t total = 0;  ///< With the rooms of the touched ones. Less if there are too few.
+
+    /// O(n log k) for k of n domains, and one comparison for each that is not among the best so
+    /// far.
+    void add(const span_problem& problem, domain_range domains) {
+        const foothold& held = problem.held();
+        if (!held.empty()) {
+            for (const domain_id each : domains)
+                total += held.touches(each) ? problem.room(each) : 0;
+            if (total >= amount) return;
+        }
+        std::uint32_t to_beat = total >= amount ? rooms.front() : 0;
+        for (const domain_id domain : domains) {
+            const std::uint32_t room = problem.room(domain);
+            if (room <= to_beat || held.touches(domain)) continue;
+            rooms.push_back(room);
+            std::push_heap(rooms.begin(), rooms.end(), is_roomier);
+            for (total += room; total - rooms.front() >= amount; rooms.pop_back()) {
+                total -= rooms.front();
+                std::pop_heap(rooms.begin(), rooms.end(), is_roomier);
+            }
+            if (total >= amount) to_beat = rooms.front();
+        }
+    }
+};
 
 /// The rooms of some domains, from the largest down, for questions about the best few.
 class room_profile {
@@ -31,10 +62,11 @@ public:
             }
         }
         if (largest > 8 * rooms_.size()) {
-            std::ranges::sort(rooms_, std::greater{});
+            std::make_heap(rooms_.begin(), rooms_.end(), is_roomier);
+            std::sort_heap(rooms_.begin(), rooms_.end(), is_roomier);
             return;
         }
-        small_vector<std::uint32_t, 64> tally(largest + 1);
+        room_list tally(largest + 1);
         for (const std::uint32_t room : rooms_) ++tally[room];
         std::uint32_t* next = rooms_.data();
         for (std::uint32_t room = largest; room > 0; --room) {
@@ -68,7 +100,7 @@ public:
     }
 
 private:
-    small_vector<std::uint32_t, 64> rooms_;
+    room_list rooms_;
     std::uint32_t touched_ = 0;
 };
 
@@ -82,20 +114,30 @@ private:
 inline void share_among_fewest(const span_problem& problem, const ranking& rank, domain_id parent,
                                level_id child_level, std::uint32_t amount, share_list& out) {
     const domain_range children = problem.shape().children(parent);
-    const room_profile profile{problem, children};
-    const std::uint32_t count = profile.fewest(amount);
-    RACKFIT_ASSERT(count != unlimited);
-    std::uint32_t slack = profile.best(count) - amount;
-    const std::uint32_t smallest = count == 0 ? unlimited : excess(profile[count - 1], slack);
+    if (amount == problem.room_of(children)) {
+        for (const domain_id child : children) {
+            if (problem.room(child) > 0) out.push_back({child, problem.room(child)});
+        }
+        return;
+    }
+    // Children of equal room are interchangeable, so only the rooms are kept, the smallest last.
+    fewest_domains roomiest{amount};
+    roomiest.add(problem, children);
+    RACKFIT_ASSERT(roomiest.total >= amount);
+    room_list& unconfirmed = roomiest.rooms;
+    std::sort_heap(unconfirmed.begin(), unconfirmed.end(), is_roomier);
+    std::uint32_t slack = roomiest.total - amount;
+    const std::uint32_t smallest =
+        unconfirmed.empty() ? unlimited : excess(unconfirmed.back(), slack);
 
-    small_vector<domain_id, 64> candidates;
+    small_vector<domain_id, 32> candidates;
     for (const domain_id child : children) {
         const std::uint32_t room = problem.room(child);
         if (room > 0 && (room >= smallest || problem.held().touches(child))) {
             candidates.push_back(child);
         }
     }
-    rank(child_level, candidates);
+    rank(child_level, {candidates.data(), candidates.size()});
 
     const auto take = [&](domain_id child) {
         const std::uint32_t taken = std::min(amount, problem.room(child));
@@ -105,9 +147,6 @@ inline void share_among_fewest(const span_problem& problem, const ranking& rank,
     for (const domain_id child : candidates) {
         if (problem.held().touches(child)) take(child);
     }
-    // Children of equal room are interchangeable, so only the rooms are kept, the smallest last.
-    small_vector<std::uint32_t, 64> unconfirmed;
-    for (std::uint32_t i = 0; i < count; ++i) unconfirmed.push_back(profile[i]);
     for (const domain_id child : candidates) {
         if (unconfirmed.empty()) break;
         if (problem.held().touches(child)) continue;
@@ -117,7 +156,8 @@ inline void share_among_fewest(const span_problem& problem, const ranking& rank,
             slack -= unconfirmed.back() - room;
             unconfirmed.pop_back();
         } else {
-            unconfirmed.erase(std::ranges::upper_bound(unconfirmed, room, std::greater{}) - 1);
+            unconfirmed.erase(
+                std::upper_bound(unconfirmed.begin(), unconfirmed.end(), room, is_roomier) - 1);
         }
         take(child);
     }

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
+#include <rackfit/core/small_vector.hpp>
 
 namespace rackfit::detail {
 
@@ -79,7 +79,7 @@ public:
     }
 
 private:
-    std::vector<std::uint32_t> cells_;
+    small_vector<std::uint32_t, 24> cells_;
     std::uint32_t levels_;
     std::uint32_t limited_;
     std::uint32_t size_ = 0;

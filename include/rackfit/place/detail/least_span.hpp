@@ -86,9 +86,36 @@ struct span_answer {
     return counts;
 }
 
+/// Whether the job cannot do with fewer than `count` new domains of the level, the other levels
+/// aside. Usually it could not even if they were empty, which takes no pass over them to tell.
+[[nodiscard]] inline bool needs_at_least(const span_problem& problem, level_id level,
+                                         std::uint32_t count) {
+    const tree& shape = problem.shape();
+    const std::uint64_t most_in_one = problem.rule().holds(level, shape.largest_domain(level));
+    if (count == 0 || (problem.held().empty() && (count - 1) * most_in_one < problem.need())) {
+        return true;
+    }
+    fewest_domains fewest{problem.need()};
+    fewest.add(problem, shape.domains(level));
+    return fewest.rooms.size() >= count;
+}
+
+/// On a tree of two levels above the nodes: whether, with the fewest of the wider domains, the job
+/// cannot do with fewer leaves than `span` has.
+[[nodiscard]] inline bool is_least_by_price(const span_problem& problem, const level_order& order,
+                                            const per_level<std::uint32_t>& span) {
+    const level_id top{0};
+    if (order.size() != 2 || order.front() != top || !leaf_price::applies_to(problem)) return false;
+    const domain_range parents = problem.shape().domains(top);
+    const small_vector<domain_id, 32> all(parents.begin(), parents.end());
+    return leaf_price{problem, {all.data(), all.size()}, span[top]}.fewest_leaves() >=
+           span[order.back()];
+}
+
 /// The shares of least span, by the cheapest method that proves it.
 ///
-/// Each level alone gives a lower bound on its count. Most greedy answers meet all those bounds.
+/// Each level alone gives a lower bound on its count. Most greedy answers meet all those bounds,
+/// or that of a `leaf_price`.
 /// Otherwise the exact program runs, first without the limits and, only if its answer breaks one,
 /// with them. If the work runs out, the better of two greedy answers stands, unproved, if it is
 /// valid.
@@ -99,10 +126,11 @@ struct span_answer {
         problem.allowance(shape.node_level()) < problem.need()) {
         return {};
     }
-    per_level<std::uint32_t> bound;
     for (const level_id level : order) {
-        bound[level] = room_profile{problem, shape.domains(level)}.fewest(problem.need());
-        if (bound[level] > problem.allowance(level)) return {};
+        if (problem.rule().most[level] != unlimited &&
+            needs_at_least(problem, level, problem.allowance(level) + 1)) {
+            return {};
+        }
     }
     const auto is_allowed = [&](const per_level<std::uint32_t>& counts) {
         return std::ranges::all_of(order,
@@ -111,7 +139,11 @@ struct span_answer {
 
     share_list greedy = share_greedily(problem, rank);
     const auto greedy_span = sort_and_measure(problem, greedy);
-    if (std::ranges::all_of(order, [&](level_id l) { return greedy_span[l] == bound[l]; })) {
+    const auto is_least = [&](level_id level) {
+        return level == level_id{0} || needs_at_least(problem, level, greedy_span[level]);
+    };
+    if (std::all_of(order.begin(), order.end(), is_least) ||
+        (is_allowed(greedy_span) && is_least_by_price(problem, order, greedy_span))) {
         return {std::move(greedy)};
     }
     for (const bool all_limits : {false, true}) {

@@ -11,33 +11,16 @@
 
 namespace rackfit::detail {
 
-/// The nodes that the request takes with its spares, if it is valid and any leaf that has that many
-/// free would meet it. Otherwise 0.
-[[nodiscard]] inline std::uint32_t need_in_one_leaf(const tree& shape, const request& wanted,
-                                                    const place_options& options) {
-    if (!options.hold.empty() || !options.order.empty() || wanted.borrow ||
-        (wanted.spread && wanted.nodes != wanted.slice)) {
-        return 0;
-    }
-    if (is_plain(wanted)) {
-        if (shape.slice_level() == shape.node_level() || !validate_sizes(wanted)) return 0;
-        return wanted.nodes +
-               (wanted.spares == 0 ? 0 : wanted.nodes / wanted.slice * wanted.spares);
-    }
-    if (!wanted.selector.empty() || !wanted.exclusive.empty() || wanted.portion) return 0;
-    const auto rule = resolve(shape, wanted);
-    const bool fits = rule && rule->slice_level != shape.node_level() &&
-                      rule->most[shape.node_level()] >= rule->need;
-    return fits ? rule->need : 0;
-}
-
 template <indexed_occupancy State>
 [[nodiscard]] result<proposal, refusal> place_in_leaf(const State& state, const request& wanted,
-                                                      domain_id leaf, std::uint32_t need) {
+                                                      domain_id leaf, std::uint32_t need,
+                                                      bool is_bare) {
     result<proposal, refusal> placed{std::in_place};
     node_list& nodes = placed->nodes;
-    placed->request = wanted;
-    nodes.resize(need);
+    placed->request.nodes = wanted.nodes;
+    placed->request.slice = wanted.slice;
+    if (!is_bare) placed->request = wanted;
+    nodes.resize_for_overwrite(need);
     state.free_nodes().copy_n(state.tree().nodes(leaf), need, nodes.data());
     if (need > wanted.nodes) {
         placed->spares = {nodes.begin() + wanted.nodes, nodes.end()};
@@ -46,24 +29,34 @@ template <indexed_occupancy State>
     return placed;
 }
 
-/// The refusal for a single slice that no leaf has room for, where the index can tell it all.
+/// Whether the index alone can tell why no leaf has room: the job must lie in one leaf, where its
+/// slices go too, and would fit in the roomiest if that were empty.
 template <indexed_occupancy State>
-[[nodiscard]] std::optional<refusal> refuse_one_slice(const State& state, const request& wanted,
-                                                      std::uint32_t need) {
+[[nodiscard]] bool is_plainly_blocked(const State& state, const request& wanted, domain_id roomiest,
+                                      std::uint32_t need) {
     const tree& shape = state.tree();
-    const domain_id roomiest = state.roomiest_leaf();
-    if (!is_plain(wanted) || wanted.nodes != wanted.slice || need == 1 ||
-        shape.slice_level() != shape.leaf_level() || shape.has_unknown_domains() ||
-        shape.nodes(roomiest).size() < need) {
-        return std::nullopt;
-    }
+    const bool is_confined = wanted.within.empty()
+                                 ? wanted.nodes == wanted.slice
+                                 : wanted.within == shape.name(shape.leaf_level());
+    return is_confined && need > 1 && !wanted.min_nodes && wanted.groups.empty() &&
+           wanted.at_most.empty() && wanted.bonds.empty() &&
+           slice_level_of(shape, wanted) == shape.leaf_level() && !shape.has_unknown_domains() &&
+           shape.nodes(roomiest).size() >= need;
+}
+
+/// \pre `is_plainly_blocked`
+template <indexed_occupancy State>
+[[nodiscard]] refusal refuse_one_leaf(const State& state, const request& wanted, domain_id roomiest,
+                                      std::uint32_t need) {
+    const tree& shape = state.tree();
     const std::uint32_t free = state.free_count(roomiest);
-    return refusal{status::blocked,
-                   {.slice = wanted.slice,
-                    .slices_wanted = 1,
-                    .largest_slice = free,
-                    .nearest = miss_at(shape, shape.leaf_level(), roomiest, need - free),
-                    .ruled_out = state.unavailable()}};
+    return {status::blocked,
+            {.slice = wanted.slice,
+             .slices_wanted = wanted.nodes / wanted.slice,
+             .slices_fit = free / (wanted.slice + wanted.spares),
+             .largest_slice = free,
+             .nearest = miss_at(shape, shape.leaf_level(), roomiest, need - free),
+             .ruled_out = state.unavailable()}};
 }
 
 }  // namespace rackfit::detail

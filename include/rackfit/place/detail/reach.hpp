@@ -142,8 +142,10 @@ template <std::invocable<const node_set&, meter&> Try>
         missing -= offer.borrowable.count(shape.nodes(domain));
     }
     share_list others = by_room(offer, shape.domains(bond.level));
-    std::erase_if(
-        others, [&](const share& each) { return std::ranges::binary_search(fixed, each.domain); });
+    const auto is_fixed = [&](share each) {
+        return std::ranges::binary_search(fixed, each.domain);
+    };
+    others.erase(std::remove_if(others.begin(), others.end(), is_fixed), others.end());
     std::vector<std::size_t> chosen(std::min(bond.most - fixed.size(), others.size()));
     if (chosen.size() == 1)
         std::ranges::sort(others, {},

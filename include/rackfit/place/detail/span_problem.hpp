@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <span>
-#include <vector>
 
 #include <rackfit/model/detail/rules.hpp>
 #include <rackfit/topology/node_set.hpp>
@@ -15,43 +13,42 @@ namespace rackfit::detail {
 class per_domain {
 public:
     per_domain() = default;
-    explicit per_domain(const tree& shape) : values_(shape.leaves().last()) {}
+
+    /// The numbers have no value until they are written.
+    explicit per_domain(const tree& shape) { values_.resize_for_overwrite(shape.leaves().last()); }
 
     std::uint32_t& operator[](domain_id domain) noexcept { return values_[to_index(domain)]; }
     std::uint32_t operator[](domain_id domain) const noexcept { return values_[to_index(domain)]; }
+    [[nodiscard]] const std::uint32_t* data() const noexcept { return values_.data(); }
+    [[nodiscard]] std::uint32_t* data() noexcept { return values_.data(); }
     [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
+    void zero() noexcept { std::fill(values_.begin(), values_.end(), 0U); }
+
+    [[nodiscard]] std::uint32_t sum(domain_range domains) const noexcept {
+        const std::uint32_t* const first = data() + domains.first();
+        std::uint32_t total = 0;
+        for (std::size_t at = 0; at < domains.size(); ++at) total += first[at];
+        return total;
+    }
+
+    /// Gives each of the domains the sum of its children's numbers.
+    void sum_children(const tree& shape, domain_range domains) noexcept {
+        for (const domain_id domain : domains) (*this)[domain] = sum(shape.children(domain));
+    }
 
 private:
-    std::vector<std::uint32_t> values_;
+    small_vector<std::uint32_t, 16> values_;
 };
-
-/// Sums a count over the tree: `count_of` gives it for a leaf, and `cap` has the last word on every
-/// domain below the root.
-template <std::invocable<domain_id> CountOf, std::invocable<level_id, std::uint32_t> Cap>
-[[nodiscard]] per_domain sum_upwards(const tree& shape, CountOf count_of, Cap cap) {
-    per_domain sums{shape};
-    for (const domain_id leaf : shape.leaves())
-        sums[leaf] = cap(shape.leaf_level(), count_of(leaf));
-    const auto sum_children = [&](domain_id domain) {
-        std::uint32_t total = 0;
-        for (const domain_id child : shape.children(domain)) total += sums[child];
-        return total;
-    };
-    for (level_id level = shape.leaf_level(); level != level_id{0};) {
-        level = level_above(level);
-        for (const domain_id domain : shape.domains(level)) {
-            sums[domain] = cap(level, sum_children(domain));
-        }
-    }
-    sums[tree::root] = sum_children(tree::root);
-    return sums;
-}
 
 /// The members of `nodes` in every domain.
 [[nodiscard]] inline per_domain count_by_domain(const tree& shape, const node_set& nodes) {
-    return sum_upwards(
-        shape, [&](domain_id leaf) { return nodes.count(shape.nodes(leaf)); },
-        [](level_id, std::uint32_t count) { return count; });
+    per_domain counts{shape};
+    for (const domain_id leaf : shape.leaves()) counts[leaf] = nodes.count(shape.nodes(leaf));
+    for (level_id level = shape.leaf_level(); level != level_id{0};) {
+        counts.sum_children(shape, shape.domains(level = level_above(level)));
+    }
+    counts.sum_children(shape, {0, 1});
+    return counts;
 }
 
 /// What a running job has already. The domains that it touches add nothing to its span.
@@ -62,7 +59,10 @@ public:
     foothold(const tree& shape, std::span<const node_id> members) {
         for (const node_id node : members) {
             if (node == no_node) continue;
-            if (members_.empty()) members_ = per_domain{shape};
+            if (members_.empty()) {
+                members_ = per_domain{shape};
+                members_.zero();
+            }
             ++span_[shape.node_level()];
             level_id level = shape.leaf_level();
             for (auto d = shape.leaf_of(node); d != tree::root; d = shape.parent(d)) {
@@ -81,9 +81,24 @@ private:
     per_level<std::uint32_t> span_;
 };
 
-/// Sorts domains of one level, the most preferred first. It hides the policy's type from the
-/// search.
-using ranking = std::function<void(level_id, std::span<domain_id>)>;
+/// Sorts domains of one level, the most preferred first. It refers to a function that does so, and
+/// hides its type, so that the search is compiled once for all policies.
+class ranking {
+public:
+    template <std::invocable<level_id, std::span<domain_id>> Sort>
+    explicit ranking(const Sort* sort) noexcept
+        : sort_{sort}, call_{[](const void* erased, level_id level, std::span<domain_id> domains) {
+              (*static_cast<const Sort*>(erased))(level, domains);
+          }} {}
+
+    void operator()(level_id level, std::span<domain_id> domains) const {
+        if (domains.size() > 1) call_(sort_, level, domains);
+    }
+
+private:
+    const void* sort_;
+    void (*call_)(const void*, level_id, std::span<domain_id>);
+};
 
 /// The levels above the nodes, in the order in which their spans are compared.
 using level_order = small_vector<level_id, max_levels>;
@@ -93,21 +108,28 @@ struct share {
     domain_id domain;
     std::uint32_t amount;
 };
-using share_list = std::vector<share>;
+using share_list = small_vector<share, 16>;
 
 /// Placement, reduced to numbers: put `rule.need` nodes on leaves, and touch the fewest new
 /// domains.
 class span_problem {
 public:
-    /// `free` counts the usable nodes, which exclude those that `spread` rules out beside `held`.
-    /// All but `rule` must outlive the problem.
-    span_problem(const tree& shape, const rules& rule, const per_domain& free, const foothold& held)
-        : shape_{&shape}, rule_{rule}, held_{&held} {
+    /// `free` counts the usable nodes of each domain, which exclude those that `spread` rules out
+    /// beside `held`. The tree and `held` must outlive the problem.
+    span_problem(const tree& shape, const rules& rule, const std::uint32_t* free,
+                 const foothold& held)
+        : shape_{&shape}, rule_{rule}, held_{&held}, room_{shape} {
         // A slice cannot be wider than a node if the node is its domain.
-        const bool possible = rule.quantum[shape.node_level()] == 1;
-        room_ = sum_upwards(
-            shape, [&](domain_id leaf) { return possible ? free[leaf] : 0; },
-            [&](level_id level, std::uint32_t amount) { return rule.holds(level, amount); });
+        if (rule.quantum[shape.node_level()] > 1) {
+            room_.zero();
+            return;
+        }
+        set_rooms(shape.leaf_level(), free);
+        for (level_id level = shape.leaf_level(); level != level_id{0};) {
+            room_.sum_children(shape, shape.domains(level = level_above(level)));
+            set_rooms(level, room_.data());
+        }
+        room_.sum_children(shape, {0, 1});
     }
 
     [[nodiscard]] const tree& shape() const noexcept { return *shape_; }
@@ -118,12 +140,40 @@ public:
     /// The most of the job that the domain can hold, limits on span aside.
     [[nodiscard]] std::uint32_t room(domain_id domain) const noexcept { return room_[domain]; }
 
+    [[nodiscard]] std::uint32_t room_of(domain_range domains) const noexcept {
+        return room_.sum(domains);
+    }
+
     /// How many more domains of the level the job may touch.
     [[nodiscard]] std::uint32_t allowance(level_id level) const noexcept {
         return excess(rule_.most[level], held_->span(level));
     }
 
 private:
+    /// `rules::holds` for a whole level. This is the one pass that a usual job makes over all the
+    /// leaves, so it has no branch or division: compilers turn it into vector instructions.
+    void set_rooms(level_id level, const std::uint32_t* amounts) noexcept {
+        const auto set_each = [&](auto room_for) {
+            const domain_range domains = shape_->domains(level);
+            std::uint32_t* const rooms = room_.data();
+            for (std::size_t at = domains.first(); at < domains.last(); ++at) {
+                rooms[at] = room_for(static_cast<std::int32_t>(amounts[at]));
+            }
+        };
+        // Signed, because that is the comparison that every vector unit has.
+        const std::uint32_t quantum = rule_.quantum[level];
+        const auto most =
+            static_cast<std::int32_t>(rule_.holds(level, shape_->largest_domain(level)));
+        if (static_cast<std::uint32_t>(most) == quantum) {
+            set_each([=](std::int32_t amount) { return amount >= most ? quantum : 0; });
+        } else {
+            set_each([=, by_quantum = divisor{quantum}](std::int32_t amount) {
+                return by_quantum.divide(static_cast<std::uint32_t>(std::min(amount, most))) *
+                       quantum;
+            });
+        }
+    }
+
     const tree* shape_;
     rules rule_;
     const foothold* held_;

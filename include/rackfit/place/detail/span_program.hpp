@@ -10,6 +10,7 @@
 #include <rackfit/core/budget.hpp>
 #include <rackfit/place/detail/fewest.hpp>
 #include <rackfit/place/detail/frontier.hpp>
+#include <rackfit/place/detail/leaf_price.hpp>
 
 namespace rackfit::detail {
 
@@ -22,6 +23,7 @@ namespace rackfit::detail {
 ///   children's level is compared next.
 /// - A child must make up whatever the best k - 1 others cannot. Most children cannot, and are
 ///   dropped; the rest need only the top of their frontiers, and pass that demand on to theirs.
+/// - If its children are parents of leaves, a `leaf_price` drops those that need too many.
 /// - A partial choice is dropped when the children still to come cannot complete it.
 ///
 /// Children are combined from the least preferred, so that reading the answer back meets the most
@@ -77,6 +79,8 @@ private:
         domain_id domain;
         level_id child_level;
         std::uint32_t least;
+        leaf_price price{};
+        std::int64_t least_profit = 0;
     };
 
     /// `combined[i]` combines the first `i` of `children`, whose own frontiers are `options`.
@@ -122,15 +126,24 @@ private:
         return false;
     }
 
+    /// Whether the domain must hold the whole job, and its children's level is compared next.
+    [[nodiscard]] bool takes_fewest(const subproblem& part) const noexcept {
+        const level_id* next_compared = order_->begin();
+        while (*next_compared < part.child_level) ++next_compared;
+        return keyed_ == 0 && part.least == problem_->need() && *next_compared == part.child_level;
+    }
+
     /// The most new children that the domain may use.
     [[nodiscard]] std::uint32_t most_children(const subproblem& part,
                                               const room_profile& profile) const {
-        const auto next_compared = std::ranges::find_if(
-            *order_, [&](level_id level) { return level >= part.child_level; });
-        const bool takes_fewest =
-            keyed_ == 0 && part.least == problem_->need() && *next_compared == part.child_level;
         return std::min({allowance_[column_[part.child_level]], profile.size(),
-                         takes_fewest ? profile.fewest(part.least) : unlimited});
+                         takes_fewest(part) ? profile.fewest(part.least) : unlimited});
+    }
+
+    /// Whether only the number of leaves is left to decide, so that a `leaf_price` applies.
+    [[nodiscard]] bool counts_leaves(const subproblem& part) const noexcept {
+        return level_below(part.child_level) == problem_->shape().leaf_level() &&
+               takes_fewest(part) && leaf_price::applies_to(*problem_);
     }
 
     /// The children that can be part of an answer, the least preferred first.
@@ -146,17 +159,33 @@ private:
                 best - (is_new ? std::max(room, profile[count - 1]) : room);
             return std::max(excess(part.least, others), 1U);
         };
-        std::vector<domain_id> useful;
+        small_vector<domain_id, 32> useful;
         for (const domain_id child : problem_->shape().children(part.domain)) {
             if (problem_->room(child) >= least_for(child)) useful.push_back(child);
         }
-        (*rank_)(part.child_level, useful);
+        leaf_price price;
+        if (!useful.empty() && counts_leaves(part)) {
+            price = {*problem_, {useful.data(), useful.size()}, count};
+        }
+        const auto best_profit = [&](domain_id child) {
+            return price.is_set() ? price.best_profit(*problem_, child) : 0;
+        };
+        domain_id* kept = useful.begin();
+        for (const domain_id child : useful) {
+            if (const auto profit = best_profit(child); profit >= price.least_profit(profit))
+                *kept++ = child;
+        }
+        useful.erase(kept, useful.end());
+        (*rank_)(part.child_level, {useful.data(), useful.size()});
+
         std::vector<subproblem> children;
         children.reserve(useful.size());
         const std::uint32_t quantum = problem_->rule().quantum[part.child_level];
-        for (auto child = useful.rbegin(); child != useful.rend(); ++child) {
-            children.push_back({*child, level_below(part.child_level),
-                                divide_up(least_for(*child), quantum) * quantum});
+        for (; !useful.empty(); useful.pop_back()) {
+            const domain_id child = useful.back();
+            children.push_back({child, level_below(part.child_level),
+                                divide_up(least_for(child), quantum) * quantum, price,
+                                price.least_profit(best_profit(child))});
         }
         return children;
     }
@@ -249,7 +278,8 @@ private:
             const std::uint32_t column = column_[part.child_level];
             label counts{};
             for (std::uint32_t amount = profile.best(0);; amount += profile[counts[column]++]) {
-                offer(counts, amount);
+                if (part.price.profit(amount, counts[column]) >= part.least_profit)
+                    offer(counts, amount);
                 if (counts[column] == std::min(profile.size(), allowance_[column]) ||
                     amount >= problem_->room(part.domain)) {
                     break;

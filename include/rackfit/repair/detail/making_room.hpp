@@ -179,7 +179,7 @@ private:
         for (const convoy& each : movers) {
             for (const wound* hurt : each.wounds) vacate_slice(roles[hurt->role], hurt->slice);
         }
-        if (!scratch_.reassign(id, std::move(roles))) return std::nullopt;
+        if (!scratch_.reassign(id, roles)) return std::nullopt;
         const auto room = search(plan, demands_of(plan, movers));
         if (!room) return std::nullopt;
 

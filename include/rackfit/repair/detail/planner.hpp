@@ -20,10 +20,9 @@ template <indexed_occupancy Cluster>
 [[nodiscard]] draft<Cluster> admit_jobs(health<Cluster> nodes,
                                         std::vector<const typename Cluster::job_type*> jobs,
                                         bool thorough, rung_set rungs) {
-    // Jobs lie in one array, so the order of their addresses is that of `jobs()`.
-    std::ranges::sort(jobs, [](const auto* a, const auto* b) {
-        if (a->terms.priority != b->terms.priority) return a->terms.priority > b->terms.priority;
-        return std::less{}(a, b);
+    const auto& table = nodes.state->jobs();
+    std::ranges::sort(jobs, {}, [&](const auto* job) {
+        return std::pair{~job->terms.priority, *table.find(job->id)};
     });
     jobs.erase(std::unique(jobs.begin(), jobs.end()), jobs.end());
     draft<Cluster> plan{overlay{nodes}, rungs};

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace rackfit {
+
+/// What a commit may take besides free nodes.
+struct commit_options {
+    /// The name of a hold.
+    std::string_view hold{};
+
+    /// Idle nodes of the racks' reserves, as a repair does.
+    bool reserve = false;
+};
+
+}  // namespace rackfit
