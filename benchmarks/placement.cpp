@@ -1,78 +1,57 @@
 #include <cstdint>
 #include <random>
-#include <utility>
-#include <vector>
 
 #include <benchmark/benchmark.h>
 
 #include <rackfit/rackfit.hpp>
 
+#include "workloads.hpp"
+
 namespace {
 
 using namespace rackfit;
-
-std::uint32_t racks_of(const benchmark::State& state) {
-    return static_cast<std::uint32_t>(state.range(0));
-}
-
-/// Rack-local jobs of 1, 2, 4, 8 or 16 nodes arrive, and above 70% occupancy random jobs leave.
-class churn {
-public:
-    explicit churn(std::uint32_t racks) : state_{nvl72(racks)} {
-        for (std::uint32_t warm_up = 0; warm_up < 8 * racks; ++warm_up) cycle();
-    }
-
-    void cycle() {
-        const std::uint32_t size = 1U << (random_() % 5);
-        if (const auto placed = place(state_, {.nodes = size, .slice = size})) {
-            state_.commit(next_id_, *placed).value();
-            running_.push_back(next_id_++);
-        }
-        while (10 * state_.free_count() < 3 * state_.tree().nodes().size()) {
-            std::swap(running_[random_() % running_.size()], running_.back());
-            state_.release(running_.back());
-            running_.pop_back();
-        }
-    }
-
-private:
-    cluster state_;
-    std::mt19937 random_{1};
-    std::vector<std::uint64_t> running_;
-    std::uint64_t next_id_ = 0;
-};
+using namespace benchmarks;
 
 void cycle(benchmark::State& state) {
-    churn workload{racks_of(state)};
-    for ([[maybe_unused]] auto iteration : state) workload.cycle();
+    measure_cycles(state, [](std::uint32_t racks) {
+        return churn{plain_scheduler{cluster{nvl72(racks)}}, racks * 18};
+    });
 }
 
-/// 15% of the racks are empty, 40% are full, and the rest have 0 to 12 nodes free.
-cluster fragmented(std::uint32_t racks) {
-    cluster state{nvl72(racks)};
-    std::mt19937 random{1};
-    for (const domain_id rack : state.tree().leaves()) {
-        const auto kind = random() % 100;
-        if (kind < 15) continue;
-        const node_range nodes = state.tree().nodes(rack);
-        const auto busy = nodes.size() - static_cast<std::uint32_t>(kind < 55 ? 0 : random() % 13);
-        state.commit(to_index(rack), {{.nodes = busy}, {nodes.begin(), nodes.begin() + busy}})
-            .value();
-    }
-    return state;
+void place_16_nodes(benchmark::State& state) {
+    measure_place(state, fragmented(nvl72(racks_of(state))), {.nodes = 16, .slice = 16});
 }
 
 void place_128_nodes(benchmark::State& state) {
-    const cluster busy = fragmented(racks_of(state));
-    const request wanted{.nodes = 128, .slice = 16};
-    if (!place(busy, wanted)) state.SkipWithError("the job does not fit");
-    for ([[maybe_unused]] auto iteration : state) {
-        auto placed = place(busy, wanted);
-        benchmark::DoNotOptimize(placed);
-    }
+    measure_place(state, fragmented(nvl72(racks_of(state))), {.nodes = 128, .slice = 16});
+}
+
+/// Several slices share a rack, so the greedy answer is not always least.
+void place_small_slices(benchmark::State& state) {
+    measure_place(state, fragmented(nvl72(racks_of(state))), {.nodes = 128, .slice = 4});
+}
+
+/// 70% full, and no rack has more than 11 nodes free.
+cluster scattered(const benchmark::State& state) {
+    std::mt19937 random{1};
+    return leaving_free(nvl72(racks_of(state)), [&](std::uint32_t /*size*/) {
+        return static_cast<std::uint32_t>(random() % 12);
+    });
+}
+
+void refuse(benchmark::State& state) {
+    measure_place(state, scattered(state), {.nodes = 16, .slice = 16}, status::blocked);
+}
+
+void refuse_128_nodes(benchmark::State& state) {
+    measure_place(state, scattered(state), {.nodes = 128, .slice = 16}, status::blocked);
 }
 
 BENCHMARK(cycle)->Arg(128)->Arg(8192)->Arg(65536);
-BENCHMARK(place_128_nodes)->Arg(128)->Arg(1024);
+BENCHMARK(place_16_nodes)->Arg(128)->Arg(1024);
+BENCHMARK(place_128_nodes)->Arg(128)->Arg(1024)->Arg(8192)->Arg(65536);
+BENCHMARK(place_small_slices)->Arg(128)->Arg(1024)->Arg(8192);
+BENCHMARK(refuse)->Arg(8192);
+BENCHMARK(refuse_128_nodes)->Arg(128)->Arg(8192);
 
 }  // namespace

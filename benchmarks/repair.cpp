@@ -12,11 +12,10 @@ namespace {
 
 using namespace rackfit;
 
-/// A job of 16 nodes with a spare in each rack but the last 32.
-cluster nearly_full(const benchmark::State& state) {
-    const auto racks = static_cast<std::uint32_t>(state.range(0));
-    cluster busy{nvl72(racks)};
-    for (std::uint64_t id = 0; id + 32 < racks; ++id) {
+/// Jobs of 16 nodes with a spare fill 70% of the nodes.
+cluster with_spares(const benchmark::State& state) {
+    cluster busy{nvl72(static_cast<std::uint32_t>(state.range(0)))};
+    for (std::uint64_t id = 0; 10 * busy.free_count() > 3 * busy.tree().nodes().size(); ++id) {
         busy.commit(id, place(busy, {.nodes = 16, .slice = 16, .spares = 1}).value()).value();
     }
     return busy;
@@ -31,7 +30,7 @@ void mend_and_undo(benchmark::State& state, cluster& busy, std::span<const node_
 }
 
 void repair(benchmark::State& state) {
-    cluster busy = nearly_full(state);
+    cluster busy = with_spares(state);
     std::mt19937 random{1};
     for ([[maybe_unused]] auto iteration : state) {
         const auto rack = static_cast<std::uint32_t>(random() % busy.jobs().size());
@@ -41,7 +40,7 @@ void repair(benchmark::State& state) {
 }
 
 void repair_switch(benchmark::State& state) {
-    cluster busy = nearly_full(state);
+    cluster busy = with_spares(state);
     const node_range block = busy.tree().nodes(busy.tree().domains(level_id{0})[0]);
     const std::vector<node_id> failed(block.begin(), block.end());
     for ([[maybe_unused]] auto iteration : state) mend_and_undo(state, busy, failed);
