@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <string_view>
 
 #include <rackfit/io/detail/encoding.hpp>
+#include <rackfit/io/detail/number_text.hpp>
 
 #include "message.hpp"
 
@@ -14,13 +13,9 @@ double parse_number(const flag& given, std::string_view typed) {
     const std::string_view trimmed = wire::trim(typed);
     const bool percent = trimmed.ends_with('%');
     const std::string digits{trimmed.substr(0, trimmed.size() - (percent ? 1 : 0))};
-    const char* const last = digits.data() + digits.size();
-    double value = 0;
-    const auto [end, fault] = std::from_chars(digits.data(), last, value);
-    if (fault != std::errc{} || end != last || !std::isfinite(value)) {
-        wire::reject(given.name, ": ", wire::excerpt(typed), " is not a number");
-    }
-    return percent ? value / 100 : value;
+    const auto value = wire::to_finite(digits);
+    if (!value) wire::reject(given.name, ": ", wire::excerpt(typed), " is not a number");
+    return percent ? *value / 100 : *value;
 }
 
 void add_value(json& member, const flag& given, const std::string& typed) {

@@ -8,6 +8,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <locale>
+#include <optional>
+#include <sstream>
 #include <string>
 #include <string_view>
 
@@ -68,18 +71,29 @@ namespace rackfit::io::detail {
     return number;
 }
 
+/// The number that all of the text is, as C writes it in decimal, whatever the locale.
+[[nodiscard]] inline std::optional<double> to_finite(const std::string& plain) {
+    double value = 0;
+#ifdef __cpp_lib_to_chars
+    const char* const last = plain.data() + plain.size();
+    const auto [end, fault] = std::from_chars(plain.data(), last, value);
+    const bool is_read = fault == std::errc{} && end == last;
+#else  // libc++ 19 has `from_chars` for integers only.
+    std::istringstream digits{plain};
+    digits.imbue(std::locale::classic());
+    const bool is_read = plain.find_first_not_of("0123456789.eE+-") == std::string::npos &&
+                         !plain.starts_with('+') && digits >> value && digits.eof();
+#endif
+    return is_read && std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
 [[nodiscard]] inline double read_number(std::string_view cell, bool has_point) {
     constexpr std::size_t longest = 64;
     if (cell.empty()) reject("the number is missing");
     if (cell.size() > longest) reject(excerpt(cell), " is not a number");
-    const std::string plain = plain_number(cell, has_point);
-    const char* const last = plain.data() + plain.size();
-    double value = 0;
-    const auto [end, fault] = std::from_chars(plain.data(), last, value);
-    if (fault != std::errc{} || end != last || !std::isfinite(value)) {
-        reject(excerpt(cell), " is not a number");
-    }
-    return value;
+    const auto value = to_finite(plain_number(cell, has_point));
+    if (!value) reject(excerpt(cell), " is not a number");
+    return *value;
 }
 
 /// \pre `most` is below 2^53, so that a double tells exactly whether a number is within it.
