@@ -1,10 +1,11 @@
 # Each example is a whole program that links the library alone, and exits 0 if it did its job.
+find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
     get_filename_component(name "${source}" NAME_WE)
     add_executable(example-${name} "${source}")
     rackfit_own_target(example-${name})
-    target_link_libraries(example-${name} PRIVATE rackfit::rackfit)
+    target_link_libraries(example-${name} PRIVATE rackfit::rackfit Threads::Threads)
     if(RACKFIT_BUILD_TESTS)
         add_test(NAME example-${name} COMMAND example-${name})
     else()

@@ -1,11 +1,18 @@
-// Steers a job to the coolest racks. A policy only breaks ties, so the job still gets the fewest.
+// The three things that a host can bring: a score for racks, a cost of moving a job, and a rule for
+// when a search stops.
 
+#include <chrono>
+#include <cstdint>
 #include <iostream>
 #include <vector>
 
+#include <rackfit/defrag/plan_defrag.hpp>
 #include <rackfit/rackfit.hpp>
 
-int main() {
+namespace {
+
+/// A score only breaks ties, so the job still gets the fewest racks.
+bool place_on_the_coolest_racks() {
     const rackfit::cluster cluster{rackfit::nvl72(4)};
     const rackfit::tree& tree = cluster.tree();
     const std::vector<int> coolant_celsius{41, 33, 38, 30};
@@ -17,9 +24,41 @@ int main() {
     };
     const auto placed =
         place(cluster, {.nodes = 32, .slice = 16}, rackfit::prefer(coolest, rackfit::best_fit{}));
-    if (!placed) return 1;
+    if (!placed) return false;
 
     const auto racks = domains_touched(tree, placed->nodes, tree.leaf_level());
     for (const auto rack : racks) std::cout << cluster.topology().path_name(rack) << '\n';
-    return racks == std::vector{tree.leaves()[1], tree.leaves()[3]} ? 0 : 1;
+    return racks == std::vector{tree.leaves()[1], tree.leaves()[3]};
+}
+
+/// Each of two racks has a job, and one must go. By its nodes, the smaller would.
+bool move_the_smallest_checkpoint() {
+    rackfit::cluster cluster{rackfit::nvl72(2)};
+    const std::vector<std::int64_t> checkpoint_gigabytes{900, 40};
+    for (const std::uint32_t job : {0U, 1U}) {
+        const auto placed =
+            place(cluster, {.nodes = 2 + job, .slice = 2 + job}, rackfit::most_free{});
+        if (!placed || !cluster.commit(job, *placed, {.movable = true})) return false;
+    }
+    const auto gigabytes = [&](const rackfit::job& job, rackfit::disruption /*how*/) {
+        return checkpoint_gigabytes[job.id];
+    };
+
+    // The library has no clock. A search that is stopped gives the best plan that it has.
+    using clock = std::chrono::steady_clock;
+    const auto is_late = [end = clock::now() + std::chrono::minutes{1}] {
+        return clock::now() > end;
+    };
+
+    const auto plan = plan_defrag(cluster, rackfit::request{.nodes = 18, .slice = 18}, gigabytes,
+                                  {.budget = {.stop = is_late}});
+    if (!plan) return false;
+    std::cout << "job " << plan->steps[0].job << " moves, with " << plan->cost << " GB\n";
+    return plan->steps[0].job == 1;
+}
+
+}  // namespace
+
+int main() {
+    return place_on_the_coolest_racks() && move_the_smallest_checkpoint() ? 0 : 1;
 }
