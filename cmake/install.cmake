@@ -21,6 +21,12 @@ if(TARGET rackfit-io)
     rackfit_install_pkg_config(rackfit-io "${CMAKE_INSTALL_DATADIR}" "The readers and writers of rackfit"
         REQUIRES "rackfit = ${PROJECT_VERSION}, nlohmann_json, yaml-cpp")
 endif()
+if(TARGET rackfit-c)
+    install(TARGETS rackfit-c EXPORT rackfit-c-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    install(EXPORT rackfit-c-targets NAMESPACE rackfit:: DESTINATION "${package_dir}")
+    rackfit_install_pkg_config(rackfit-c "${CMAKE_INSTALL_LIBDIR}" "The C interface of rackfit"
+        LIBS "-L\${pcfiledir}/.. -lrackfit-c")
+endif()
 if(TARGET rackfit-cli)
     install(TARGETS rackfit-cli)
     install(FILES examples/completion/rackfit.bash RENAME rackfit

@@ -1,4 +1,4 @@
-# find_package(rackfit) gives rackfit::rackfit. With `COMPONENTS io` it gives rackfit::io too.
+# find_package(rackfit) gives rackfit::rackfit. The components io and c add rackfit::io and rackfit::c.
 include(CMakeFindDependencyMacro)
 
 include("${CMAKE_CURRENT_LIST_DIR}/find-boost-headers.cmake")
@@ -25,10 +25,14 @@ if("io" IN_LIST rackfit_FIND_COMPONENTS)
     endif()
 endif()
 
+if("c" IN_LIST rackfit_FIND_COMPONENTS)
+    include("${CMAKE_CURRENT_LIST_DIR}/rackfit-c-targets.cmake" OPTIONAL RESULT_VARIABLE rackfit_c_FOUND)
+endif()
+
 foreach(rackfit_component IN LISTS rackfit_FIND_COMPONENTS)
     if(rackfit_FIND_REQUIRED_${rackfit_component} AND NOT rackfit_${rackfit_component}_FOUND)
         set(rackfit_FOUND FALSE)
-        set(rackfit_NOT_FOUND_MESSAGE
-            "no component ${rackfit_component}; there is io, which needs nlohmann JSON and yaml-cpp")
+        string(CONCAT rackfit_NOT_FOUND_MESSAGE "no component ${rackfit_component}; there are io, "
+            "which needs nlohmann JSON and yaml-cpp, and c, if it was built with RACKFIT_BUILD_C")
     endif()
 endforeach()

@@ -14,6 +14,34 @@ refuses() {
     grep -qE -- "$1" output.log || fail "no '$1' in $(<output.log)"
 }
 
+# The example is linked by pkg-config, and the test by CMake; both by a C compiler.
+check_c() {
+    install_packages pkgconf
+    local flags warnings=(-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror)
+    configure_rackfit -DRACKFIT_BUILD_C=ON -DRACKFIT_BUILD_CLI=OFF -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_INSTALL_LIBDIR=lib
+    quietly cmake --build build
+    quietly cmake --install build --prefix "$PWD/prefix"
+
+    cp "$checkout/examples/c/scheduler.c" "$checkout/tests/embedding/c_interface.c" .
+    read -ra flags < <(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs rackfit-c)
+    quietly cc "${warnings[@]}" scheduler.c "${flags[@]}" -o scheduler
+    LD_LIBRARY_PATH=prefix/lib prints ./scheduler <<END
+restart job 1: b3 b4
+start job 3: a1 a2 a3 a4
+END
+    cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.24)
+project(host LANGUAGES C)
+find_package(rackfit REQUIRED COMPONENTS c)
+add_executable(host c_interface.c)
+target_link_libraries(host PRIVATE rackfit::c)
+END
+    quietly cmake -B host -G Ninja "-Drackfit_ROOT=$PWD/prefix" "-DCMAKE_C_FLAGS=${warnings[*]}"
+    quietly cmake --build host
+    host/host
+}
+
 check_python() {
     install_packages python3
     need_program

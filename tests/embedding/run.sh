@@ -8,8 +8,9 @@ cd "$(dirname "$0")/../.."
 source cmake/setup.sh
 source tests/embedding/packages.sh
 source tests/embedding/languages.sh
+source tests/embedding/compilers.sh
 
-checks=(installed git archives completion conan vcpkg python go slurm)
+checks=(installed git archives completion conan vcpkg c python go slurm hosts compilers)
 checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -37,6 +38,7 @@ for check in "$@"; do
     [[ " ${checks[*]} " == *" $check "* ]] || fail "there is no check '$check', only ${checks[*]}"
 done
 install_packages git jq
+if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 passed=0
 for check in "${@:-${checks[@]}}"; do
     echo "-- $check (at $SECONDS s)"

@@ -1,0 +1,334 @@
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <initializer_list>
+#include <iterator>
+#include <list>
+#include <memory>
+#include <new>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/execute.hpp>
+#include <rackfit/place/place.hpp>
+#include <rackfit/topology/builder.hpp>
+
+#include "rackfit.h"
+
+struct rackfit_plan {
+    rackfit_cluster* owner;
+    rackfit::arrival waiting;
+    rackfit::defrag_options options;
+    rackfit::execution run{};
+
+    // What `rackfit_next_steps` last gave, and what that points into.
+    std::vector<rackfit_step> due{};
+    std::vector<std::vector<std::uint32_t>> due_nodes{};
+};
+
+struct rackfit_cluster {
+    rackfit::cluster state;
+    std::vector<rackfit::node_id> node_at{};  ///< By the host's index.
+    std::vector<std::uint32_t> index_of{};    ///< The inverse.
+    std::list<rackfit_plan> plans{};
+    std::uint64_t plans_taken = 0;
+};
+
+namespace {
+
+rackfit_status fail(rackfit_status status, std::string_view message,
+                    rackfit_error* error) noexcept {
+    if (error != nullptr)
+        error->message[message.copy(error->message, sizeof error->message - 1)] = 0;
+    return status;
+}
+
+rackfit_status to_c(rackfit::status status) noexcept {
+    switch (status) {
+        case rackfit::status::ok:
+            return RACKFIT_OK;
+        case rackfit::status::blocked:
+            return RACKFIT_BLOCKED;
+        case rackfit::status::impossible:
+            return RACKFIT_IMPOSSIBLE;
+        case rackfit::status::unknown:
+            return RACKFIT_UNKNOWN;
+        case rackfit::status::conflict:
+            return RACKFIT_CONFLICT;
+        case rackfit::status::invalid:
+            break;
+    }
+    return RACKFIT_INVALID;
+}
+
+/// Runs the body of a call. The helpers below throw for a bad argument, and it ends here.
+template <std::invocable Body>
+rackfit_status guard(rackfit_error* error, Body body) noexcept {
+    try {
+        const rackfit::result<> done = body();
+        return done ? RACKFIT_OK : fail(to_c(done.status()), done.error().message(), error);
+    } catch (const std::bad_alloc&) {
+        return fail(RACKFIT_NO_MEMORY, "there is not enough memory", error);
+    } catch (const std::exception& fault) {
+        return fail(RACKFIT_INVALID, fault.what(), error);
+    }
+}
+
+template <class T>
+T* given(T* argument, const char* name) {
+    if (argument == nullptr) throw std::invalid_argument{std::string{name} + ": it is null"};
+    return argument;
+}
+
+rackfit::error named(const rackfit::refusal& refused, const rackfit_cluster& cluster) {
+    return {refused.status(), refused.message(cluster.state.topology())};
+}
+
+rackfit::node_id node_at(const rackfit_cluster* cluster, std::uint32_t index) {
+    if (index < given(cluster, "cluster")->node_at.size()) return cluster->node_at[index];
+    throw std::invalid_argument{"there is no node " + std::to_string(index)};
+}
+
+void write_nodes(const rackfit_cluster& cluster, const rackfit::placement& placed,
+                 std::uint32_t* nodes) noexcept {
+    std::ranges::transform(placed.nodes, nodes,
+                           [&](rackfit::node_id node) { return cluster.index_of[to_index(node)]; });
+}
+
+rackfit::request request_of(const rackfit_job* job) {
+    rackfit::request wanted{.nodes = given(job, "job")->nodes,
+                            .slice = job->slice,
+                            .spread = job->spread,
+                            .within = job->within != nullptr ? job->within : ""};
+    for (std::size_t at = 0; at < job->tag_count; ++at) {
+        wanted.selector.all_of.emplace_back(given(given(job->tags, "tags")[at], "a tag"));
+    }
+    return wanted;
+}
+
+rackfit::job_terms terms_of(const rackfit_job& job) {
+    return {.movable = job.movable, .cost = job.cost};
+}
+
+rackfit::placement placement_of(const rackfit_cluster* cluster, const rackfit_job* job,
+                                const std::uint32_t* nodes) {
+    given(cluster, "cluster");
+    rackfit::placement placed{.request = request_of(job)};
+    for (const std::uint32_t index : std::span{given(nodes, "nodes"), job->nodes}) {
+        placed.nodes.push_back(node_at(cluster, index));
+    }
+    return placed;
+}
+
+/// A plan has no evictions, since none is allowed.
+rackfit_step_kind to_c(rackfit::step_kind kind) noexcept {
+    if (kind == rackfit::step_kind::stop) return RACKFIT_STOP;
+    return kind == rackfit::step_kind::resume ? RACKFIT_RESUME : RACKFIT_MOVE;
+}
+
+/// The choice at the place that a C enumerator numbers.
+template <class Choice>
+Choice one_of(unsigned number, std::initializer_list<Choice> choices, const char* name) {
+    if (number < choices.size()) return std::data(choices)[number];
+    throw std::invalid_argument{std::string{name} + ": there is no such enumerator"};
+}
+
+/// Tries a whole plan and undoes it, so that nobody is moved for a job that cannot start, such as
+/// one whose identifier is in use.
+rackfit::result<> rehearse(rackfit::cluster& state, const rackfit::plan& plan,
+                           const rackfit::arrival& waiting) {
+    const auto undone = state.transaction();
+    return commit(state, plan, {waiting});
+}
+
+void forget(const rackfit_plan* plan) noexcept {
+    plan->owner->plans.remove_if([plan](const rackfit_plan& each) { return &each == plan; });
+}
+
+}  // namespace
+
+rackfit_status rackfit_create(const char* const* levels, size_t level_count,
+                              const char* const* paths, size_t node_count,
+                              rackfit_cluster** created, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(created, "created");
+        given(paths, "paths");
+        rackfit::hierarchy shape;
+        for (const char* name : std::span{given(levels, "levels"), level_count}) {
+            shape.levels.push_back({given(name, "a level")});
+        }
+        const auto path_of = [&](size_t at) {
+            return std::span{paths + at * level_count, level_count};
+        };
+        rackfit::topology_builder builder{shape};
+        for (size_t at = 0; at < node_count && builder.ok(); ++at) {
+            std::vector<std::optional<std::string>> path;
+            for (const char* label : path_of(at)) {
+                path.push_back(label != nullptr ? std::optional<std::string>{label} : std::nullopt);
+            }
+            builder.add_path(path);
+        }
+        const auto topology = std::move(builder).build();
+        if (!topology) return topology.error();
+
+        auto made = std::make_unique<rackfit_cluster>(rackfit_cluster{rackfit::cluster{*topology}});
+        made->index_of.resize(node_count);
+        for (std::uint32_t at = 0; at < node_count; ++at) {
+            made->node_at.push_back(*topology->find_node(path_of(at).back()));
+            made->index_of[to_index(made->node_at.back())] = at;
+        }
+        *created = made.release();
+        return {};
+    });
+}
+
+void rackfit_destroy(rackfit_cluster* cluster) {
+    delete cluster;
+}
+
+rackfit_status rackfit_set_down(rackfit_cluster* cluster, uint32_t node, bool down,
+                                rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::node_id found = node_at(cluster, node);
+        return cluster->state.set_down(found, down);
+    });
+}
+
+rackfit_status rackfit_set_tag(rackfit_cluster* cluster, uint32_t node, const char* tag,
+                               bool present, rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::node_id found = node_at(cluster, node);
+        return cluster->state.set_tag(found, given(tag, "tag"), present);
+    });
+}
+
+rackfit_status rackfit_place(const rackfit_cluster* cluster, const rackfit_job* job,
+                             uint32_t* nodes, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(nodes, "nodes");
+        const auto placed = place(given(cluster, "cluster")->state, request_of(job));
+        if (!placed) return named(placed.error(), *cluster);
+        write_nodes(*cluster, *placed, nodes);
+        return {};
+    });
+}
+
+rackfit_status rackfit_commit(rackfit_cluster* cluster, const rackfit_job* job,
+                              const uint32_t* nodes, rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::placement placed = placement_of(cluster, job, nodes);
+        return cluster->state.commit(job->id, placed, terms_of(*job));
+    });
+}
+
+rackfit_status rackfit_adopt(rackfit_cluster* cluster, const rackfit_job* job,
+                             const uint32_t* nodes, rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::placement placed = placement_of(cluster, job, nodes);
+        return cluster->state.adopt({job->id, {placed}, terms_of(*job)});
+    });
+}
+
+rackfit_status rackfit_release(rackfit_cluster* cluster, uint64_t job, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(cluster, "cluster")->state.release(job);
+        return {};
+    });
+}
+
+rackfit_status rackfit_take_plan(rackfit_cluster* cluster, const rackfit_job* job,
+                                 uint32_t max_moves, rackfit_plan** taken, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(taken, "taken");
+        const rackfit::defrag_options options{.limits = {.moves = max_moves}};
+        auto found = plan_defrag(given(cluster, "cluster")->state, request_of(job), options);
+        if (!found) return named(found.error(), *cluster);
+
+        std::list<rackfit_plan> added{{cluster, {job->id, terms_of(*job)}, options}};
+        if (auto valid = rehearse(cluster->state, *found, added.front().waiting); !valid)
+            return valid;
+        auto run = take(cluster->state, std::move(*found),
+                        "plan " + std::to_string(cluster->plans_taken + 1));
+        if (!run) return run.error();
+        // Nothing from here on can fail.
+        ++cluster->plans_taken;
+        added.front().run = std::move(*run);
+        *taken = &added.front();
+        cluster->plans.splice(cluster->plans.end(), added);
+        return {};
+    });
+}
+
+rackfit_status rackfit_next_steps(rackfit_plan* plan, const rackfit_step** steps, size_t* count,
+                                  rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(steps, "steps");
+        given(count, "count");
+        const rackfit_cluster& cluster = *given(plan, "plan")->owner;
+        const auto next = next_steps(cluster.state, plan->run);
+        if (!next) return next.error();
+        std::vector<rackfit_step> due;
+        std::vector<std::vector<std::uint32_t>> due_nodes;
+        due_nodes.reserve(next->size());
+        for (const rackfit::step& step : *next) {
+            std::vector<std::uint32_t>& nodes = due_nodes.emplace_back();
+            if (step.kind != rackfit::step_kind::stop) {
+                nodes.resize(step.to[0].nodes.size());
+                write_nodes(cluster, step.to[0], nodes.data());
+            }
+            due.push_back({to_c(step.kind), step.job, nodes.data(), nodes.size()});
+        }
+        plan->due.swap(due);
+        plan->due_nodes.swap(due_nodes);
+        *steps = plan->due.data();
+        *count = plan->due.size();
+        return {};
+    });
+}
+
+rackfit_status rackfit_report(rackfit_plan* plan, const rackfit_step* step, rackfit_outcome outcome,
+                              rackfit_error* error) {
+    using enum rackfit::step_kind;
+    using enum rackfit::step_outcome;
+    return guard(error, [&] {
+        const auto kind = one_of(given(step, "step")->kind, {move, stop, resume}, "kind");
+        const auto how = one_of(outcome, {done, failed, declined}, "outcome");
+        rackfit::cluster& state = given(plan, "plan")->owner->state;
+        return report(state, plan->run, {.kind = kind, .job = step->job}, how);
+    });
+}
+
+rackfit_status rackfit_replan(rackfit_plan* plan, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        rackfit_cluster& cluster = *given(plan, "plan")->owner;
+        const auto again = replan(cluster.state, plan->run, plan->options);
+        if (!again) return named(again.error(), cluster);
+        return {};
+    });
+}
+
+rackfit_status rackfit_finish(rackfit_plan* plan, uint32_t* nodes, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(nodes, "nodes");
+        rackfit_cluster& cluster = *given(plan, "plan")->owner;
+        if (auto done = finish(cluster.state, plan->run, {plan->waiting}); !done) return done;
+        write_nodes(cluster, plan->run.rest.placements.front(), nodes);
+        forget(plan);
+        return {};
+    });
+}
+
+rackfit_status rackfit_abandon(rackfit_plan* plan, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        rackfit::cluster& state = given(plan, "plan")->owner->state;
+        abandon(state, plan->run);
+        forget(plan);
+        return {};
+    });
+}
