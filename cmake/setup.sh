@@ -57,20 +57,20 @@ run_tests() {
     ctest --test-dir "build/$1" --parallel "$(cores)" --output-on-failure --no-tests=error "${@:2}"
 }
 
-# conda_environment NAME PACKAGE... prints the folder of those packages from conda-forge, which are
-# installed the first time.
+# conda_environment NAME PACKAGE... [FLAG] prints the folder of those packages from conda-forge, which
+# are installed the first time.
 conda_environment() {
-    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/rackfit/$1
-    if [[ ! -e $folder/.packages || $(<"$folder/.packages") != "${*:2}" ]]; then
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/rackfit/$1 wanted=${*:2}
+    if [[ ! -e $folder/.packages || $(<"$folder/.packages") != "$wanted" ]]; then
         if ! command -v micromamba >/dev/null; then
-            echo "This needs packages from conda-forge (${*:2}): install micromamba to get them" >&2
+            echo "Install micromamba: this needs ${wanted% --*}, from conda-forge" >&2
             return 1
         fi
-        echo "Installing ${*:2}" >&2
+        echo "Installing ${wanted% --*}" >&2
         rm -rf "$folder"
         micromamba create --quiet --yes --prefix "$folder" --override-channels \
             --channel conda-forge "${@:2}" >&2 || return
-        echo "${*:2}" >"$folder/.packages"
+        echo "$wanted" >"$folder/.packages"
     fi
     echo "$folder"
 }

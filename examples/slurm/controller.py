@@ -169,6 +169,8 @@ def main() -> int:
             if settings.every is None:
                 return 0
             time.sleep(settings.every)
+    except KeyboardInterrupt:
+        return 130
     except (OSError, ValueError, RefusedError) as fault:
         log.error("%s", fault)
         return 1

@@ -36,8 +36,8 @@ PartitionName=b Nodes=b[1-4]
 """
 
 
-def run(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+def run(*command, user=None):
+    return subprocess.check_output(command, cwd="/", user=user, text=True).strip()
 
 
 def wait_until(condition, what):
@@ -54,6 +54,7 @@ class Cluster:
         is_alone = len(run("ip", "-oneline", "link", "show", "up").splitlines()) == 1
         assert is_alone and socket.gethostname() == "localhost", "start this with run.sh beside it"
         self.folder = folder
+        folder.chmod(0o755)  # Jobs run as another user.
         self.daemons = {}
         self.topology = folder / "topology.conf"
         self.topology.write_text("".join(f"SwitchName={r} Nodes={r}[1-4]\n" for r in RACKS))
@@ -67,7 +68,8 @@ class Cluster:
         wait_until(self._is_idle, "the nodes are up")
 
     def clear(self):
-        run("scancel", "--user=root")
+        run("scancel", "--partition=all")
+        run("scancel", "--partition=b")
         wait_until(lambda: not run("squeue", "--noheader"), "the jobs have ended")
         for line in run("scontrol", "--oneliner", "show", "reservations").splitlines():
             if line.startswith("ReservationName="):  # Slurm may have purged it since.

@@ -56,14 +56,19 @@ class ControllerTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.addCleanup(self.cluster.clear)
         self.journal = self.folder / "journal.json"
+        self.folder.chmod(0o755)
+        self.records = self.folder / "records"
+        self.records.mkdir()
+        shutil.chown(self.records, "nobody")
         (self.folder / "changes").touch()
         (self.folder / "scontrol").write_text(WATCHER)
         (self.folder / "scontrol").chmod(0o700)
 
-    def submit(self, size, *options):
+    def submit(self, size, *options, user="nobody"):
         """Each run of the job adds a line to a file."""
-        script = f"--wrap=echo $SLURM_JOB_NODELIST >>{self.folder}/$SLURM_JOB_ID; exec sleep 900"
-        return run("sbatch", "--parsable", "--output=/dev/null", f"-N{size}", *options, script)
+        script = f"--wrap=echo $SLURM_JOB_NODELIST >>{self.records}/$SLURM_JOB_ID; exec sleep 900"
+        sbatch = ("sbatch", "--parsable", "--output=/dev/null", f"--nodes={size}")
+        return run(*sbatch, *options, script, user=user)
 
     def submit_held(self, size, comment, *options):
         return self.submit(size, "--hold", f"--comment={comment}", *options)
@@ -74,7 +79,7 @@ class ControllerTest(unittest.TestCase):
         return job
 
     def runs(self, job):
-        record = self.folder / job
+        record = self.records / job
         return record.read_text().split() if record.exists() else []
 
     def changes(self):
@@ -83,11 +88,14 @@ class ControllerTest(unittest.TestCase):
     def orders(self):
         return json.loads(self.journal.read_text())["orders"]
 
+    def command(self, *flags):
+        files = (self.cluster.topology, self.journal)
+        return [sys.executable, CONTROLLER, *files, "--rackfit", os.environ["RACKFIT"], *flags]
+
     def control(self, *flags, kill=False, statuses=(0,)):
         """One round. Returns its log."""
-        command = [sys.executable, CONTROLLER, self.cluster.topology, self.journal, *flags]
         done = subprocess.run(
-            [*command, "--rackfit", os.environ["RACKFIT"]],
+            self.command(*flags),
             env=os.environ
             | {
                 "PATH": f"{self.folder}:{os.environ['PATH']}",
@@ -128,7 +136,7 @@ class ControllerTest(unittest.TestCase):
         while reservations_in_force() < 2:
             self.assertIn("running:", self.control("--apply", kill=True))
         # It would take rack a the moment that this is empty.
-        rival = self.submit(4, "--nodelist=a[1-4]", "--exclusive", "--priority=TOP")
+        rival = self.submit(4, "--nodelist=a[1-4]", "--exclusive", "--priority=TOP", user="root")
         self.control_until_running(large, self.cheap, kill=True)
 
         wait_until(lambda: self.runs(large) and len(self.runs(self.cheap)) == 2, "both have begun")
@@ -181,6 +189,17 @@ class ControllerTest(unittest.TestCase):
         self.assertEqual(nodes_of(jobs[0]), "b[3-4]")
         self.assertEqual([racks_of(job) for job in jobs[1:]], ["ccc", "aabb"])
 
+    def test_goes_on_round_after_round(self):
+        with subprocess.Popen(self.command("--apply", "--every=1"), stderr=subprocess.PIPE) as loop:
+            try:
+                first = self.submit_held(4, "rackfit")
+                wait_until(lambda: nodes_of(first), "the first job runs")
+                second = self.submit_held(4, "rackfit")
+                wait_until(lambda: nodes_of(second), "the second job runs")
+            finally:
+                loop.terminate()
+        self.assertEqual([racks_of(first), racks_of(second)], ["aaaa", "bbbb"])
+
     def test_places_a_job_again_when_its_node_fails(self):
         job = self.submit_held(4, "rackfit")
         self.control_until_running(job)
@@ -213,7 +232,9 @@ class ControllerTest(unittest.TestCase):
         stopped = self.start(1, "a1", "--comment=rackfit")
         run("scontrol", "requeuehold", stopped)
         wait_until(lambda: show(stopped, "State") == "PENDING", "it has stopped")
-        causes[stopped] = "an administrator has held it"
+        barred = self.submit_held(1, "rackfit")
+        run("scontrol", "hold", barred)
+        causes[stopped] = causes[barred] = "an administrator has held it"
         log = self.control("--apply")
         for job, cause in causes.items():
             self.assertIn(f"job {job} stays as it is: {cause}", log)

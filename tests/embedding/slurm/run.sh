@@ -12,6 +12,7 @@ if (($$ != 1)) || [[ $1 != --inside ]]; then
         bash "$0" --inside "$(realpath "$1")" "${@:2}"
 fi
 
+umask 022
 hostname localhost
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo # With 127.0.0.1 alone, the C library resolves no name.
