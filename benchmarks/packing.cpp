@@ -53,7 +53,7 @@ void pack_slices(benchmark::State& state) {
         slices.insert(slices.end(), static_cast<std::size_t>(state.range(0) / 5), size);
     }
     for ([[maybe_unused]] auto iteration : state) {
-        if (!pack(slices, 18).value().optimal()) state.SkipWithError("it was not proved optimal");
+        if (!pack(slices, 18).value().optimal) state.SkipWithError("it was not proved optimal");
     }
 }
 

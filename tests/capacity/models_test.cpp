@@ -103,15 +103,15 @@ TEST_CASE("quantiles of a large fleet stay with its moments") {
 
 TEST_CASE("a model that outlasts its budget is unknown") {
     const fleet machines{.racks = {{4096, 18}}, .unavailability = 0.3};
-    CHECK(usable_distribution(machines, 1, {.work = 1000}).status() == status::unknown);
+    CHECK(usable_distribution(machines, 1, {.budget = {1000}}).status() == status::unknown);
     CHECK(compare_slices(machines, {.budget = {.work = 100}}).status() == status::unknown);
-    CHECK(overtaking_point(machines, 16, 8, 0, {.work = 1000}).status() == status::unknown);
+    CHECK(overtaking_point(machines, 16, 8, {.budget = {1000}}).status() == status::unknown);
 }
 
 TEST_CASE("the usual sizes are the powers of two, half a rack and the whole, from 8 up") {
     const auto sizes_for = [](const std::vector<rack_group>& racks) {
         std::vector<std::uint32_t> sizes;
-        for (const slice_option& each : compare_slices({racks}).value().sizes) {
+        for (const slice_yield& each : compare_slices({racks}).value().sizes) {
             sizes.push_back(each.slice);
         }
         return sizes;

@@ -47,7 +47,8 @@ TEST_CASE("a rack is interrupted every 27 days, and some rack of 128 every 5 hou
 
 TEST_CASE("slices of 8 are never behind 16, and lead by 1% from 3.26% unavailability") {
     CHECK_FALSE(overtaking_point(studied(0), 16, 8).value().has_value());
-    CHECK(rounded(100 * overtaking_point(studied(0), 8, 16, 0.01).value().value(), 2) == 3.26);
+    CHECK(rounded(100 * overtaking_point(studied(0), 8, 16, {.lead = 0.01}).value().value(), 2) ==
+          3.26);
 }
 
 TEST_CASE("the recommendation is 16 at 2% unavailability, and 8 above 3.26%") {

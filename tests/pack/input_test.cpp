@@ -44,7 +44,7 @@ TEST_CASE("nothing, and items of no size") {
     CHECK(pack(std::vector<int>{}, {1, 2}).value() == bounded_packing{});
     const auto packed = pack(std::vector{0, 0}, 0).value();
     CHECK(packed.bins_used == 1);
-    CHECK(packed.optimal());
+    CHECK(packed.optimal);
 }
 
 TEST_CASE("sizes beyond the limits are invalid") {

@@ -31,7 +31,7 @@ TEST_CASE("pack proves the optimum of small problems, or that there is no packin
         if (!fewest) continue;
         oracle::check_complete(given, *packed);
         CHECK(packed->bins_used == fewest);
-        CHECK(packed->optimal());
+        CHECK(packed->optimal);
         CHECK(bins_lower_bound(given.items, given.bin_set()).value() <= fewest);
     }
     CHECK(refusals > 15);
@@ -63,7 +63,7 @@ TEST_CASE("it finds perfect packings that the greedy rules miss") {
         const auto greedy = pack_greedily(given.items, given.bin_set()).value();
         const auto packed = pack(given.items, given.bin_set()).value();
         oracle::check_complete(given, packed);
-        CHECK(packed.optimal());
+        CHECK(packed.optimal);
         CHECK(packed.bins_used < greedy.bins_used);
         CHECK(pack(given.items, given.bin_set()).value() == packed);
     }
@@ -75,7 +75,7 @@ TEST_CASE("few sizes with large counts take little work") {
     CHECK(pack_greedily(items, 100)->bins_used == 11'000);
     const auto packed = pack(items, 100, {.budget = {.work = 200'000}}).value();
     CHECK(packed.bins_used == 9000);
-    CHECK(packed.optimal());
+    CHECK(packed.optimal);
     CHECK(check_packing(items, 100, packed));
 }
 
@@ -127,11 +127,11 @@ TEST_CASE("it proves an optimum that is above the linear program's bound") {
     CHECK(bins_lower_bound(items, capacity).value() == 3);
     const auto packed = pack(items, capacity).value();
     CHECK(packed.bins_used == 4);
-    CHECK(packed.optimal());
+    CHECK(packed.optimal);
 }
 
 TEST_CASE("the bounds go beyond the volume") {
-    const budget none{.work = 0};
+    const bound_options none{.budget = {.work = 0}};
     CHECK(bins_lower_bound(with_counts({{60, 10}, {45, 10}}), 100, none).value() == 15);
     CHECK(bins_lower_bound(with_counts({{34, 100}}), 100, none).value() == 34);
     CHECK(bins_lower_bound(with_counts({{34, 100}}), 100).value() == 50);
@@ -147,7 +147,7 @@ TEST_CASE("the stop rule ends the search, and is not asked again") {
         const budget allowed{.work = UINT64_MAX, .stop = [&] { return ++polls >= last_poll; }};
         const auto packed = pack(given.items, given.bin_set(), {.budget = allowed}).value();
         oracle::check_complete(given, packed);
-        CHECK(!packed.optimal());
+        CHECK(!packed.optimal);
         CHECK(polls == last_poll);
     }
 }

@@ -20,7 +20,7 @@ valued_packing choose(const oracle::problem& given, const budget& allowed = {}) 
     jobs.reserve(given.items.size());
     for (const auto& item : given.items) jobs.push_back({item, given.values[jobs.size()]});
     valued_packing chosen =
-        pack_most_value(jobs, given.bin_set(), &waiting_job::value, allowed, &waiting_job::size)
+        pack_most_value(jobs, given.bin_set(), &waiting_job::value, {allowed}, &waiting_job::size)
             .value();
     oracle::check_loads(given, chosen);
     std::int64_t value = 0;
@@ -41,7 +41,7 @@ TEST_CASE("the subset of a small problem is the best, and with less work its bou
         const std::int64_t most = oracle::most_value(given);
         const valued_packing chosen = choose(given);
         CHECK(chosen.value == most);
-        CHECK(chosen.optimal());
+        CHECK(chosen.optimal);
         CHECK(choose(given, {.work = dice.below(1U << dice.below(18))}).upper_bound >= most);
     }
 }
@@ -58,7 +58,7 @@ TEST_CASE("it finds the items that fill the bins among decoys") {
     }
     const valued_packing chosen = choose(given);
     CHECK(chosen.value == 100'000);
-    CHECK(chosen.optimal());
+    CHECK(chosen.optimal);
 }
 
 TEST_CASE("one bin is a knapsack, which is solved for many items") {
@@ -69,7 +69,7 @@ TEST_CASE("one bin is a knapsack, which is solved for many items") {
         given.values.push_back(dice.between(1, 1'000'000));
     }
     const valued_packing chosen = choose(given);
-    CHECK(chosen.optimal());
+    CHECK(chosen.optimal);
     CHECK(chosen.value > choose(given, {.work = 0}).value);
 }
 

@@ -110,7 +110,8 @@ private:
         const rackfit::node_estimate usable = require(usable_nodes(machines_, slice));
         object["usable_nodes"] = usable.mean;
         object["deviation"] = usable.deviation();
-        if (const auto spread = usable_distribution(machines_, slice, {.work = 20'000'000})) {
+        if (const auto spread =
+                usable_distribution(machines_, slice, {.budget = {.work = 20'000'000}})) {
             for (const double chance : {0.01, 0.1, 0.5, 0.9, 0.99}) {
                 object["quantiles"][fmt::format("{}", chance)] = spread->quantile(chance);
             }
@@ -134,7 +135,7 @@ private:
         add_overtaking(compared, options.tolerance);
         const double right = std::clamp(2 * machines_.unavailability, 0.1, 1.0);
         reply["curve_to"] = right;
-        for (const rackfit::slice_option& each : compared.sizes) {
+        for (const rackfit::slice_yield& each : compared.sizes) {
             json& row = reply["sizes"].emplace_back(json{{"slice", each.slice}});
             add_estimate(row, each.slice);
             row["curve"] = curve_of(each.slice, right);
@@ -155,9 +156,9 @@ private:
     void add_overtaking(const rackfit::slice_comparison& compared, double tolerance) {
         const rackfit::budget each_share{.work = rackfit::budget{}.work / compared.sizes.size()};
         json first;
-        for (const rackfit::slice_option& each : compared.sizes) {
+        for (const rackfit::slice_yield& each : compared.sizes) {
             const auto point = overtaking_point(machines_, each.slice, compared.recommended.slice,
-                                                tolerance, each_share);
+                                                {.lead = tolerance, .budget = each_share});
             if (!point) return;
             if (*point && (first.is_null() || **point < first["at"].get<double>())) {
                 first = {{"by", each.slice}, {"at", **point}};

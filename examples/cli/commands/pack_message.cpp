@@ -97,7 +97,7 @@ json write_packing(const rackfit::packing& packed, bool is_optimal) {
 
 json write_fewest(const rackfit::result<rackfit::bounded_packing, rackfit::pack_error>& packed) {
     if (!packed) return write_pack_error(packed.error());
-    json reply = write_packing(*packed, packed->optimal());
+    json reply = write_packing(*packed, packed->optimal);
     reply["lower_bound"] = packed->lower_bound;
     return reply;
 }
@@ -106,8 +106,8 @@ json answer_by_rule(const std::vector<amounts>& items, const rackfit::bin_set& b
                     rackfit::greedy_options how) {
     const auto packed = pack_greedily(items, bins, how);
     if (!packed) return write_pack_error(packed.error());
-    const std::uint32_t bound = bins_lower_bound(items, bins, {.work = 0}).value();
-    return write_fewest(rackfit::bounded_packing{*packed, bound});
+    const std::uint32_t bound = bins_lower_bound(items, bins, {.budget = {.work = 0}}).value();
+    return write_fewest(rackfit::bounded_packing{*packed, bound, packed->bins_used == bound});
 }
 
 json answer_with_subset(const std::vector<amounts>& items, const rackfit::bin_set& bins,
@@ -116,10 +116,10 @@ json answer_with_subset(const std::vector<amounts>& items, const rackfit::bin_se
     if (values.size() != items.size()) given_values.fail("must have one number for each item");
     const auto chosen = pack_most_value(
         std::views::iota(0U, rackfit::detail::size32(items)), bins,
-        [&](std::uint32_t at) { return values[at]; }, allowed,
+        [&](std::uint32_t at) { return values[at]; }, {.budget = allowed},
         [&](std::uint32_t at) -> const amounts& { return items[at]; });
     if (!chosen) return write_pack_error(chosen.error());
-    json reply = write_packing(*chosen, chosen->optimal());
+    json reply = write_packing(*chosen, chosen->optimal);
     reply["value"] = chosen->value;
     reply["upper_bound"] = chosen->upper_bound;
     json& left_out = reply["left_out"] = json::array();

@@ -22,6 +22,10 @@
 
 namespace rackfit {
 
+struct distribution_options {
+    rackfit::budget budget{};
+};
+
 /// A random number of nodes, which is a multiple of a slice.
 class node_distribution {
 public:
@@ -75,22 +79,22 @@ namespace detail {
 }  // namespace detail
 
 /// The distribution whose moments `usable_nodes` gives.
-[[nodiscard]] inline result<node_distribution> usable_distribution(const fleet& machines,
-                                                                   std::uint32_t slice,
-                                                                   const budget& allowed = {}) {
+[[nodiscard]] inline result<node_distribution> usable_distribution(
+    const fleet& machines, std::uint32_t slice, const distribution_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
     if (auto valid = detail::validate_slice(slice); !valid) return valid.error();
-    auto slices = detail::slices_in_fleet(machines, slice, false, allowed);
+    auto slices = detail::slices_in_fleet(machines, slice, false, options.budget);
     if (!slices) return slices.error();
     return node_distribution{std::move(*slices), slice};
 }
 
 /// The chance that the job, with its spares, fits on the idle fleet at a random moment.
 [[nodiscard]] inline result<double> chance_of_fit(const fleet& machines, const job_shape& job,
-                                                  const budget& allowed = {}) {
+                                                  const distribution_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
     if (auto valid = detail::validate(job); !valid) return valid.error();
-    auto slices = detail::slices_in_fleet(machines, job.slice + job.spares, job.spread, allowed);
+    auto slices =
+        detail::slices_in_fleet(machines, job.slice + job.spares, job.spread, options.budget);
     if (!slices) return slices.error();
     return node_distribution{std::move(*slices), job.slice}.chance_of_at_least(job.nodes);
 }

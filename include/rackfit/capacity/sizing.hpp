@@ -30,15 +30,21 @@ struct sizing_options {
     rackfit::budget budget{};
 };
 
-struct slice_option {
+struct overtaking_options {
+    /// The share of usable nodes by which the challenger must be ahead.
+    double lead = 0;
+    rackfit::budget budget{};
+};
+
+struct slice_yield {
     std::uint32_t slice = 1;
     node_estimate usable{};
 };
 
 struct slice_comparison {
-    std::vector<slice_option> sizes{};  ///< In ascending order.
-    slice_option best{};                ///< The most usable nodes; of equals, the largest slice.
-    slice_option recommended{};         ///< The largest slice within the tolerance of the best.
+    std::vector<slice_yield> sizes{};  ///< In ascending order.
+    slice_yield best{};                ///< The most usable nodes; of equals, the largest slice.
+    slice_yield recommended{};         ///< The largest slice within the tolerance of the best.
 };
 
 namespace detail {
@@ -105,7 +111,7 @@ private:
         out.sizes.push_back({slice, *usable});
         most = std::max(most, usable->mean);
     }
-    for (const slice_option& each : out.sizes) {
+    for (const slice_yield& each : out.sizes) {
         if (!detail::is_ahead(most, each.usable.mean, 0)) out.best = each;
         if (!detail::is_ahead(most, each.usable.mean, options.tolerance)) out.recommended = each;
     }
@@ -113,22 +119,20 @@ private:
 }
 
 /// The least unavailability, from the fleet's own upwards, at which slices of `challenger` nodes
-/// have more usable nodes than those of `holder` by more than the share `lead`. Nothing if they
+/// have more usable nodes than those of `holder` by more than `options.lead`. Nothing if they
 /// never do. Curves can cross more than once, so it scans 512 points, closer together near the
 /// start, and then bisects; a lead that comes and goes between two of them is missed.
-[[nodiscard]] inline result<std::optional<double>> overtaking_point(const fleet& machines,
-                                                                    std::uint32_t challenger,
-                                                                    std::uint32_t holder,
-                                                                    double lead = 0,
-                                                                    const budget& allowed = {}) {
+[[nodiscard]] inline result<std::optional<double>> overtaking_point(
+    const fleet& machines, std::uint32_t challenger, std::uint32_t holder,
+    const overtaking_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
-    if (!detail::is_chance(lead)) return detail::invalid("lead: must be 0 to 1");
-    detail::usable_model model{machines, allowed};
+    if (!detail::is_chance(options.lead)) return detail::invalid("lead: must be 0 to 1");
+    detail::usable_model model{machines, options.budget};
     result<> verdict;
     const auto has_overtaken = [&](double unavailability) {
         const auto ours = model.at(unavailability, challenger);
         const auto theirs = model.at(unavailability, holder);
-        if (ours && theirs) return detail::is_ahead(ours->mean, theirs->mean, lead);
+        if (ours && theirs) return detail::is_ahead(ours->mean, theirs->mean, options.lead);
         verdict = ours ? theirs.error() : ours.error();
         return true;
     };

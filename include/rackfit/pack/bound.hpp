@@ -11,6 +11,10 @@
 
 namespace rackfit {
 
+struct bound_options {
+    rackfit::budget budget{};
+};
+
 namespace detail {
 
 [[nodiscard]] inline result<std::uint32_t, pack_error> bound_bins(const pack_instance& given,
@@ -40,11 +44,11 @@ namespace detail {
 template <class Items, class SizeOf = std::identity>
     requires sized_by<Items, SizeOf>
 [[nodiscard]] result<std::uint32_t, pack_error> bins_lower_bound(Items&& items, const bin_set& bins,
-                                                                 const budget& allowed = {},
+                                                                 const bound_options& options = {},
                                                                  SizeOf size_of = {}) {
     const auto given = detail::read_packable(std::forward<Items>(items), bins, std::move(size_of));
     if (!given) return given.error();
-    return detail::bound_bins(*given, allowed);
+    return detail::bound_bins(*given, options.budget);
 }
 
 }  // namespace rackfit

@@ -23,8 +23,8 @@ struct pack_options {
 struct bounded_packing : packing {
     /// No packing uses fewer bins.
     std::uint32_t lower_bound = 0;
-
-    [[nodiscard]] bool optimal() const noexcept { return bins_used == lower_bound; }
+    /// It meets the bound.
+    bool optimal = true;
 
     friend bool operator==(const bounded_packing&, const bounded_packing&) = default;
 };
@@ -48,8 +48,10 @@ namespace detail {
         if (best.proved()) return overflow_error(given);
         return error{status::unknown, "the budget ran out before every item had a bin"};
     }
-    return bounded_packing{make_packing(groups.bins_of(best.patterns())),
-                           static_cast<std::uint32_t>(best.bound())};
+    bounded_packing made{make_packing(groups.bins_of(best.patterns())),
+                         static_cast<std::uint32_t>(best.bound())};
+    made.optimal = made.bins_used == made.lower_bound;
+    return made;
 }
 
 }  // namespace detail

@@ -13,14 +13,18 @@
 
 namespace rackfit {
 
+struct subset_options {
+    rackfit::budget budget{};
+};
+
 /// A packing of some of the items, and how good it is. The others are in `no_bin`.
 struct valued_packing : packing {
     std::int64_t value = 0;
 
     /// No packing holds more value.
     std::int64_t upper_bound = 0;
-
-    [[nodiscard]] bool optimal() const noexcept { return value == upper_bound; }
+    /// It meets the bound.
+    bool optimal = true;
 
     friend bool operator==(const valued_packing&, const valued_packing&) = default;
 };
@@ -55,7 +59,7 @@ namespace detail {
     const std::vector<std::uint32_t> chosen = groups.bins_of(best.patterns());
     for (std::uint32_t at = 0; at < chosen.size(); ++at) bin_of[origins[at]] = chosen[at];
     return {make_packing(std::move(bin_of)), (total - best.cost()) * divisor,
-            (total - best.bound()) * divisor};
+            (total - best.bound()) * divisor, best.cost() == best.bound()};
 }
 
 }  // namespace detail
@@ -70,7 +74,7 @@ template <std::ranges::forward_range Items, class ValueOf, class SizeOf = std::i
     requires sized_by<Items, SizeOf> && valued_by<Items, ValueOf>
 [[nodiscard]] result<valued_packing, pack_error> pack_most_value(Items&& items, const bin_set& bins,
                                                                  ValueOf value_of,
-                                                                 const budget& allowed = {},
+                                                                 const subset_options& options = {},
                                                                  SizeOf size_of = {}) {
     const auto given = detail::read_instance(items, bins, std::move(size_of));
     if (!given) return given.error();
@@ -85,7 +89,7 @@ template <std::ranges::forward_range Items, class ValueOf, class SizeOf = std::i
         }
         values.push_back(static_cast<detail::amount>(value));
     }
-    return detail::pack_valued(*given, values, allowed);
+    return detail::pack_valued(*given, values, options.budget);
 }
 
 }  // namespace rackfit
