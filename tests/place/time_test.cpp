@@ -4,7 +4,7 @@
 
 #include <doctest/doctest.h>
 
-#include <rackfit/place/earliest.hpp>
+#include <rackfit/place/earliest_gang.hpp>
 #include <rackfit/topology/presets.hpp>
 
 #include "support/dice.hpp"
@@ -140,6 +140,30 @@ TEST_CASE("the earliest time is the first second at which the job can be placed"
     CHECK(refusals > 10);
 }
 
+TEST_CASE("the earliest time for a gang is the first second at which it can be placed") {
+    constexpr std::int64_t now = 5;
+    int waits = 0;
+    for (std::uint32_t seed = 0; seed < 150; ++seed) {
+        CAPTURE(seed);
+        support::dice dice{seed};
+        const support::cluster state = random_timed_cluster(dice);
+        rackfit::gang wanted{{random_timed_request(dice), lasting(dice.between(1, 3), 8)}};
+        if (dice.percent(50)) wanted.within = "block";
+        const auto length = std::max<std::int64_t>(wanted.roles[0].duration.value_or(1000), 8);
+        std::int64_t time = now;
+        while (time < 50 && !place_gang(played_until(state, now, time, length), wanted)) ++time;
+
+        const auto planned = rackfit::earliest(state, wanted, {.now = now});
+        REQUIRE(planned.has_value() == (time < 50));
+        if (!planned) continue;
+        waits += time > now ? 1 : 0;
+        CHECK(planned->during.from == time);
+        CHECK(played_until(state, now, time, length).commit("new", planned->roles));
+        CHECK(support::cluster{state}.add_hold(hold_for("new", *planned)));
+    }
+    CHECK(waits > 40);
+}
+
 TEST_CASE("a shared node falls free when its last tenant ends") {
     support::cluster state{rackfit::nvl72(1)};
     for (const std::int64_t seconds : {90, 30}) {
@@ -202,8 +226,26 @@ TEST_CASE("a part-used node falls free when its last tenant ends") {
     support::cluster state{support::blocks_of({{1}})};
     for (const std::int64_t seconds : {10, 90, 20}) lodge_for(state, 0, seconds);
     CHECK(rackfit::earliest(state, lasting(1, 5)).value().during.from == 90);
-    CHECK(rackfit::earliest(state, {.portion = rackfit::portion{.cpu = 8}}).error().message() ==
-          "portion: a forecast is for whole nodes only");
+}
+
+TEST_CASE("a portion fits as soon as enough tenants have ended") {
+    support::cluster state{support::blocks_of({{1}})};
+    for (const std::int64_t seconds : {10, 90, 20}) lodge_for(state, 0, seconds);
+    const auto forecast_for = [&](std::int64_t cpu) {
+        return rackfit::earliest(state, {.duration = 15, .portion = {{.cpu = cpu}}});
+    };
+    CHECK(forecast_for(5).value().during.from == 0);
+    CHECK(forecast_for(6).value().during.from == 10);
+    CHECK(forecast_for(7).value().during.from == 20);
+    CHECK(forecast_for(8).value().during.from == 90);
+    CHECK(forecast_for(9).status() == rackfit::status::impossible);
+
+    state.add_hold({"firmware", {rackfit::node_id{0}}, {24, 40}}).value();
+    const auto planned = forecast_for(6).value();
+    CHECK(planned.during == rackfit::period{40, 55});
+    state.add_hold(hold_for("part", planned)).value();
+    state.release("0");
+    CHECK(state.commit("part", planned, {.start = 40}, {.hold = "part"}));
 }
 
 TEST_CASE("a long job goes beside the node whose last tenant stays long") {

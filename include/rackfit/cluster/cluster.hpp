@@ -238,6 +238,8 @@ public:
         }
         role_list roles = job->roles;
         roles[role] = grown;
+        if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
+        if (detail::broken_bond(tree(), roles)) return detail::conflict("it would break a bond");
         return reassign(id, roles, options);
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -46,6 +47,15 @@ public:
     void look_at(period stay) {
         time_ = stay.from;
         held_ = barred_nodes(*state_, node_flag::held, access_during(*state_, stay, own_));
+        if constexpr (divisible_occupancy<State>) {
+            rooms_.clear();
+            for (const tenant& each : tenants_) {
+                if (each.end > time_) continue;
+                node_room& left =
+                    rooms_.try_emplace(each.node, state_->room(each.node)).first->second;
+                adjust(left, each.takes, each.gpus, 1);
+            }
+        }
     }
 
     [[nodiscard]] const rackfit::tree& tree() const noexcept { return state_->tree(); }
@@ -64,7 +74,37 @@ public:
         return state_->has_tag(node, tag);
     }
 
+    [[nodiscard]] const node_capacity& capacity(node_id node) const
+        requires divisible_occupancy<State>
+    {
+        return state_->capacity(node);
+    }
+
+    [[nodiscard]] const node_room& room(node_id node) const
+        requires divisible_occupancy<State>
+    {
+        const auto found = rooms_.find(node);
+        return found == rooms_.end() ? state_->room(node) : found->second;
+    }
+
+    [[nodiscard]] node_set part_used_nodes() const
+        requires divisible_occupancy<State>
+    {
+        node_set nodes{tree().nodes()};
+        for (const tenant& each : tenants_) {
+            if (each.end > time_) nodes.insert(each.node);
+        }
+        return nodes;
+    }
+
 private:
+    struct tenant {
+        node_id node;
+        portion takes;
+        gpu_mask gpus;
+        std::int64_t end;
+    };
+
     /// When the node loses the flag. It keeps for ever one that no job accounts for.
     [[nodiscard]] std::int64_t end_of(node_id node, node_flag flag) const {
         std::int64_t end = 0;
@@ -75,6 +115,9 @@ private:
     }
 
     void note(const placement& role, std::int64_t end) {
+        if (role.request.portion && role.nodes[0] != no_node) {
+            tenants_.push_back({role.nodes[0], *role.request.portion, role.gpus, end});
+        }
         for (const node_id node : role.nodes) {
             // A node that has tenants is busy until the last has left.
             if (node != no_node) running_[to_index(node)] = std::max(running_[to_index(node)], end);
@@ -98,6 +141,8 @@ private:
     std::vector<std::int64_t> fenced_;
     std::vector<std::int64_t> free_from_;  ///< Holds aside.
     std::vector<std::int64_t> ends_;
+    std::vector<tenant> tenants_;
+    std::map<node_id, node_room> rooms_;  ///< Of the nodes that a tenant has left by then.
     node_set held_;
     std::int64_t time_ = 0;
 };
