@@ -19,7 +19,7 @@ void simulate_jobs(benchmark::State& state) {
     assume(load.jobs, {}, 1);
     const sim::policy rules{.defrag = {{.budget = {sim::quick_plan_work}}}};
     for ([[maybe_unused]] auto iteration : state) {
-        const sim::outcome run = simulate(racks, load, rules, {.drain = false}).value();
+        const sim::outcome run = simulate(racks, load, rules, {.until_all_end = false}).value();
         state.counters["goodput"] = run.goodput();
         state.counters["plans"] = static_cast<double>(run.plans);
         state.counters["failures"] = static_cast<double>(run.failures);

@@ -15,6 +15,7 @@ enum class value_kind : std::uint8_t {
     none,     ///< A switch.
     number,   ///< A percent sign divides it by 100.
     text,     ///< Taken as it is.
+    word,     ///< One of a fixed set, in which a dash stands for an underscore.
     texts,    ///< The flag may be repeated.
     numbers,  ///< The flag may be repeated, or the numbers separated by commas.
     counts,   ///< NAME=NUMBER. The flag may be repeated.
@@ -66,9 +67,15 @@ inline constexpr int exit_bad_input = 2;
 
 command place_command();
 command release_command();
+command grow_command();
+command set_terms_command();
 command earliest_command();
 command hold_command();
 command release_hold_command();
+command cordon_command();
+command uncordon_command();
+command tag_command();
+command list_command();
 command equip_command();
 command defrag_command();
 command show_command();

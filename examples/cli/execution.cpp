@@ -20,14 +20,14 @@ defrag_execution& read_execution(session& context, record& message) {
 }
 
 void forget(session& context, const defrag_execution& run) {
-    auto& all = context.state().executions;
+    auto& all = context.state().plans;
     all.erase(all.begin() + (&run - all.data()));
 }
 
 }  // namespace
 
 defrag_execution* find_execution(session& context, const std::string& name) {
-    auto& all = context.state().executions;
+    auto& all = context.state().plans;
     const auto found = std::ranges::find(all, name, &defrag_execution::name);
     return found == all.end() ? nullptr : &*found;
 }

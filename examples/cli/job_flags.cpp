@@ -52,6 +52,21 @@ json spelt_out(const std::string& role) {
     wire::reject("--role: expected N or N/SLICE, not ", wire::excerpt(role));
 }
 
+/// The flags that a gang has no use for itself are for each of its roles.
+void spell_out_roles(json& job) {
+    json shared = json::object();
+    for (const char* const key : {"spares", "spread", "slice_level", "groups", "exclusive",
+                                  "selector", "borrow", "duration"}) {
+        if (!job.contains(key)) continue;
+        shared[key] = job[key];
+        job.erase(key);
+    }
+    for (json& role : job["roles"]) {
+        role = spelt_out(role);
+        role.update(shared);
+    }
+}
+
 void print_role(const cluster& state, const std::string& id, const rackfit::placement& placed) {
     struct share {
         std::vector<rackfit::node_id> ranks;
@@ -91,10 +106,10 @@ void print_role(const cluster& state, const std::string& id, const rackfit::plac
 
 }  // namespace
 
-std::vector<flag> job_flags(bool required, const std::vector<flag>& others) {
+std::vector<flag> job_flags(const std::vector<flag>& others) {
     using enum value_kind;
     std::vector<flag> flags{
-        {"--nodes", "/job/nodes", number, "N", "Whole nodes, spares aside", required},
+        {"--nodes", "/job/nodes", number, "N", "Whole nodes, spares aside"},
         {"--slice", "/job/slice", number, "N", "Each run of this many shares a rack (default 1)"},
         {"--spares", "/job/spares", number, "N", "Idle nodes held beside each slice"},
         {"--spread", "/job/spread", none, "", "At most one slice a rack"},
@@ -115,7 +130,8 @@ std::vector<flag> job_flags(bool required, const std::vector<flag>& others) {
         {"--none-of", "/job/selector/none_of", texts, "TAG", "Only nodes with no such tag"},
         {"--borrow", "/job/borrow", none, "",
          "It may run on idle spares, and be evicted from them"},
-        {"--role", "/job/roles", texts, "N[/SLICE]", "A role of a gang, in place of --nodes"},
+        {"--role", "/job/roles", texts, "N[/SLICE]",
+         "A role of a gang, in place of --nodes and --slice"},
         {"--replicas", "/job/replicas", number, "N", "The roles are wanted this many times over"},
         {"--replica-within", "/job/replica_within", text, "LEVEL",
          "Each replica lies in one LEVEL"},
@@ -123,7 +139,8 @@ std::vector<flag> job_flags(bool required, const std::vector<flag>& others) {
         {"--gpu-share", "/job/portion/gpu_share", number, "N", "Thousandths of each of them"},
         {"--cpu", "/job/portion/cpu", number, "N", "CPU of one node"},
         {"--memory", "/job/portion/memory", number, "N", "Memory of one node"},
-        {"--resource", "/job/portion/other", counts, "NAME=N", "Any other resource of one node"},
+        {"--resource", "/job/portion/resources", counts, "NAME=N",
+         "Any other resource of one node"},
         {"--id", "/job/id", text, "NAME", "Its name (default: the first free of job1, job2, ...)"},
         {"--movable", "/job/movable", none, "", "It resumes from a checkpoint, so it may be moved"},
         {"--cost", "/job/cost", number, "N", "What moving it costs (default: its nodes)"},
@@ -140,7 +157,7 @@ void complete_job(json& message, const cluster& state) {
     json& job = message["job"];
     if (job.is_object()) translate_slurm_flags(job, state.tree());
     if (job.contains("roles")) {
-        for (json& role : job["roles"]) role = spelt_out(role);
+        spell_out_roles(job);
     } else if (!job.contains("nodes") && !job.contains("portion")) {
         wire::reject("--nodes is required, unless the job has a --role or takes a part of a node");
     }

@@ -8,7 +8,7 @@
 namespace cli {
 
 /// The flags that describe a new job, followed by `others`.
-[[nodiscard]] std::vector<flag> job_flags(bool required, const std::vector<flag>& others);
+[[nodiscard]] std::vector<flag> job_flags(const std::vector<flag>& others);
 
 /// Gives the message's job an identifier that is not in use, if it has none, and
 /// spells out its roles and Slurm's flags.

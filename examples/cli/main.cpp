@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include "command.hpp"
+#include "terminal.hpp"
 
 namespace {
 
@@ -23,7 +24,8 @@ void add_flag(CLI::App& parser, const cli::flag& each, cli::invocation& call) {
         return;
     }
     CLI::Option* option = nullptr;
-    if (each.kind == value_kind::number || each.kind == value_kind::text) {
+    if (each.kind == value_kind::number || each.kind == value_kind::text ||
+        each.kind == value_kind::word) {
         option = parser.add_option_function<std::string>(
             name, [record](const std::string& value) { record({value}); }, help);
     } else {
@@ -67,14 +69,33 @@ void add_command(CLI::App& program, const cli::command& each, cli::invocation& c
     parser.add_flag("--json", call.json, "Print the answer as JSON");
 }
 
+/// A word that nothing takes comes first: a misspelt flag is also a missing one.
+std::string usage_fault(const CLI::App& program, const CLI::ParseError& fault) {
+    const auto chosen = program.get_subcommands();
+    const std::string help = chosen.empty() ? "rackfit" : "rackfit " + chosen.front()->get_name();
+    const std::vector<std::string> extra = program.remaining(true);
+    std::string cause = fault.what();
+    if (!extra.empty()) {
+        const std::string& word = extra.front();
+        if (word.starts_with('-')) {
+            cause = "there is no flag '" + word + "'";
+        } else {
+            cause = (chosen.empty() ? "there is no command '" : "nothing takes '") + word + "'";
+        }
+    }
+    return cause + "; see " + help + " --help";
+}
+
 int parse_and_run(int argc, char** argv) {
     const std::vector commands{
-        cli::place_command(),    cli::release_command(),      cli::earliest_command(),
-        cli::hold_command(),     cli::release_hold_command(), cli::show_command(),
-        cli::equip_command(),    cli::defrag_command(),       cli::repair_command(),
-        cli::restore_command(),  cli::reserve_command(),      cli::health_command(),
-        cli::carry_command(),    cli::pack_command(),         cli::capacity_command(),
-        cli::simulate_command(), cli::convert_command(),      cli::diff_command(),
+        cli::show_command(),     cli::list_command(),      cli::place_command(),
+        cli::grow_command(),     cli::set_terms_command(), cli::release_command(),
+        cli::earliest_command(), cli::hold_command(),      cli::release_hold_command(),
+        cli::cordon_command(),   cli::uncordon_command(),  cli::tag_command(),
+        cli::equip_command(),    cli::defrag_command(),    cli::repair_command(),
+        cli::restore_command(),  cli::reserve_command(),   cli::health_command(),
+        cli::carry_command(),    cli::pack_command(),      cli::capacity_command(),
+        cli::simulate_command(), cli::convert_command(),   cli::diff_command(),
         cli::export_command(),   cli::serve_command()};
     CLI::App program{"Places jobs on rack-scale GPU clusters.", "rackfit"};
     program.set_version_flag("--version", "rackfit " RACKFIT_VERSION);
@@ -90,7 +111,9 @@ int parse_and_run(int argc, char** argv) {
     try {
         program.parse(argc, argv);
     } catch (const CLI::ParseError& fault) {
-        return program.exit(fault) == 0 ? cli::exit_done : cli::exit_bad_input;
+        if (fault.get_exit_code() == 0) return program.exit(fault);
+        cli::complain(usage_fault(program, fault));
+        return cli::exit_bad_input;
     }
     if (call.chosen != nullptr) return cli::run(call);
     std::cerr << program.help();

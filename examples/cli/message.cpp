@@ -25,6 +25,9 @@ void add_value(json& member, const flag& given, const std::string& typed) {
         case value_kind::text:
             member = typed;
             break;
+        case value_kind::word:
+            member = underscored(typed);
+            break;
         case value_kind::number:
             member = parse_number(given, typed);
             break;
@@ -52,8 +55,14 @@ void add_value(json& member, const flag& given, const std::string& typed) {
 
 }  // namespace
 
+std::string underscored(std::string_view word) {
+    std::string spelt{word};
+    std::ranges::replace(spelt, '-', '_');
+    return spelt;
+}
+
 json message_for(const invocation& call) {
-    json message{{"op", call.chosen->name}};
+    json message{{"op", underscored(call.chosen->name)}};
     for (const auto& [given, values] : call.settings) {
         json& member = message[json::json_pointer{std::string{given->member}}];
         if (given->kind == value_kind::none) member = true;
@@ -62,14 +71,24 @@ json message_for(const invocation& call) {
     return message;
 }
 
-std::string in_flags(const command& chosen, const std::string& message) {
+std::string in_flags(const command& chosen, std::string message) {
+    // The flags that describe a request are those of every role.
+    const std::string_view role = "job.roles[";
+    if (message.starts_with(role)) message = "job" + message.substr(message.find(']') + 1);
+
     for (const flag& each : chosen.flags) {
         std::string place{each.member.substr(1)};
         std::ranges::replace(place, '/', '.');
         if (message.starts_with(place) &&
             message.find_first_of(":.[", place.size()) == place.size()) {
-            return wire::text(each.name, message.substr(message.find(": ")));
+            const std::string cause = message.substr(message.find(": ") + 2);
+            const bool is_misplaced = cause.starts_with("no such key");
+            return wire::text(each.name, ": ",
+                              is_misplaced ? "it cannot be given with these other flags" : cause);
         }
+    }
+    if (message.starts_with("job.") || message.starts_with("job: ")) {
+        message.erase(0, message.find_first_not_of(".: ", 3));
     }
     return message;
 }

@@ -24,7 +24,7 @@ rackfit::disruption_limits read_limits(const field& value) {
     members.read("cost", limits.cost, &field::whole, 0, dearest);
     members.read("per_owner", limits.per_owner, &field::count, 0U);
     members.read("per_owner_at_once", limits.per_owner_at_once, &field::count, 1U);
-    members.read("period", limits.period, &field::seconds);
+    members.read("window", limits.period, &field::seconds);
     members.read("cooldown", limits.cooldown, &field::seconds);
     members.finish();
     return limits;
@@ -61,7 +61,7 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
 
 defrag_settings read_defrag_settings(record& message, const planning& common) {
     defrag_settings read{{.now = common.now.value_or(0), .budget = common.budget}, {}};
-    message.read("migrate", read.options.migrate, &field::flag);
+    if (const auto only = message.find("evict_only")) read.options.migrate = !only->flag();
     message.read("evict_below", read.options.evict_below, wire::read_priority);
     message.read("limits", read.options.limits, read_limits);
     if (const auto solver = message.find("solver")) {
@@ -82,6 +82,29 @@ defrag_settings read_defrag_settings(record& message, const planning& common) {
             model->fail("lost_work needs the time, now");
     }
     return read;
+}
+
+std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
+    using enum value_kind;
+    const std::vector<flag> shared{
+        {"--evict-below", "/evict_below", number, "PRIORITY", "Jobs below it may be evicted"},
+        {"--evict-only", "/evict_only", none, "", "Move nobody"},
+        {"--cost-model", "/cost_model", word, "NAME", "stated (default), nodes or lost_work"},
+        {"--eviction-factor", "/eviction_factor", number, "N",
+         "An eviction costs N moves (default 2)"},
+        {"--max-moves", "/limits/moves", number, "N", "The most jobs disturbed"},
+        {"--max-cost", "/limits/cost", number, "N", "The most that the plan may cost"},
+        {"--per-owner", "/limits/per_owner", number, "N", "The most jobs of one owner"},
+        {"--per-owner-at-once", "/limits/per_owner_at_once", number, "N", "The same, at one time"},
+        {"--window", "/limits/window", number, "SECONDS",
+         "Moves this recent count against the limits"},
+        {"--cooldown", "/limits/cooldown", number, "SECONDS",
+         "A job that was moved this lately is left alone"},
+        {"--solver", "/solver", text, "NAME", "default, greedy or exact"},
+        {"--now", "/now", number, "SECONDS", "The present time"},
+        {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
+    flags.insert(flags.end(), shared.begin(), shared.end());
+    return flags;
 }
 
 json describe_plan(const defrag_plan& plan, const rackfit::topology& named) {

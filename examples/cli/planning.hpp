@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include <rackfit/defrag/cost.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/defrag/options.hpp>
 
+#include "command.hpp"
 #include "protocol.hpp"
 
 namespace cli {
@@ -28,6 +30,9 @@ struct defrag_settings {
 
 /// The members that say what may be disturbed, at what cost, and by which solver.
 [[nodiscard]] defrag_settings read_defrag_settings(record& message, const planning& common);
+
+/// `flags`, followed by those that fill these members.
+[[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
 
 /// The answer for a plan: its target, moves, evictions, cost and steps.
 [[nodiscard]] json describe_plan(const defrag_plan& plan, const rackfit::topology& named);

@@ -1,4 +1,3 @@
-#include <set>
 
 #include <fmt/format.h>
 
@@ -27,14 +26,27 @@ rackfit::domain_id read_domain(const field& value, const rackfit::topology& name
                wire::excerpt(named.path_name(named.tree().leaves()[0])));
 }
 
-std::vector<rackfit::basic_damaged_slice<std::string>> awaiting_repair(
-    const rackfit::io::state& saved) {
-    std::set<std::string> stopped;
-    for (const auto& run : saved.executions)
-        stopped.insert(run.history.stopped.begin(), run.history.stopped.end());
-    auto slices = damaged_slices(saved.cluster);
-    std::erase_if(slices, [&](const auto& each) { return stopped.contains(each.job); });
-    return slices;
+std::vector<rackfit::node_id> read_nodes_and_domains(record& message,
+                                                     const rackfit::topology& named) {
+    rackfit::node_set nodes{named.tree().nodes()};
+    if (const auto list = message.find("nodes")) {
+        for (const rackfit::node_id node : wire::read_nodes(*list, named)) nodes.insert(node);
+    }
+    if (const auto paths = message.find("domains")) {
+        paths->for_each(
+            [&](const field& each) { nodes.insert(named.tree().nodes(read_domain(each, named))); });
+    }
+    if (nodes.empty()) wire::reject("give some nodes, or a domain that has some");
+    return nodes.to_vector();
+}
+
+std::set<std::string> jobs_on(const cluster& state, const std::vector<rackfit::node_id>& nodes) {
+    std::set<std::string> ids;
+    for (const rackfit::node_id node : nodes) {
+        if (const auto* job = state.job_on(node)) ids.insert(job->id);
+        for (const auto* tenant : state.tenants_on(node)) ids.insert(tenant->id);
+    }
+    return ids;
 }
 
 json write_damage(const std::vector<rackfit::basic_damaged_slice<std::string>>& all) {

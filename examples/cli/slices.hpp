@@ -3,6 +3,7 @@
 /// \file
 /// Slices and domains, as the messages about health and repair have them.
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,13 @@ namespace cli {
 /// alone will do if no other has it.
 [[nodiscard]] rackfit::domain_id read_domain(const field& value, const rackfit::topology& named);
 
-/// The damaged slices, but for those of jobs that a plan has stopped and will resume.
-[[nodiscard]] std::vector<rackfit::basic_damaged_slice<std::string>> awaiting_repair(
-    const rackfit::io::state& saved);
+/// The message's `nodes`, and those of its `domains`, in ascending order. It must name some.
+[[nodiscard]] std::vector<rackfit::node_id> read_nodes_and_domains(record& message,
+                                                                   const rackfit::topology& named);
+
+/// The jobs that have a rank on any of the nodes.
+[[nodiscard]] std::set<std::string> jobs_on(const cluster& state,
+                                            const std::vector<rackfit::node_id>& nodes);
 
 [[nodiscard]] json write_damage(const std::vector<rackfit::basic_damaged_slice<std::string>>& all);
 

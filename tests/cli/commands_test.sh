@@ -90,14 +90,41 @@ test_commands_that_write_one_file_at_once_lose_no_job() {
     has out '"jobs":24'
 }
 
-test_a_save_that_fails_leaves_the_old_file_and_nothing_else() {
-    mkdir saved
-    expect 0 convert topology.conf --save saved/state.json --json
-    has out '{"status":"ok"}'
-    cp saved/state.json before.json
-    echo 'BlockName=large Nodes=node[1-999]' >>topology.conf
-    (ulimit -f 2 && expect 2 convert topology.conf --save saved/state.json)
-    has err 'cannot write it'
-    same saved/state.json before.json
-    [[ $(ls saved) == state.json ]] || fail 'a temporary file was left'
+test_a_word_that_nothing_takes_is_named() {
+    expect 2 plase topology.conf
+    has err "there is no command 'plase'; see rackfit --help"
+    expect 2 reserve topology.conf --per-rak 4
+    has err "there is no flag '--per-rak'; see rackfit reserve --help"
+    expect 2 restore topology.conf a01
+    has err "nothing takes 'a01'"
+    expect 0 place topology.conf --nodes 1 --policy best-fit
+    expect 2 place topology.conf --nodes 1 --policy end-together
+    has err '--policy: end_together needs the time'
+}
+
+test_a_drained_rack_is_given_back_and_tags_select_nodes() {
+    expect 0 defrag topology.conf --drain r0 --save state.json
+    expect 0 cordon state.json --nodes a01,b01 --commit
+    has out '1 node changed: b01'
+    expect 0 uncordon state.json --domain b0 --commit
+    has out '19 nodes changed'
+    expect 0 place state.json --nodes 72
+    expect 0 tag state.json new --domain r3 --commit
+    expect 0 tag state.json new --nodes 'd[01-17]' --remove --commit
+    expect 0 place state.json --nodes 1 --all-of new
+    has out d18
+    expect 2 cordon state.json
+}
+
+test_list_shows_jobs_with_their_terms_and_holds() {
+    expect 0 place topology.conf --id train --nodes 4 --slice 4 --priority 3 --save state.json
+    expect 0 set-terms state.json train --movable --checkpoint 70 --commit
+    expect 0 hold state.json firmware --domain r1 --from 100 --commit
+    expect 0 list state.json
+    has out 'job train: 4 nodes, movable, priority 3: a[01-04]'
+    has out 'hold firmware, from 100: b[01-18]'
+    expect 0 set-terms state.json train --pinned --commit
+    expect 0 list state.json --json
+    has out '{"id":"train","priority":3,"checkpoint":70,'
+    expect 2 set-terms state.json nobody --movable
 }

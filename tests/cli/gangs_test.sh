@@ -37,3 +37,21 @@ test_serve_places_a_batch_and_follows_a_mix() {
     has out '"free":72'
     has out '"gpus":[0]'
 }
+
+test_the_flags_of_a_request_are_for_every_role() {
+    expect 0 place topology.conf --role 4/4 --role 2/2 --spares 1 --json
+    [[ $(jq '[.roles[].spare_nodes | length] == [1, 1]' out) == true ]] || fail 'a role has no spare'
+    expect 2 place topology.conf --role 4/4 --exclusive row
+    has err "--exclusive: there is no level 'row'"
+    expect 2 place topology.conf --role 4/4 --order rack
+    has err '--order: it cannot be given with these other flags'
+}
+
+test_a_role_grows_within_the_bonds_of_its_gang() {
+    expect 0 place topology.conf --id g --role 8/8 --role 8/8 --within block --save state.json
+    expect 0 grow state.json g --role 1 --extra 16 --commit
+    has out 'g role 1: 24 nodes on 1 block, 2 racks'
+    expect 1 grow state.json g --extra 8
+    expect 2 grow state.json g --extra 3
+    has err '--extra: must be a multiple of 8'
+}

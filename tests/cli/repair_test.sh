@@ -9,9 +9,9 @@ test_repair_names_each_rung_and_keeps_its_work_only_if_asked() {
     start_training
     cp state.json before.json
     expect 0 repair state.json --failed 'a03,b[01-02],c[01-03]'
-    has out 'slice 0  spare       a03 -> a17'
-    has out 'slice 1  rack        b[01-02] -> b[17-18]'
-    has out 'slice 2  move        c[01-16] -> d[01-16]'
+    has out 'slice 0  spare    a03 -> a17'
+    has out 'slice 1  rack     b[01-02] -> b[17-18]'
+    has out 'slice 2  move     c[01-16] -> d[01-16]'
     same state.json before.json
     expect 0 repair state.json --failed 'a03,b[01-02],c[01-03]' --commit
     expect 0 health state.json
@@ -38,8 +38,8 @@ test_a_job_shrinks_only_when_asked() {
     start_training
     expect 1 repair state.json --failed 'a[01-03],c01,d[01-03]'
     expect 0 repair state.json --failed 'a[01-03],c01,d[01-03]' --shrink
-    has out 'slice 0  shrink      a[01-16] given up'
-    has out 'slice 2  spare       c01 -> c17'
+    has out 'slice 0  shrink   a[01-16] given up'
+    has out 'slice 2  spare    c01 -> c17'
 }
 
 test_the_reserve_is_lent_and_taken_back() {
@@ -56,10 +56,10 @@ test_carry_lists_the_slices_that_a_new_topology_breaks() {
     start_training
     sed 's/BlockName=r/BlockName=new/' topology.conf >renamed.conf
     expect 0 carry state.json --to renamed.conf --commit
-    has out '0 nodes added, 0 removed, 0 slices broken'
+    has out '0 nodes added, 0 removed, 0 slices damaged'
     sed 's/a\[01-18\]/a[02-18],x1/; s/d\[01-18\]/d[01-17],a01/' topology.conf >moved.conf
     expect 0 carry state.json --to moved.conf --commit
-    has out '1 node added, 1 removed, 1 slice broken'
+    has out '1 node added, 1 removed, 1 slice damaged'
     has out 'train: slice 0: 1 rank in another rack'
     expect 0 repair state.json
     has out 'a01 -> a17'
@@ -86,8 +86,30 @@ test_other_jobs_make_way_only_when_asked() {
     expect 0 place topology.conf --id train --nodes 64 --slice 16 --save state.json
     expect 0 place state.json --id small --nodes 2 --slice 2 --movable --commit
     expect 1 repair state.json --failed a01
-    expect 1 repair state.json --failed a01 --defragment --max-moves 0
-    expect 0 repair state.json --failed a01 --defragment
-    has out 'slice 0  defragment  a01 -> a17'
+    expect 1 repair state.json --failed a01 --defrag --max-moves 0
+    expect 0 repair state.json --failed a01 --defrag
+    has out 'slice 0  defrag   a01 -> a17'
     has out 'small: leaves 2 in b0/r0; takes 2 in b0/r1'
+}
+
+test_a_job_that_a_plan_has_stopped_is_left_to_the_plan() {
+    expect 0 convert topology.conf
+    jq -c '{op: "load", cluster: (.holds = [{name: "p", nodes: []}] | .plans = [{name: "p", steps: [], stopped: ["halted"]}] |
+        .jobs = [{id: "halted", nodes: 2, placement: ["a01", null]}, {id: "runs", nodes: 1, placement: ["a02"]}])}' \
+        out >messages
+    printf '%s\n' '{"op":"repair","failed":"a[01-02]"}' '{"op":"health"}' \
+        '{"op":"repair","failed":"a[01-02]","commit":true}' '{"op":"health"}' >>messages
+    expect 0 serve <messages
+    has out '"repairs":[{"id":"runs","status":"ok"'
+    has out '"down":[],"damaged":[]'
+    has out '"down":["a01","a02"],"damaged":[]'
+    lacks out halted
+}
+
+test_repair_enters_a_distant_maintenance_window_if_it_knows_the_time() {
+    expect 0 place topology.conf --id short --nodes 4 --slice 4 --duration 60 --now 0 --save state.json
+    expect 0 hold state.json firmware --domain b0 --domain b1 --from 100 --until 200 --commit
+    expect 1 repair state.json --failed a01
+    expect 0 repair state.json --failed a01 --now 30
+    has out 'a01 -> a05'
 }

@@ -7,7 +7,7 @@ test_policies_are_compared_in_every_form() {
     has out "defrag+slice=18"
     has out "money lost a day"
     has out "up to 16 nodes"
-    has figures.csv '"best-fit",rack_local,,1.0,0.0'
+    has figures.csv '"best_fit",rack_local,,1.0,0.0'
     has picture.svg "% goodput"
     has report.html '"timeline"'
     is_empty err
@@ -26,9 +26,9 @@ test_a_trace_and_its_faults_run_on_a_cluster_file() {
     expect 0 simulate --cluster topology.conf --trace jobs.csv --faults faults.csv --seeds 1 \
         --policy best-fit --csv figures.csv
     has out "no run time or no nodes: 1 job"
-    has figures.csv '"best-fit",useful,,32.0,'
-    has figures.csv '"best-fit",down,,1.0,'
-    has figures.csv '"best-fit",hours,,3.0,'
+    has figures.csv '"best_fit",useful,,32.0,'
+    has figures.csv '"best_fit",down,,1.0,'
+    has figures.csv '"best_fit",hours,,3.0,'
     expect 2 simulate --racks 1 --trace jobs.csv --faults faults.csv
     has err "--fault-servers"
     expect 0 simulate --racks 1 --trace jobs.csv --faults faults.csv --fault-servers 9 --seeds 1

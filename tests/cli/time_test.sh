@@ -13,7 +13,7 @@ test_a_waiting_job_holds_nodes_that_only_short_jobs_enter() {
     expect 0 release state.json short --commit
     expect 0 release state.json early --commit
     expect 0 place state.json --id big --nodes 16 --slice 16 --hold big --now 60 --commit
-    expect 0 release_hold state.json big --commit
+    expect 0 release-hold state.json big --commit
     lacks state.json holds
 }
 
@@ -26,8 +26,17 @@ test_a_maintenance_window_is_saved_and_expires() {
     expect 0 hold state.json other --nodes a01 --from 200
     expect 2 hold state.json backwards --nodes b01 --from 9 --until 9
     expect 2 hold state.json nothing
-    expect 0 release_hold state.json --now 199
+    expect 0 release-hold state.json --now 199
     has out "No hold"
-    expect 0 release_hold state.json --now 200
+    expect 0 release-hold state.json --now 200
     has out "firmware: released"
+}
+
+test_a_gang_and_a_part_of_a_node_have_an_earliest_start() {
+    expect 0 equip topology.conf --gpus 4 --save state.json
+    expect 0 place state.json --nodes 72 --duration 60 --now 0 --commit
+    expect 0 earliest state.json --id g --role 18/18 --role 18/18 --within block --duration 9 --now 0 --commit
+    has out 'g: can start at 60, in 60 s, on a[01-18],b[01-18]'
+    expect 0 earliest state.json --id p --gpus 1 --now 0
+    has out 'p: can start at 60, in 60 s, on c01'
 }

@@ -111,9 +111,9 @@ TEST_CASE("a commit that fails half way changes nothing") {
 
 TEST_CASE("a saved plan whose steps are out of order is refused, with the place") {
     rackfit::io::state saved{swap_needed()};
-    saved.executions.push_back(
+    saved.plans.push_back(
         take(saved.cluster, plan_defrag(saved.cluster, after_swap).value(), "H").value());
-    saved.executions[0].rest.steps[1].after = {2};
+    saved.plans[0].rest.steps[1].after = {2};
     support::check_invalid(rackfit::io::parse(to_text(saved).value()),
                            "plans[0].steps[1].after[0]: must be an earlier step");
 }
@@ -134,8 +134,8 @@ rackfit::result<rackfit::plan, rackfit::refusal> any_plan(support::dice& roll,
 void stumble_on(support::dice& roll, numbered_state& host, const std::vector<rackfit::step>& due) {
     const rackfit::step& step = due[roll.below(due.size())];
     const auto setback = roll.one_of({step_outcome::failed, step_outcome::declined});
-    const auto noted = report(host.cluster, host.executions[0], step,
-                              roll.percent(80) ? step_outcome::done : setback);
+    const auto noted =
+        report(host.cluster, host.plans[0], step, roll.percent(80) ? step_outcome::done : setback);
     REQUIRE_MESSAGE(noted, noted.error().message());
     if (roll.percent(10)) host.cluster.release(roll.below(8));
     if (roll.percent(10)) host.cluster.set_down(rackfit::node_id{roll.below(8)}).value();
@@ -150,18 +150,18 @@ bool see_through(support::dice& roll, numbered_state& host,
     for (;;) {
         numbered_state loaded =
             rackfit::io::parse<std::uint64_t>(to_text(host).value()).value().state;
-        REQUIRE(loaded.executions.size() == 1);
+        REQUIRE(loaded.plans.size() == 1);
         REQUIRE(to_text(loaded).value() == to_text(host).value());
         host = std::move(loaded);
-        const auto due = next_steps(host.cluster, host.executions[0]);
+        const auto due = next_steps(host.cluster, host.plans[0]);
         if (due && due->empty()) return true;
         if (due) {
             stumble_on(roll, host, *due);
             continue;
         }
         REQUIRE_MESSAGE(due.status() == status::conflict, due.error().message());
-        if (!replan(host.cluster, host.executions[0], options)) return false;
-        const auto again = next_steps(host.cluster, host.executions[0]);
+        if (!replan(host.cluster, host.plans[0], options)) return false;
+        const auto again = next_steps(host.cluster, host.plans[0]);
         REQUIRE_MESSAGE(again, again.error().message());
     }
 }
@@ -176,13 +176,13 @@ TEST_CASE("through setbacks and restarts, an execution ends with every job whole
         const auto options = crowded::any_options(roll);
         const auto made = any_plan(roll, host.cluster, options);
         if (!made || made->steps.empty()) continue;
-        host.executions.push_back(take(host.cluster, *made, "plan").value());
+        host.plans.push_back(take(host.cluster, *made, "plan").value());
         if (see_through(roll, host, options)) {
             const std::vector<rackfit::arrival> arrivals(made->placements.size(), {100});
-            CHECK(finish(host.cluster, host.executions[0], arrivals));
+            CHECK(finish(host.cluster, host.plans[0], arrivals));
             ++finished;
         } else {
-            abandon(host.cluster, host.executions[0]);
+            abandon(host.cluster, host.plans[0]);
             ++abandoned;
         }
         CHECK(host.cluster.find_hold("plan") == nullptr);

@@ -64,9 +64,9 @@ TEST_CASE("a table reads the same however it was saved") {
 
 TEST_CASE("the caller may choose the columns of sizes") {
     const std::string_view text = "Num GPU,created,cpu,count\n8,1700000000,96,2\n";
-    CHECK(parse_items(text, {{"cpu", "num_gpu"}})->rows == std::vector<item_row>{{{96, 8}, 2}});
-    CHECK(parse_items(text, {{"count"}})->rows == std::vector<item_row>{{{2}, 1}});
-    support::check_invalid(parse_items(text, {{"disk"}}), "input:1: there is no column 'disk'");
+    CHECK(parse_items(text, {}, {{"cpu", "num_gpu"}})->rows == std::vector<item_row>{{{96, 8}, 2}});
+    CHECK(parse_items(text, {}, {{"count"}})->rows == std::vector<item_row>{{{2}, 1}});
+    support::check_invalid(parse_items(text, {}, {{"disk"}}), "input:1: there is no column 'disk'");
 }
 
 TEST_CASE("a fault in a table names its line and column") {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <filesystem>
 #include <iterator>
@@ -6,11 +7,15 @@
 #include <string>
 
 #include <doctest/doctest.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <rackfit/io/load.hpp>
 #include <rackfit/rackfit.hpp>
 
 #include "scratch_folder.hpp"
+#include "support/racks.hpp"
 #include "support/status.hpp"
 
 namespace {
@@ -63,6 +68,16 @@ TEST_CASE("a state is the same after it is saved and loaded") {
     CHECK(state.unavailable() == saved.cluster.unavailable());
     CHECK(state.nodes_tagged("gb300 \"new\"").size() == 40);
     CHECK(io::to_text(read.state).value() == text);
+}
+
+TEST_CASE("a cluster of numbered jobs is saved as it is, under the longest name") {
+    const support::scratch_folder folder;
+    const auto file = folder.path() / std::string(255, 's');
+    rackfit::cluster saved{support::blocks_of({{4}})};
+    saved.commit(7, {.nodes = {node_id{2}}}).value();
+    REQUIRE(io::save(saved, file));
+    const rackfit::cluster read = io::load<std::uint64_t>(file).value().state.cluster;
+    CHECK(std::ranges::equal(read.jobs(), saved.jobs()));
 }
 
 TEST_CASE("an unknown domain stays unknown, even beside a known one of its name") {
@@ -129,6 +144,27 @@ TEST_CASE("saving replaces the target of a link, keeps its permissions, and leav
     CHECK(is_symlink(link));
     CHECK(io::load(file).value().state.cluster.jobs().size() == 2);
     CHECK(std::distance(fs::directory_iterator{folder.path()}, {}) == 2);
+}
+
+TEST_CASE("a process that is killed half way through saving leaves the old state to be read") {
+    const support::scratch_folder folder;
+    const auto file = folder.path() / "state.json";
+    const io::state next = full_state();
+    REQUIRE(io::save(support::empty_racks(1), file));
+
+    const pid_t child = ::fork();
+    REQUIRE(child >= 0);
+    if (child == 0) {
+        const rlimit some_bytes{100, 100};
+        ::setrlimit(RLIMIT_FSIZE, &some_bytes);
+        (void)std::signal(SIGXFSZ, [](int) { (void)std::raise(SIGKILL); });
+        ::_exit(io::save(next, file) ? 0 : 1);
+    }
+    int ending = 0;
+    REQUIRE(::waitpid(child, &ending, 0) == child);
+    CHECK(WIFSIGNALED(ending));
+    CHECK(std::distance(std::filesystem::directory_iterator{folder.path()}, {}) == 2);
+    CHECK(io::load(folder.path()).value().state.cluster.free_count() == 18);
 }
 
 TEST_CASE("a state that cannot be saved is an error, and the old file stays") {

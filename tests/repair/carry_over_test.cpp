@@ -24,7 +24,7 @@ using broken_slices = std::vector<basic_damaged_slice<std::string>>;
 broken_slices change(support::cluster& state, const topology& next) {
     auto carried = carry_over(state, next).value();
     state = std::move(carried.cluster);
-    return carried.broken;
+    return carried.damaged;
 }
 
 broken_slices edit(support::cluster& state, const topology_edit& changes) {

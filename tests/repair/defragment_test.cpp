@@ -133,7 +133,7 @@ TEST_CASE("a plan under way is carried over, derailed or abandoned, as the chang
     };
     SUBCASE("another node is removed") {
         auto carried = without("A0");
-        auto& next = carried.executions.at(0);
+        auto& next = carried.plans.at(0);
         const auto step = next_steps(carried.cluster, next).value().at(0);
         report(carried.cluster, next, step, step_outcome::done).value();
         finish(carried.cluster, next, {{"new"}}).value();
@@ -141,7 +141,7 @@ TEST_CASE("a plan under way is carried over, derailed or abandoned, as the chang
     }
     SUBCASE("a destination is") {
         auto carried = without("C0");
-        auto& next = carried.executions.at(0);
+        auto& next = carried.plans.at(0);
         CHECK(next_steps(carried.cluster, next).status() == status::conflict);
         replan(carried.cluster, next).value();
         CHECK(names_of(carried.cluster, next.rest.steps.at(0).to[0].nodes) == names{"D0", "D1"});

@@ -96,10 +96,10 @@ TEST_CASE("a bond that a new topology breaks leaves its smaller side misplaced")
     adopt_gang(state, {.within = "block"}, {{"A0", "A1"}, {"B0", "B1", "B2"}});
     const topology_edit changes{.put = {{"A0", {"block1", "D"}}, {"A1", {"block1", "D"}}}};
     auto carried = carry_over(state, edited(state.topology(), changes).value()).value();
-    CHECK(carried.broken ==
+    CHECK(carried.damaged ==
           std::vector<basic_damaged_slice<std::string>>{{.job = "gang", .misplaced = true}});
-    CHECK(damaged_slices(carried.cluster) == carried.broken);
-    commit(carried.cluster, plan_repair(carried.cluster, carried.broken).value()).value();
+    CHECK(damaged_slices(carried.cluster) == carried.damaged);
+    commit(carried.cluster, plan_repair(carried.cluster, carried.damaged).value()).value();
     CHECK(gang_ranks(carried.cluster, 0) == names{"C0", "C1"});
 }
 

@@ -118,10 +118,10 @@ TEST_CASE("capacities and tenants are carried over, and one whose node is gone c
     support::cluster& next = carried.cluster;
     CHECK(next.capacity(node(next, "A1")).gpus == 4);
     CHECK(next.room(node(next, "B0")) == state.room(node(state, "B0")));
-    CHECK(carried.broken.size() == 2);
+    CHECK(carried.damaged.size() == 2);
     CHECK(ranks(next, "first") == names{""});
 
-    commit(next, plan_repair(next, carried.broken).value()).value();
+    commit(next, plan_repair(next, carried.damaged).value()).value();
     CHECK(next.tenants_on(node(next, "B0")).size() == 3);
     CHECK(damaged_slices(next).empty());
 }

@@ -43,6 +43,16 @@ sim::workload scattered(std::int64_t small_seconds) {
 
 }  // namespace
 
+TEST_CASE("a run is stopped as any search is") {
+    const sim::workload load{.jobs = std::vector(100, one_slice(18, 10))};
+    const auto ends_with = [&](const rackfit::budget& allowed) {
+        return simulate(rackfit::nvl72(1), load, {}, {.budget = allowed}).status();
+    };
+    CHECK(ends_with({.work = 200 * sim::work_per_moment}) == rackfit::status::ok);
+    CHECK(ends_with({.work = 50 * sim::work_per_moment}) == rackfit::status::unknown);
+    CHECK(ends_with({.stop = [] { return true; }}) == rackfit::status::unknown);
+}
+
 TEST_CASE("free nodes are stranded while a job waits, and otherwise not wanted") {
     const auto run = play(1, {{one_slice(10, 50, 1020), one_slice(10, 100, 1000)}});
     CHECK(run.seconds == 150);

@@ -73,7 +73,7 @@ TEST_CASE("a full queue at 2% unavailability uses the nodes that the model expec
         const sim::workload load{
             .jobs = std::vector(500, endless),
             .failures = {{.mean_uptime = 49 * sim::day, .mean_repair = sim::day}}};
-        return simulate(rackfit::nvl72(128), load, {}, {.drain = false})->busy_nodes();
+        return simulate(rackfit::nvl72(128), load, {}, {.until_all_end = false})->busy_nodes();
     };
     CHECK(usable(18) == doctest::Approx(1602).epsilon(0.03));
     CHECK(usable(16) == doctest::Approx(2037).epsilon(0.003));

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -154,16 +155,32 @@ inline bool is_sound(const cluster& state, const rackfit::role_list& roles) {
            });
 }
 
+/// Whether a hold on the node may meet the job. Any may, unless the job is known to end after
+/// `time`.
+inline bool meets_hold(const cluster& state, const job& owner, node_id node,
+                       std::optional<std::int64_t> time) {
+    const std::int64_t start = owner.terms.start.value_or(0);
+    std::int64_t end = 0;
+    for (const placement& role : owner.roles) {
+        end = std::max(end, start + role.request.duration.value_or(rackfit::max_seconds));
+    }
+    return std::ranges::any_of(state.holds(), [&](const rackfit::hold& each) {
+        return std::ranges::count(each.nodes, node) > 0 &&
+               (!time || end <= *time || (each.during.from < end && start < each.during.until));
+    });
+}
+
 /// A rank that has a new node has one that it could be given.
-inline void check_new_ranks(const cluster& before, const cluster& after, const job& now) {
+inline void check_new_ranks(const cluster& before, const cluster& after, const job& now,
+                            std::optional<std::int64_t> time = {}) {
     const job* was = before.find(now.id);
     for (const placement& role : now.roles) {
         for (const node_id node : role.nodes) {
             if (node == rackfit::no_node || runs_on(before, was, node)) continue;
             ensure(!after.is(node, node_flag::down) && !after.is(node, node_flag::cordoned),
                    "a replacement is sound");
-            ensure(!after.is(node, node_flag::held) || before.job_keeping(node) == was,
-                   "a replacement is in no hold");
+            ensure(!meets_hold(before, now, node, time) || before.job_keeping(node) == was,
+                   "a replacement is in no hold that the job may meet");
             ensure(rackfit::detail::is_selected(after, role.request.selector, node),
                    "a replacement matches the selector");
         }
@@ -215,7 +232,8 @@ void check_bystander(const job& was, const cluster& after, const Nodes& failed) 
 
 /// `thorough` is for a plan made from damaged slices.
 inline void check_repair(const cluster& before, const cluster& after,
-                         const rackfit::basic_repair_plan<std::string>& plan, bool thorough) {
+                         const rackfit::basic_repair_plan<std::string>& plan, bool thorough,
+                         std::optional<std::int64_t> time) {
     std::set<std::string> touched;
     for (const job& borrower : plan.evictions) {
         ensure(after.find(borrower.id) == nullptr, "an evicted job is gone");
@@ -237,7 +255,7 @@ inline void check_repair(const cluster& before, const cluster& after,
         if (!touched.insert(repair.id).second) continue;
         const job& now = *after.find(repair.id);
         ensure(now.roles == repair.after, "the state is as the plan says");
-        check_new_ranks(before, after, now);
+        check_new_ranks(before, after, now, time);
         check_ranks(after, repair, thorough);
         const bool is_ok = repair.status == rackfit::status::ok;
         ensure(keeps_bonds(after, now.roles) ||

@@ -38,18 +38,21 @@ void add_conditions(const cluster& described, cluster& state) {
 
 int run_carry(const invocation& call) {
     session context = open_session(call);
+    const rackfit::io::state next = load_state(call, call.settings.front().values.front());
     const json message{
-        {"op", "carry"},
-        {"to", wire::write_state(load_state(call, call.settings.front().values.front()))},
-        {"commit", true}};
+        {"op", "carry"}, {"to", wire::write_state(next.cluster, next.plans)}, {"commit", true}};
     return converse(call, context, message, [&](const json& reply) {
-        fmt::print("{} added, {} removed, {} broken\n",
+        fmt::print("{} added, {} removed, {} damaged\n",
                    wire::counted(reply["added"].size(), "node"), reply["removed"].size(),
-                   wire::counted(reply["broken"].size(), "slice"));
-        print_damage(reply["broken"]);
+                   wire::counted(reply["damaged"].size(), "slice"));
+        print_damage(reply["damaged"]);
         for (const json& name : reply["abandoned"]) {
             fmt::print("The plan {} is abandoned: its target is broken.\n",
                        printable(name.get<std::string>()));
+        }
+        for (const json& id : reply["stopped"]) {
+            fmt::print("{}: stopped, and no plan will resume it\n",
+                       printable(id.get<std::string>()));
         }
         note_if_unsaved(call);
     });
@@ -68,21 +71,22 @@ json carry_operation(session& context, record& message) {
         target.fail("must describe nodes only, with no jobs, holds or reserve");
     }
 
-    auto carried = carry_over(state, described.topology(), context.state().executions);
+    auto carried = carry_over(state, described.topology(), context.state().plans);
     if (!carried) return failure(carried.error());
     add_conditions(described, carried->cluster);
     json reply = success();
     reply["added"] = nodes_only_in(described.topology(), state.topology());
     reply["removed"] = nodes_only_in(state.topology(), described.topology());
-    reply["broken"] = write_damage(carried->broken);
+    reply["damaged"] = write_damage(carried->damaged);
     reply["abandoned"] = carried->abandoned;
-    if (commit) context.replace({std::move(carried->cluster), std::move(carried->executions)});
+    reply["stopped"] = carried->stopped;
+    if (commit) context.replace({std::move(carried->cluster), std::move(carried->plans)});
     return reply;
 }
 
 command carry_command() {
     return {.name = "carry",
-            .summary = "Carry the jobs over to a new topology, and list the slices that break",
+            .summary = "Carry the jobs over to a new topology, and list the slices that it damages",
             .examples =
                 "  rackfit carry state.json --to /etc/slurm/topology.conf --commit\n"
                 "  rackfit repair state.json --commit",

@@ -77,7 +77,7 @@ json load_operation(session& context, record& message) {
 json snapshot_operation(session& context, record& message) {
     message.finish();
     json reply = success();
-    reply["cluster"] = wire::write_state(context.state());
+    reply["cluster"] = wire::write_state(context.state().cluster, context.state().plans);
     return reply;
 }
 

@@ -97,7 +97,6 @@ int run_defrag(const invocation& call) {
     const cluster& state = context.state().cluster;
     const cluster before = state;
     if (message.contains("job")) complete_job(message, state);
-    if (message.erase("evict_only") > 0) message["migrate"] = false;
     message["commit"] = true;
     return converse(call, context, message, [&](const json& reply) {
         print_steps(reply, state.topology());
@@ -133,50 +132,31 @@ json defrag_operation(session& context, record& message) {
     if (common.commit) {
         if (auto done = commit(state, *plan, task.arrivals); !done) return failure(done.error());
     } else if (name) {
-        auto& executions = context.state().executions;
-        executions.reserve(executions.size() + 1);
+        auto& plans = context.state().plans;
+        plans.reserve(plans.size() + 1);
         auto run = take(state, std::move(*plan), name->string());
         if (!run) return failure(run.error());
-        executions.push_back(std::move(*run));
+        plans.push_back(std::move(*run));
     }
     return reply;
 }
 
 command defrag_command() {
     using enum value_kind;
-    return {
-        .name = "defrag",
-        .summary = "Move the cheapest jobs to make room, to empty racks, or to gain slices",
-        .examples =
-            "  rackfit defrag state.json --id train --nodes 64 --slice 16 --commit\n"
-            "  rackfit defrag state.json --drain r7 --per-owner-at-once 1\n"
-            "  rackfit defrag state.json --consolidate 16 --max-moves 10",
-        .cluster = cluster_use::changes,
-        .flags = job_flags(
-            false,
-            {{"--drain", "/drain/domains", texts, "DOMAIN",
-              "Empty this rack or block, in place of a job"},
-             {"--drain-nodes", "/drain/nodes", text, "HOSTLIST", "Empty these nodes"},
-             {"--consolidate", "/consolidate", number, "N",
-              "Gain slices of this size, in place of a job"},
-             {"--evict-below", "/evict_below", number, "PRIORITY", "Jobs below it may be evicted"},
-             {"--evict-only", "/evict_only", none, "", "Move nobody"},
-             {"--cost-model", "/cost_model", text, "NAME", "stated (default), nodes or lost_work"},
-             {"--eviction-factor", "/eviction_factor", number, "N",
-              "An eviction costs N moves (default 2)"},
-             {"--max-moves", "/limits/moves", number, "N", "The most jobs disturbed"},
-             {"--max-cost", "/limits/cost", number, "N", "The most that the plan may cost"},
-             {"--per-owner", "/limits/per_owner", number, "N", "The most jobs of one owner"},
-             {"--per-owner-at-once", "/limits/per_owner_at_once", number, "N",
-              "The same, at one time"},
-             {"--period", "/limits/period", number, "SECONDS",
-              "Moves this recent count against the limits"},
-             {"--cooldown", "/limits/cooldown", number, "SECONDS",
-              "Spare jobs that were moved this lately"},
-             {"--solver", "/solver", text, "NAME", "default, greedy or exact"},
-             {"--now", "/now", number, "SECONDS", "The present time"},
-             {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}}),
-        .run = run_defrag};
+    return {.name = "defrag",
+            .summary = "Move the cheapest jobs to make room, to empty racks, or to gain slices",
+            .examples =
+                "  rackfit defrag state.json --id train --nodes 64 --slice 16 --commit\n"
+                "  rackfit defrag state.json --drain r7 --per-owner-at-once 1\n"
+                "  rackfit defrag state.json --consolidate 16 --max-moves 10",
+            .cluster = cluster_use::changes,
+            .flags = job_flags(with_defrag_flags(
+                {{"--drain", "/drain/domains", texts, "DOMAIN",
+                  "Empty this rack or block, in place of a job"},
+                 {"--drain-nodes", "/drain/nodes", text, "HOSTLIST", "Empty these nodes"},
+                 {"--consolidate", "/consolidate", number, "N",
+                  "Gain slices of this size, in place of a job"}})),
+            .run = run_defrag};
 }
 
 }  // namespace cli

@@ -44,7 +44,7 @@ command equip_command() {
                       {"--gpus", "/gpus", number, "N", "GPUs in each"},
                       {"--cpu", "/cpu", number, "N", "CPU, in any unit"},
                       {"--memory", "/memory", number, "N", "Memory, in any unit"},
-                      {"--resource", "/other", counts, "NAME=N", "Any other resource"}},
+                      {"--resource", "/resources", counts, "NAME=N", "Any other resource"}},
             .run = run_equip};
 }
 

@@ -94,7 +94,7 @@ command export_command() {
             "  rackfit export state.json train --as hostfile > hosts\n"
             "  rackfit export state.json train --as imex --into imex",
         .cluster = cluster_use::reads,
-        .flags = {{"id", "/id", text, "ID", "The job", true},
+        .flags = {{"id", "/id", text, "NAME", "The job", true},
                   {"--as", "/as", text, "FORMAT", "hostlist (default), hostfile, imex or affinity"},
                   {"--into", "/into", text, "FOLDER", "Where the IMEX files go"}},
         .run = run_export};

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include <rackfit/place/earliest.hpp>
+#include <rackfit/place/earliest_gang.hpp>
 
 #include "job_flags.hpp"
 #include "message.hpp"
@@ -26,9 +26,12 @@ int run_earliest(const invocation& call) {
     message["commit"] = true;
     return converse(call, context, message, [&](const json& reply) {
         const std::int64_t from = reply["from"];
+        const cluster& state = context.state().cluster;
+        const rackfit::hold& kept = *state.find_hold(reply["id"].get<std::string>());
         fmt::print("{}: can start at {}, in {} s, on {}\n",
                    printable(reply["id"].get<std::string>()), from,
-                   from - message["now"].get<std::int64_t>(), name_list(reply["placement"]));
+                   from - message["now"].get<std::int64_t>(),
+                   name_list(wire::write_nodes(kept.nodes, state.topology())));
         note_if_unsaved(call);
     });
 }
@@ -63,15 +66,38 @@ void refuse_hold_of_plan(session& context, const std::string& name) {
     }
 }
 
-json jobs_in_the_way(const cluster& state, const rackfit::hold& kept) {
-    std::set<std::string> ids;
-    for (const rackfit::node_id node : kept.nodes) {
-        auto jobs = state.tenants_on(node);
-        if (const auto* job = state.job_on(node)) jobs.push_back(job);
-        for (const auto* job : jobs) {
-            if (rackfit::detail::expected_stay(*job).overlaps(kept.during)) ids.insert(job->id);
-        }
+void write_forecast_nodes(json& reply, const rackfit::forecast& planned,
+                          const rackfit::topology& named) {
+    wire::write_placement(reply, planned, named);
+}
+
+void write_forecast_nodes(json& reply, const rackfit::gang_forecast& planned,
+                          const rackfit::topology& named) {
+    for (const rackfit::placement& role : planned.roles) {
+        wire::write_placement(reply["roles"].emplace_back(), role, named);
     }
+}
+
+/// Holds the nodes of a forecast, if there is one, and gives the answer.
+template <class Forecast>
+json hold_forecast(cluster& state, const std::string& id,
+                   const rackfit::result<Forecast, rackfit::refusal>& planned) {
+    if (!planned) return failure(planned.error(), state.topology());
+    json reply = success();
+    reply["id"] = id;
+    wire::write_period(reply, planned->during);
+    reply["from"] = planned->during.from;
+    write_forecast_nodes(reply, *planned, state.topology());
+    reply["optimal"] = planned->optimal;
+    const auto held = state.add_hold(hold_for(id, *planned));
+    return held ? reply : failure(held.error());
+}
+
+json jobs_in_the_way(const cluster& state, const rackfit::hold& kept) {
+    std::set<std::string> ids = jobs_on(state, kept.nodes);
+    std::erase_if(ids, [&](const std::string& id) {
+        return !rackfit::detail::expected_stay(*state.find(id)).overlaps(kept.during);
+    });
     return ids;
 }
 
@@ -80,49 +106,37 @@ json jobs_in_the_way(const cluster& state, const rackfit::hold& kept) {
 json earliest_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
-    const newcomer job = read_newcomer(message["job"], state, common.now);
+    const field given = message["job"];
+    record members{given};
+    const newcomer job = read_job_or_gang(members, state, common.now);
     rackfit::place_options options{.now = message["now"].seconds(), .budget = common.budget};
-    message.read("order", options.order, &field::strings);
+    if (!job.gang && !job.request.portion) message.read("order", options.order, &field::strings);
     message.finish();
     refuse_hold_of_plan(context, job.id);
 
     auto changes = state.transaction();
     state.release_hold(job.id);
-    const auto planned = rackfit::earliest(state, job.request, options);
-    if (!planned) return failure(planned.error(), state.topology());
-    json reply = success();
-    reply["id"] = job.id;
-    wire::write_period(reply, planned->during);
-    reply["from"] = planned->during.from;
-    wire::write_placement(reply, *planned, state.topology());
-    reply["optimal"] = planned->optimal;
-    if (!common.commit) return reply;
-    if (auto held = state.add_hold(hold_for(job.id, *planned)); !held) return failure(held.error());
-    changes.commit();
+    json reply = job.gang ? hold_forecast(state, job.id, earliest(state, *job.gang, options))
+                          : hold_forecast(state, job.id, earliest(state, job.request, options));
+    if (common.commit && reply["status"] == "ok") changes.commit();
     return reply;
 }
 
 json hold_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const std::string name = message["name"].string();
-    std::vector<rackfit::node_id> nodes;
-    if (const auto list = message.find("nodes")) nodes = wire::read_nodes(*list, state.topology());
-    if (const auto paths = message.find("domains")) {
-        paths->for_each([&](const field& each) {
-            const auto inside = state.tree().nodes(read_domain(each, state.topology()));
-            nodes.insert(nodes.end(), inside.begin(), inside.end());
-        });
-    }
+    std::vector<rackfit::node_id> nodes = read_nodes_and_domains(message, state.topology());
     const rackfit::period during = wire::read_period(message);
     message.finish();
-    if (nodes.empty()) wire::reject("a hold needs nodes or domains");
 
+    auto changes = state.transaction();
     if (auto held = state.add_hold({name, std::move(nodes), during}); !held) {
         return failure(held.error());
     }
     json reply = success();
     reply["nodes"] = wire::write_nodes(state.find_hold(name)->nodes, state.topology());
     reply["in_the_way"] = jobs_in_the_way(state, *state.find_hold(name));
+    changes.commit();
     return reply;
 }
 
@@ -151,7 +165,6 @@ command earliest_command() {
                 "  rackfit place state.json --id big --nodes 128 --slice 16 --hold big --now 4500",
             .cluster = cluster_use::changes,
             .flags = job_flags(
-                true,
                 {{"--now", "/now", number, "SECONDS", "The present time", true},
                  {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
                  {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}}),
@@ -167,7 +180,7 @@ command hold_command() {
         .cluster = cluster_use::changes,
         .flags = {{"name", "/name", text, "NAME", "The hold", true},
                   {"--nodes", "/nodes", text, "HOSTLIST", "The nodes to hold"},
-                  {"--domain", "/domains", texts, "PATH", "A rack or block to hold whole"},
+                  {"--domain", "/domains", texts, "DOMAIN", "A rack or block to hold whole"},
                   {"--from", "/from", number, "SECONDS", "Jobs that end by then may enter"},
                   {"--until", "/until", number, "SECONDS", "When it is over"}},
         .run = run_hold};
@@ -175,11 +188,11 @@ command hold_command() {
 
 command release_hold_command() {
     using enum value_kind;
-    return {.name = "release_hold",
+    return {.name = "release-hold",
             .summary = "End a hold, or all whose periods are over",
             .examples =
-                "  rackfit release_hold state.json fw --commit\n"
-                "  rackfit release_hold state.json --now 9000 --commit",
+                "  rackfit release-hold state.json fw --commit\n"
+                "  rackfit release-hold state.json --now 9000 --commit",
             .cluster = cluster_use::changes,
             .flags = {{"name", "/name", text, "NAME", "The hold"},
                       {"--now", "/now", number, "SECONDS", "End the holds that are over by now"}},

@@ -31,8 +31,9 @@ json take_member(json& message, const char* key) {
 }
 
 item_list open_items(const std::string& path, std::vector<std::string> resources) {
-    const rackfit::io::item_options options{std::move(resources), "standard input"};
-    auto read = path == "-" ? load_items(std::cin, options) : load_items(path, options);
+    const rackfit::io::item_options options{std::move(resources)};
+    auto read =
+        path == "-" ? load_items(std::cin, {"standard input"}, options) : load_items(path, options);
     if (!read) wire::reject(read.error().message());
     return std::move(*read);
 }
@@ -143,9 +144,9 @@ command pack_command() {
              {"--bins", "/bin_count", number, "N", "There are only this many bins"},
              {"--bins-from", "/bins_from", text, "FILE", "A table of the bins, which may differ"},
              {"--most-value", "/most_value", none, "", "Pack the most valuable subset"},
-             {"--rule", "/rule", text, "NAME",
+             {"--rule", "/rule", word, "NAME",
               "No search, only this rule: first, best, worst, dot_product, norm"},
-             {"--order", "/order", text, "NAME",
+             {"--order", "/order", word, "NAME",
               "For the rule: given, decreasing (default), by_bin"},
              {"--time-limit-ms", "/time_limit_ms", number, "MS", "The most time for the search"},
              {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}},

@@ -14,10 +14,11 @@
 namespace cli {
 namespace {
 
-enum class policy : std::uint8_t { usual, best_fit, first_fit, most_free };
+enum class policy : std::uint8_t { usual, end_together, best_fit, first_fit, most_free };
 
 policy read_policy(const field& value) {
     return value.one_of<policy>({{"default", policy::usual},
+                                 {"end_together", policy::end_together},
                                  {"best_fit", policy::best_fit},
                                  {"first_fit", policy::first_fit},
                                  {"most_free", policy::most_free}});
@@ -101,6 +102,9 @@ json place_operation(session& context, record& message) {
         message.read("mix", mix, read_mix);
     } else if (!job.gang) {
         message.read("policy", chosen, read_policy);
+        if (chosen == policy::end_together && !(common.now && job.request.duration)) {
+            message["policy"].fail("end_together needs the time now, and the job's duration");
+        }
         message.read("order", options.order, &field::strings);
     }
     message.read("hold", options.hold, &field::string);
@@ -134,9 +138,8 @@ command place_command() {
             "  rackfit place state.json --gpus 1 --gpu-share 500 --cpu 8",
         .cluster = cluster_use::changes,
         .flags = job_flags(
-            false,
-            {{"--policy", "/policy", text, "NAME",
-              "For ties: default, best_fit, first_fit, most_free"},
+            {{"--policy", "/policy", word, "NAME",
+              "For ties: default, best_fit, end_together, first_fit, most_free"},
              {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
              {"--hold", "/hold", text, "NAME", "The job may use the nodes of this hold"},
              {"--now", "/now", number, "SECONDS", "The present time"},

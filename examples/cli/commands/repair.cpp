@@ -29,7 +29,7 @@ rung read_rung(const field& value) {
                                {"rack", rung::rack},
                                {"reclaim", rung::reclaim},
                                {"move", rung::move},
-                               {"defragment", rung::defragment},
+                               {"defrag", rung::defragment},
                                {"shrink", rung::shrink}});
 }
 
@@ -110,7 +110,7 @@ void print_repair(const cluster& before, const json& repair) {
     }
     for (const json& slice : repair["slices"]) {
         if (!slice.contains("by")) continue;
-        fmt::print("  {}  {:10}  {}\n", slice_name(slice), slice["by"].get<std::string>(),
+        fmt::print("  {}  {:7}  {}\n", slice_name(slice), slice["by"].get<std::string>(),
                    describe_change(before, repair, slice));
     }
 }
@@ -151,6 +151,10 @@ std::optional<std::vector<rackfit::node_id>> read_failed(record& message,
     return nodes;
 }
 
+bool has_stopped_jobs(const std::vector<defrag_execution>& plans) {
+    return std::ranges::any_of(plans, [](const auto& run) { return !run.history.stopped.empty(); });
+}
+
 json describe_repairs(const rackfit::basic_repair_plan<std::string>& plan,
                       const rackfit::topology& named) {
     json repairs = json::array();
@@ -177,42 +181,51 @@ json repair_operation(session& context, record& message) {
     const defrag_settings settings = read_defrag_settings(message, common);
     message.finish();
 
-    const rackfit::repair_options options{rungs, settings.options, common.budget};
-    const auto plan =
-        failed ? plan_repair(state, *failed, options, settings.cost)
-               : plan_repair(state, awaiting_repair(context.state()), options, settings.cost);
-    if (!plan) return failure(plan.error());
-    json reply = describe_repairs(*plan, state.topology());
-    if (common.commit) {
-        if (const auto done = commit(state, *plan); !done) return failure(done.error());
-    }
+    const rackfit::repair_options options{rungs, settings.options, common.budget, common.now};
+    const auto& plans = context.state().plans;
+    const auto answer_for = [&](const auto& plan, bool is_committed) {
+        if (!plan) return failure(plan.error());
+        json reply = describe_repairs(*plan, state.topology());
+        if (!is_committed) return reply;
+        const auto done = commit(state, *plan);
+        return done ? reply : failure(done.error());
+    };
+    const auto plan_for = [&](const auto& damage) {
+        return plan_repair(state, damage, options, settings.cost);
+    };
+    if (!failed) return answer_for(plan_for(damaged_slices(state, plans)), common.commit);
+    if (!has_stopped_jobs(plans)) return answer_for(plan_for(*failed), common.commit);
+
+    // A job that a plan has stopped is the plan's to resume, so it is left out.
+    auto changes = state.transaction();
+    const std::set<std::string> struck = jobs_on(state, *failed);
+    commit(state, rackfit::basic_repair_plan<std::string>{.failed = *failed}).value();
+    auto damaged = damaged_slices(state, plans);
+    std::erase_if(damaged, [&](const auto& each) { return !struck.contains(each.job); });
+    json reply = answer_for(plan_for(damaged), true);
+    if (common.commit && reply["status"] == "ok") changes.commit();
     return reply;
 }
 
 command repair_command() {
     using enum value_kind;
-    return {
-        .name = "repair",
-        .summary = "Mark nodes as failed, and mend the jobs that ran on them",
-        .examples =
-            "  rackfit repair state.json --failed 'gpu[004,131]' --commit\n"
-            "  rackfit repair state.json --failed-domain block0/rack3 --defragment --shrink\n"
-            "  rackfit repair state.json --commit    # every job that is still damaged",
-        .cluster = cluster_use::changes,
-        .flags = {{"--failed", "/failed", text, "HOSTLIST", "The nodes that have failed"},
-                  {"--failed-domain", "/failed_domains", texts, "PATH",
-                   "A rack or block that has failed whole"},
-                  {"--rung", "/rungs", texts, "NAME",
-                   "Allow only these: spare, rack, reclaim, move, defragment, shrink"},
-                  {"--defragment", "/defragment", none, "", "Move other jobs too, if need be"},
-                  {"--evict-below", "/evict_below", number, "PRIORITY",
-                   "With --defragment: jobs below it may be evicted"},
-                  {"--max-moves", "/limits/moves", number, "N",
-                   "With --defragment: the most jobs disturbed"},
-                  {"--shrink", "/shrink", none, "", "Shrink elastic jobs too, if need be"},
-                  {"--now", "/now", number, "SECONDS", "The present time"},
-                  {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}},
-        .run = run_repair};
+    return {.name = "repair",
+            .summary = "Mark nodes as failed, and mend the jobs that ran on them",
+            .examples =
+                "  rackfit repair state.json --failed 'gpu[004,131]' --commit\n"
+                "  rackfit repair state.json --failed-domain block0/rack3 --defrag --shrink\n"
+                "  rackfit repair state.json --commit    # every job that is still damaged",
+            .cluster = cluster_use::changes,
+            .flags = with_defrag_flags(
+                {{"--failed", "/failed", text, "HOSTLIST", "The nodes that have failed"},
+                 {"--failed-domain", "/failed_domains", texts, "DOMAIN",
+                  "A rack or block that has failed whole"},
+                 {"--rung", "/rungs", texts, "NAME",
+                  "Allow only these: spare, rack, reclaim, move, defrag, shrink"},
+                 {"--shrink", "/shrink", none, "", "Shrink elastic jobs too, if need be"},
+                 {"--defrag", "/defrag", none, "",
+                  "Move other jobs too, if need be, as the flags below allow"}}),
+            .run = run_repair};
 }
 
 }  // namespace cli

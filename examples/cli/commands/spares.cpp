@@ -66,6 +66,7 @@ json restore_operation(session& context, record& message) {
     message.finish();
 
     rackfit::node_set returned = state.nodes(rackfit::node_flag::down);
+    auto changes = state.transaction();
     const auto added = restore(state, nodes);
     if (!added) return failure(added.error());
     returned -= state.nodes(rackfit::node_flag::down);
@@ -75,7 +76,8 @@ json restore_operation(session& context, record& message) {
     for (const auto& [id, node] : *added) {
         reply["spares"].push_back({{"id", id}, {"node", state.topology().label(node)}});
     }
-    reply["damaged"] = write_damage(awaiting_repair(context.state()));
+    reply["damaged"] = write_damage(damaged_slices(state, context.state().plans));
+    changes.commit();
     return reply;
 }
 
@@ -95,7 +97,7 @@ json health_operation(session& context, record& message) {
     json reply = success();
     reply["down"] =
         wire::write_nodes(state.nodes(rackfit::node_flag::down).to_vector(), state.topology());
-    reply["damaged"] = write_damage(awaiting_repair(context.state()));
+    reply["damaged"] = write_damage(damaged_slices(state, context.state().plans));
     json& exposed = reply["without_spares"] = json::array();
     for (const auto& each : slices_without_spares(state)) {
         wire::put(exposed.emplace_back(json{{"id", each.job}, {"slice", each.slice}}), "role",

@@ -51,7 +51,7 @@ command simulate_command() {
             {{"--racks", "/racks", number, "N", "NVL72 racks (default 128)"},
              {"--cluster", "/cluster", text, "FILE", "Or the topology of this file"},
              {"--policy", "/policies", texts, "TERMS",
-              "Terms joined by +: blind, best-fit, end-together, defrag, thrift=N, spares=N, "
+              "Terms joined by +: blind, best_fit, end_together, defrag, thrift=N, spares=N, "
               "reserve=N, "
               "slice=N, fifo, priority, backfill (default: six policies)"},
              {"--queue", "/queue", text, "NAME", "For all: fifo (default), priority or backfill"},
@@ -69,7 +69,7 @@ command simulate_command() {
              {"--estimate-error", "/estimate_error", number, "SIGMA",
               "Of the estimates made up for jobs with none (default 0.3)"},
              {"--no-estimates", "/no_estimates", none, "", "Make up no estimates"},
-             {"--mtbf-days", "/mtbf_days", number, "DAYS", "A node's mean uptime (default 234)"},
+             {"--node-mtbf", "/mtbf_days", number, "DAYS", "A node's mean uptime (default 234)"},
              {"--repair-hours", "/repair_hours", number, "HOURS", "The mean repair (default 133)"},
              {"--unavailability", "/unavailability", number, "SHARE", "Or the share of nodes down"},
              {"--median-repair-hours", "/median_repair_hours", number, "HOURS",
@@ -78,7 +78,7 @@ command simulate_command() {
              {"--fault-servers", "/fault_servers", number, "N",
               "The log is of another cluster, which had this many"},
              {"--no-failures", "/no_failures", none, "", "Or none"},
-             {"--checkpoint", "/checkpoint_interval", number, "SECONDS",
+             {"--interval", "/checkpoint_interval", number, "SECONDS",
               "Between checkpoints (default 3600)"},
              {"--write", "/checkpoint_write", number, "SECONDS", "The stall for one (default 0)"},
              {"--restart", "/restart", number, "SECONDS",

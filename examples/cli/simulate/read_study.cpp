@@ -11,6 +11,7 @@
 #include <rackfit/io/trace.hpp>
 #include <rackfit/topology/presets.hpp>
 
+#include "message.hpp"
 #include "run.hpp"
 #include "study.hpp"
 
@@ -89,7 +90,7 @@ void read_jobs(record& message, study& plan) {
     message.read("full_queue", inputs.is_full_queue, &field::flag);
     if (inputs.load && inputs.is_full_queue) message["load"].fail("a full queue has no load");
     if (!inputs.load && !(inputs.trace && inputs.trace->has_arrivals)) inputs.is_full_queue = true;
-    plan.costs.drain = !inputs.is_full_queue;
+    plan.costs.until_all_end = !inputs.is_full_queue;
 }
 
 void read_fault_log(const field& path, record& message, study& plan) {
@@ -141,9 +142,9 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
     };
     if (term == "blind") {
         rules.placing = sim::placing::blind;
-    } else if (term == "best-fit") {
+    } else if (term == "best_fit") {
         rules.placing = sim::placing::best_fit;
-    } else if (term == "end-together") {
+    } else if (term == "end_together") {
         rules.placing = sim::placing::end_together;
     } else if (term == "fifo") {
         rules.queueing = sim::queueing::fifo;
@@ -163,7 +164,7 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
     } else if (word == "slice" && word != term) {
         slicing = {amount(1), slicing.replacing.value_or(slicing.size)};
     } else {
-        place.fail(wire::excerpt(term), " is not one of blind, best-fit, end-together, fifo, ",
+        place.fail(wire::excerpt(term), " is not one of blind, best_fit, end_together, fifo, ",
                    "priority, backfill, defrag, thrift=N, spares=N, reserve=N, slice=N");
     }
 }
@@ -177,11 +178,12 @@ void read_contenders(record& message, study& plan) {
                                                         {"priority", sim::queueing::priority},
                                                         {"backfill", sim::queueing::backfill}});
     }
-    const json all{"blind", "best-fit", "end-together", "spares", "defrag", "defrag+slice=18"};
+    const json all{"blind", "best_fit", "end_together", "spares", "defrag", "defrag+slice=18"};
     const field list = message.find("policies").value_or(field{all});
     list.for_each([&](const field& each) {
-        const std::string_view name = each.string();
-        contender& added = plan.contenders.emplace_back(contender{each.string(), common});
+        const std::string spelt = underscored(each.string());
+        const std::string_view name = spelt;
+        contender& added = plan.contenders.emplace_back(contender{spelt, common});
         sim::slices_of slicing = usual;
         for (std::size_t start = 0; start <= name.size();) {
             const std::string_view term = name.substr(start, name.find('+', start) - start);

@@ -58,7 +58,7 @@ namespace detail {
 [[nodiscard]] inline result<> validate(const defrag_options& allowed) {
     const disruption_limits& limits = allowed.limits;
     if (!is_time(allowed.now)) return not_a_time("now");
-    if (!is_time(limits.period.value_or(0))) return not_a_time("limits.period");
+    if (!is_time(limits.period.value_or(0))) return not_a_time("limits.window");
     if (!is_time(limits.cooldown)) return not_a_time("limits.cooldown");
     if (limits.cost.value_or(0) < 0) return invalid("limits.cost: must not be negative");
     if (limits.per_owner_at_once == 0U)

@@ -15,53 +15,51 @@
 #include <rackfit/io/detail/files.hpp>
 #include <rackfit/io/detail/item_formats.hpp>
 #include <rackfit/io/item_list.hpp>
+#include <rackfit/io/source.hpp>
 
 namespace rackfit::io {
 
 struct item_options {
     /// The columns of a table that make a size, in order. With none, all its columns of numbers do.
     std::vector<std::string> resources{};
-
-    /// For messages. A file is known by its path instead.
-    std::string name = "input";
 };
 
 namespace detail {
 
 template <std::invocable Read>
-[[nodiscard]] result<item_list> read_items(Read read_bytes, const item_options& options) {
+[[nodiscard]] result<item_list> read_items(Read read_bytes, const std::string& name,
+                                           const item_options& options) {
     const auto content = guarded([&] { return plain_text(read_bytes()); });
-    if (!content) return rackfit::detail::invalid(options.name, ": ", content.error().message());
+    if (!content) return rackfit::detail::invalid(name, ": ", content.error().message());
     return guarded([&] {
         if (!starts_with_count(*content)) {
-            return read_item_table({*content, options.name}, options.resources);
+            return read_item_table({*content, name}, options.resources);
         }
-        if (!options.resources.empty()) reject(options.name, ":1: it has no named columns");
-        return read_bare_numbers(*content, options.name);
+        if (!options.resources.empty()) reject(name, ":1: it has no named columns");
+        return read_bare_numbers(*content, name);
     });
 }
 
 }  // namespace detail
 
-[[nodiscard]] inline result<item_list> parse_items(std::string_view text,
+[[nodiscard]] inline result<item_list> parse_items(std::string_view text, const source& origin = {},
                                                    const item_options& options = {}) {
     return detail::read_items(
         [&] {
             if (text.size() > max_input_bytes) detail::reject_size();
             return text;
         },
-        options);
+        origin.name, options);
 }
 
-[[nodiscard]] inline result<item_list> load_items(std::istream& input,
+[[nodiscard]] inline result<item_list> load_items(std::istream& input, const source& origin = {},
                                                   const item_options& options = {}) {
-    return detail::read_items([&] { return detail::read_stream(input); }, options);
+    return detail::read_items([&] { return detail::read_stream(input); }, origin.name, options);
 }
 
 [[nodiscard]] inline result<item_list> load_items(const std::filesystem::path& path,
-                                                  item_options options = {}) {
-    options.name = path.string();
-    return detail::read_items([&] { return detail::read_file(path); }, options);
+                                                  const item_options& options = {}) {
+    return detail::read_items([&] { return detail::read_file(path); }, path.string(), options);
 }
 
 }  // namespace rackfit::io

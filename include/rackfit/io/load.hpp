@@ -23,6 +23,7 @@
 
 namespace rackfit::io {
 
+/// Jobs have names, as they do in files; `load<std::uint64_t>` gives a `rackfit::cluster`.
 template <saved_id JobId = std::string>
 struct loaded {
     basic_state<JobId> state;

@@ -22,10 +22,10 @@ struct basic_state {
     basic_cluster<JobId> cluster;
 
     /// The plans that are being carried out on it.
-    std::vector<basic_execution<JobId>> executions{};
+    std::vector<basic_execution<JobId>> plans{};
 };
 
-/// A state whose jobs have names.
+/// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
 using state = basic_state<>;
 
 namespace detail {
@@ -39,45 +39,53 @@ template <saved_id JobId>
         format.fail("this version of rackfit reads format ", state_format, " only");
     }
     basic_state<JobId> read{read_cluster<JobId>(members)};
-    members.read("plans", read.executions, read_executions<JobId>,
-                 std::cref(read.cluster.topology()));
+    members.read("plans", read.plans, read_executions<JobId>, std::cref(read.cluster.topology()));
     members.finish();
     return read;
 }
 
 template <saved_id JobId>
-[[nodiscard]] json write_state(const basic_state<JobId>& saved) {
+[[nodiscard]] json write_state(const basic_cluster<JobId>& saved,
+                               const std::vector<basic_execution<JobId>>& plans) {
     json::object_t members;
     constexpr std::size_t most_members = 16;
     members.reserve(most_members);  // Growing would copy every member.
     json document = std::move(members);
     document["format"] = state_format;
-    write_cluster(document, saved.cluster);
-    for (const auto& run : saved.executions) {
-        document["plans"].push_back(write_execution(run, saved.cluster.topology()));
+    write_cluster(document, saved);
+    for (const auto& run : plans) {
+        document["plans"].push_back(write_execution(run, saved.topology()));
     }
     return document;
 }
 
 }  // namespace detail
 
-/// The text of the state file. It is `invalid` if some name is not UTF-8.
+/// The text of the state file, for a cluster and the plans that are being carried out on it. It is
+/// `invalid` if some name is not UTF-8.
 template <saved_id JobId>
-[[nodiscard]] result<std::string> to_text(const basic_state<JobId>& saved) {
+[[nodiscard]] result<std::string> to_text(const basic_cluster<JobId>& saved,
+                                          const std::vector<basic_execution<JobId>>& plans = {}) {
     try {
         std::string out;
-        detail::append_pretty(out, detail::write_state(saved));
+        detail::append_pretty(out, detail::write_state(saved, plans));
         return out + '\n';
     } catch (const detail::json::type_error&) {
         return rackfit::detail::invalid("the state has a name that is not valid UTF-8");
     }
 }
 
-/// Writes the state file. It replaces an old one atomically: after a failure, a full disk or a
-/// crash, that is still whole.
 template <saved_id JobId>
-result<> save(const basic_state<JobId>& saved, const std::filesystem::path& path) {
-    const auto bytes = to_text(saved);
+[[nodiscard]] result<std::string> to_text(const basic_state<JobId>& saved) {
+    return to_text(saved.cluster, saved.plans);
+}
+
+/// Writes the state file of a `basic_state`, or of a `basic_cluster` that has no plan under way. It
+/// replaces an old one atomically: after a failure, a full disk or a crash, that is still whole.
+template <class Saved>
+    requires requires(const Saved& saved) { io::to_text(saved); }
+result<> save(const Saved& saved, const std::filesystem::path& path) {
+    const auto bytes = io::to_text(saved);
     if (!bytes) return bytes.error();
     try {
         if (bytes->size() > max_input_bytes) detail::reject("the state is too large to load again");

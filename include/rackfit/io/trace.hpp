@@ -16,15 +16,13 @@
 #include <rackfit/io/detail/files.hpp>
 #include <rackfit/io/detail/swf.hpp>
 #include <rackfit/io/job_trace.hpp>
+#include <rackfit/io/source.hpp>
 
 namespace rackfit::io {
 
 struct trace_options {
     /// Of the cluster to be simulated. A job that is given in GPUs takes whole nodes.
     std::uint32_t gpus_per_node = 4;
-
-    /// For messages. A file is known by its path instead.
-    std::string name = "input";
 };
 
 namespace detail {
@@ -45,12 +43,13 @@ template <std::invocable Read, std::invocable<std::string_view> Parse>
 }
 
 template <std::invocable Read>
-[[nodiscard]] result<job_trace> read_trace(Read read_bytes, const trace_options& options) {
-    return read_named(options.name, read_bytes, [&](std::string_view content) {
+[[nodiscard]] result<job_trace> read_trace(Read read_bytes, const std::string& name,
+                                           const trace_options& options) {
+    return read_named(name, read_bytes, [&](std::string_view content) {
         if (options.gpus_per_node == 0) reject("gpus_per_node: must be at least 1");
-        if (is_swf(content)) return swf_reader{}.read(content, options.name);
+        if (is_swf(content)) return swf_reader{}.read(content, name);
         const std::string delimited = without_ruler(content);
-        table rows{delimited, options.name};
+        table rows{delimited, name};
         return job_table_reader{rows, options.gpus_per_node}.read();
     });
 }
@@ -68,21 +67,20 @@ template <std::invocable Read>
 }  // namespace detail
 
 /// From CSV, the Standard Workload Format, or the output of `sacct`.
-[[nodiscard]] inline result<job_trace> parse_trace(std::string_view text,
+[[nodiscard]] inline result<job_trace> parse_trace(std::string_view text, const source& origin = {},
                                                    const trace_options& options = {}) {
-    return detail::read_trace([&] { return detail::within_limit(text); }, options);
+    return detail::read_trace([&] { return detail::within_limit(text); }, origin.name, options);
 }
 
 [[nodiscard]] inline result<job_trace> load_trace(const std::filesystem::path& path,
-                                                  trace_options options = {}) {
-    options.name = path.string();
-    return detail::read_trace([&] { return detail::read_file(path); }, options);
+                                                  const trace_options& options = {}) {
+    return detail::read_trace([&] { return detail::read_file(path); }, path.string(), options);
 }
 
 /// From CSV, or a JSON list of events.
 [[nodiscard]] inline result<sim::fault_log> parse_faults(std::string_view text,
-                                                         const std::string& name = "input") {
-    return detail::read_faults([&] { return detail::within_limit(text); }, name);
+                                                         const source& origin = {}) {
+    return detail::read_faults([&] { return detail::within_limit(text); }, origin.name);
 }
 
 [[nodiscard]] inline result<sim::fault_log> load_faults(const std::filesystem::path& path) {

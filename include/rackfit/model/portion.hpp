@@ -81,11 +81,11 @@ template <class Amounts>
     if (!is_amount(given.memory))
         return invalid(field, ".memory: must be 0 to ", max_resource_amount);
     if (given.other.size() > max_resources)
-        return invalid(field, ".other: at most ", max_resources, " resources");
+        return invalid(field, ".resources: at most ", max_resources, " resources");
     for (const resource& each : given.other) {
         if (!is_amount(each.amount) ||
             std::ranges::count(given.other, each.name, &resource::name) > 1) {
-            return invalid(field, ".other: ", quote(each.name), " must be given once, as 0 to ",
+            return invalid(field, ".resources: ", quote(each.name), " must be given once, as 0 to ",
                            max_resource_amount);
         }
     }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
+#include <rackfit/defrag/execution.hpp>
 #include <rackfit/repair/detail/diagnosis.hpp>
 
 namespace rackfit {
@@ -29,13 +31,19 @@ struct basic_damaged_slice {
 
 using damaged_slice = basic_damaged_slice<std::uint64_t>;
 
-/// Every damaged slice, in the order of the jobs, ready for `plan_repair`. O(busy nodes).
+/// Every damaged slice, in the order of the jobs, ready for `plan_repair`. A job that one of
+/// `plans` has stopped is left out: its ranks are vacant only until it resumes. O(busy nodes).
 template <key JobId, labelled_tree Topology>
 [[nodiscard]] std::vector<basic_damaged_slice<JobId>> damaged_slices(
-    const basic_cluster<JobId, Topology>& state) {
+    const basic_cluster<JobId, Topology>& state,
+    const std::vector<basic_execution<JobId>>& plans = {}) {
     const detail::health<basic_cluster<JobId, Topology>> nodes{&state};
     std::vector<basic_damaged_slice<JobId>> found;
     for (const basic_job<JobId>& job : state.jobs()) {
+        const auto has_stopped_it = [&](const basic_execution<JobId>& run) {
+            return std::ranges::count(run.history.stopped, job.id) > 0;
+        };
+        if (std::ranges::any_of(plans, has_stopped_it)) continue;
         const auto list = [&](std::uint32_t role, const detail::diagnosis& each) {
             found.push_back({job.id, role, each.slice, each.lost, each.strays, each.misplaced});
         };

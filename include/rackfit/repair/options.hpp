@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include <rackfit/core/budget.hpp>
@@ -24,8 +25,8 @@ inline constexpr std::array all_rungs{rung::spare, rung::rack,       rung::recla
                                       rung::move,  rung::defragment, rung::shrink};
 
 [[nodiscard]] constexpr std::string_view to_string(rung value) noexcept {
-    constexpr std::array<std::string_view, all_rungs.size()> names{"spare", "rack",       "reclaim",
-                                                                   "move",  "defragment", "shrink"};
+    constexpr std::array<std::string_view, all_rungs.size()> names{"spare", "rack",   "reclaim",
+                                                                   "move",  "defrag", "shrink"};
     return names[static_cast<std::size_t>(value)];
 }
 
@@ -66,12 +67,15 @@ struct repair_options {
     rung_set rungs = rung_set::up_to(rung::move);
 
     /// What the rung `defragment` may disturb. Its limits hold for the whole repair, and the budget
-    /// below takes the place of its own.
+    /// and any time below take the place of its own.
     defrag_options defrag{};
 
     /// For settling contests between jobs, and for defragmentation. Every slice is offered the
     /// other rungs whatever the budget.
     rackfit::budget budget{};
+    /// The time on the host's clock. With it, a job that is not overdue may be given held nodes, if
+    /// it is expected to run wholly outside the holds' periods.
+    std::optional<std::int64_t> now{};
 };
 
 }  // namespace rackfit

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <iterator>
 #include <map>
 #include <span>
@@ -125,6 +126,12 @@ result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topolog
     auto added = top_up(state);
     changes.commit();
     return added;
+}
+
+template <key JobId, labelled_tree Topology>
+result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topology>& state,
+                                                    std::initializer_list<node_id> nodes) {
+    return restore(state, std::span{nodes});
 }
 
 /// The slices that have no spare left: the job has no sound one in their rack, and the rack's

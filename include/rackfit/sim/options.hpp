@@ -2,10 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 
+#include <rackfit/core/budget.hpp>
 #include <rackfit/sim/workload.hpp>
 
 namespace rackfit::sim {
+
+inline constexpr std::uint64_t work_per_moment = 1000;
 
 /// What interruptions and slow links cost, and what a run records.
 struct options {
@@ -25,7 +29,7 @@ struct options {
 
     /// Run until the last job ends. Otherwise the run stops when the last one starts, so that a
     /// queue which was full from the start is full throughout.
-    bool drain = true;
+    bool until_all_end = true;
 
     /// A job is dropped when the cluster has stood empty for it this long, with too much down.
     std::int64_t patience = 7 * day;
@@ -35,6 +39,9 @@ struct options {
 
     /// Called once for each job, when it first starts or is dropped.
     std::function<void()> progress{};
+    /// For the whole run, which is `unknown` if it is spent; by default there is no end to it. Each
+    /// moment at which something happens counts as `work_per_moment`.
+    rackfit::budget budget{.work = std::numeric_limits<std::uint64_t>::max()};
 };
 
 }  // namespace rackfit::sim

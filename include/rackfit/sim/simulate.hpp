@@ -40,7 +40,8 @@ namespace detail {
 ///
 /// **Cost:** O(log jobs) for each event, beside the decisions that it calls for.
 ///
-/// \return The outcome; or `invalid`, for bad arguments or a run that outlasts `max_span`.
+/// \return The outcome; `invalid`, for bad arguments or a run that outlasts `max_span`; or
+/// `unknown`, if the budget ran out.
 [[nodiscard]] inline result<outcome> simulate(const topology& racks, const workload& load,
                                               const policy& rules = {}, const options& costs = {}) {
     if (auto valid = detail::validate(load, racks.tree().nodes()); !valid) return valid.error();

@@ -48,13 +48,14 @@ namespace rackfit::io::detail {
     return read_stream(input);
 }
 
-/// A new file beside its target, which is removed unless it replaces the target.
+/// A new file beside its target, which is removed unless it replaces the target. It is hidden, so
+/// that one which a kill has left is not read with the rest of its folder.
 class replacement_file {
 public:
     explicit replacement_file(std::filesystem::path target) : target_{std::move(target)} {
         constexpr mode_t usual_mode = 0666;  // Less the umask, which mkstemp would ignore.
         for (unsigned attempt = 0; descriptor_ < 0; ++attempt) {
-            path_ = text(target_.native(), ".", ::getpid(), "-", attempt, ".tmp");
+            path_ = target_.parent_path() / text(".rackfit-", ::getpid(), "-", attempt, ".tmp");
             descriptor_ =
                 ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, usual_mode);
             require(descriptor_ >= 0 || errno == EEXIST);
@@ -80,11 +81,11 @@ public:
             if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
         }
         require(::fsync(descriptor_) == 0);
+        const std::filesystem::path parent = target_.parent_path();  // Nothing may throw later.
         require(std::rename(path_.c_str(), target_.c_str()) == 0);
         path_.clear();
         // The file is replaced by now. Syncing its folder only makes that outlast a power cut.
-        if (const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-            folder >= 0) {
+        if (const int folder = ::open(parent.c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
             ::fsync(folder);
             ::close(folder);
         }

@@ -162,8 +162,8 @@ inline void write_request(json& job, const request& wanted) {
     }
 }
 
-[[nodiscard]] inline job_terms read_terms(record& job) {
-    job_terms terms;
+/// Those that are absent stay as they are in `terms`.
+[[nodiscard]] inline job_terms read_terms(record& job, job_terms terms = {}) {
     job.read("movable", terms.movable, &field::flag);
     job.read("priority", terms.priority, read_priority);
     job.read("cost", terms.cost, read_cost);

@@ -128,7 +128,7 @@ template <saved_id JobId>
     };
     basic_history<JobId> past;
     members.read("stopped", past.stopped, read_ids);
-    members.read("spared", past.spared, read_ids);
+    members.read("exempt", past.spared, read_ids);
     members.read("avoided", past.avoided, read_nodes, std::cref(named));
     if (const auto list = members.find("paid")) {
         list->for_each([&](const field& each) {
@@ -144,7 +144,7 @@ template <saved_id JobId>
 template <saved_id JobId>
 void write_history(json& object, const basic_history<JobId>& past, const topology& named) {
     for (const JobId& id : past.stopped) object["stopped"].push_back(text(id));
-    for (const JobId& id : past.spared) object["spared"].push_back(text(id));
+    for (const JobId& id : past.spared) object["exempt"].push_back(text(id));
     if (!past.avoided.empty()) object["avoided"] = write_nodes(past.avoided, named);
     for (const auto& each : past.paid) {
         put(object["paid"].emplace_back(json{{"id", text(each.job)}, {"cost", each.cost}}), "owner",

@@ -22,6 +22,7 @@ template <indexed_occupancy State>
 struct health {
     const State* state = nullptr;
     std::span<const node_id> failed{};  ///< In ascending order.
+    std::optional<std::int64_t> now{};
 
     /// True for a vacant rank too.
     [[nodiscard]] bool is_lost(node_id node) const noexcept {

@@ -98,7 +98,7 @@ void add_spares(overlay<Cluster>& nodes, const typename Cluster::job_type& job,
     eligibility allowed{nodes, job, roles, role, [](node_id) { return false; }};
     for (const node_id node : nodes.state().tree().nodes(domain)) {
         if (count == 0) return;
-        if (nodes.is_open(node) && !nodes.state().is(node, node_flag::reserve) &&
+        if (nodes.is_open(job, node) && !nodes.state().is(node, node_flag::reserve) &&
             allowed.admit(node)) {
             nodes.take(job, role, node);
             role.spares.push_back(node);

@@ -89,7 +89,7 @@ private:
         const node_range near = lost == ranks.end() ? home_ : shape.nodes(shape.leaf_of(*lost));
         std::vector<node_id> idle;
         for (const node_id node : home_) {
-            if (view().is_open(node)) idle.push_back(node);
+            if (view().is_open(plan_->job_of(*hurt_), node)) idle.push_back(node);
         }
         std::ranges::sort(idle, {}, [&](node_id node) {
             return std::tuple{!near.contains(node), !view().state().is(node, node_flag::reserve),
@@ -118,7 +118,8 @@ private:
         };
         for_each_spare([&](node_id node) { note(node, true); });
         for (const node_id node : home_) {
-            if (view().state().is_borrowing(node) && view().is_unclaimed(node)) {
+            if (view().state().is_borrowing(node) &&
+                view().is_unclaimed(plan_->job_of(*hurt_), node)) {
                 note(node, view().state().is(node, node_flag::reserve));
             }
         }

@@ -39,16 +39,14 @@ public:
         return !is_other(runner(node)) && !is_other(change_of(node).taker);
     }
 
-    /// Sound, and no job's spare, and in no hold. It may be in reserve, fenced, or have a runner.
-    [[nodiscard]] bool is_unclaimed(node_id node) const {
-        const change planned = change_of(node);
-        return health_.takes_work(node) && planned.taker == nullptr &&
-               !state().is(node, node_flag::held) &&
-               (planned.unkept || !state().is(node, node_flag::spare));
+    /// Sound, and no job's spare, and in no hold that the job would meet. It may be in reserve,
+    /// fenced, or have a runner.
+    [[nodiscard]] bool is_unclaimed(const job_type& job, node_id node) const {
+        return is_unowned(node) && !is_held_against(job, node);
     }
 
-    [[nodiscard]] bool is_open(node_id node) const {
-        return runner(node) == nullptr && is_unclaimed(node);
+    [[nodiscard]] bool is_open(const job_type& job, node_id node) const {
+        return runner(node) == nullptr && is_unclaimed(job, node);
     }
 
     /// Whether the node has tenants, or is to.
@@ -57,9 +55,9 @@ public:
                (state().part_used_nodes().contains(node) && !change_of(node).vacated);
     }
 
-    /// Part-used, sound and in no hold. It may be fenced.
-    [[nodiscard]] bool takes_tenants(node_id node) const {
-        return is_part_used(node) && health_.takes_work(node) && !state().is(node, node_flag::held);
+    /// Part-used, sound and in no hold that the job would meet. It may be fenced.
+    [[nodiscard]] bool takes_tenant(const job_type& job, node_id node) const {
+        return is_part_used(node) && health_.takes_work(node) && !is_held_against(job, node);
     }
 
     /// What the node has left for a tenant.
@@ -82,7 +80,7 @@ public:
         const auto is_inside = [&](node_id each) { return domain.contains(each); };
         return std::ranges::any_of(role.nodes, is_inside) ||
                std::ranges::any_of(role.spares, is_inside) ||
-               std::ranges::none_of(domain, [&](node_id each) { return is_occupied(each); });
+               std::ranges::none_of(domain, [&](node_id each) { return is_occupied(job, each); });
     }
 
     [[nodiscard]] const node_set& free_nodes() {
@@ -98,9 +96,16 @@ public:
     /// The nodes outside the reserves that a role may take. O(nodes / 64) for a usual one.
     [[nodiscard]] node_set usable_by(const job_type& job, const placement& role) {
         node_set usable = free_nodes();
+        const access allowed = access_of(job);
+        for (const hold& each : allowed.calendar) {
+            if (allowed.is_barred_by(each)) continue;
+            for (const node_id node : each.nodes) {
+                if (is_open(job, node) && !state().is(node, node_flag::fenced)) usable.insert(node);
+            }
+        }
         for (const auto& [range, owner] : fences_) usable.erase(range);
         if (const auto level = exclusive_level_of(shape(), role.request)) {
-            node_set occupied = occupied_nodes(state(), {});
+            node_set occupied = occupied_nodes(state(), allowed);
             for (const auto& [node, planned] : changes_) occupied.insert(node);
             drop_shared_domains(shape(), *level, occupied, usable);
             for (const domain_id own : domains_touched(shape(), all_nodes(role), *level)) {
@@ -158,14 +163,33 @@ private:
         return found == changes_.end() ? change{} : found->second;
     }
 
-    [[nodiscard]] bool is_free(node_id node) const {
-        return is_open(node) && !state().is(node, node_flag::reserve) &&
-               !state().is(node, node_flag::fenced);
+    /// Nobody can tell when an overdue job will end, so every hold bars it.
+    [[nodiscard]] access access_of(const job_type& job) const {
+        if (!health_.now) return {};
+        const period stay = expected_stay(job);
+        return stay.until > *health_.now ? access_during(state(), stay) : access{};
     }
 
-    [[nodiscard]] bool is_occupied(node_id node) const {
+    [[nodiscard]] bool is_held_against(const job_type& job, node_id node) const {
+        return state().is(node, node_flag::held) && !access_of(job).holds(node);
+    }
+
+    [[nodiscard]] bool is_unowned(node_id node) const {
+        const change planned = change_of(node);
+        return health_.takes_work(node) && planned.taker == nullptr &&
+               (planned.unkept || !state().is(node, node_flag::spare));
+    }
+
+    [[nodiscard]] bool is_free(node_id node) const {
+        const auto is = [&](node_flag flag) { return state().is(node, flag); };
+        return runner(node) == nullptr && is_unowned(node) && !is(node_flag::held) &&
+               !is(node_flag::reserve) && !is(node_flag::fenced);
+    }
+
+    [[nodiscard]] bool is_occupied(const job_type& job, node_id node) const {
         return changes_.contains(node) || std::ranges::any_of(occupying_flags, [&](node_flag flag) {
-                   return state().is(node, flag);
+                   return flag == node_flag::held ? is_held_against(job, node)
+                                                  : state().is(node, flag);
                });
     }
 
@@ -174,7 +198,8 @@ private:
         for (const domain_id leaf : domains_touched(shape(), domain, shape().leaf_level())) {
             if (!may_enter(job, role, leaf)) continue;
             for (const node_id node : shape().nodes(leaf)) {
-                if (is_open(node) && !state().is(node, node_flag::reserve)) usable.insert(node);
+                if (is_open(job, node) && !state().is(node, node_flag::reserve))
+                    usable.insert(node);
             }
         }
     }

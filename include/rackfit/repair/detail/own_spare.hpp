@@ -21,7 +21,8 @@ template <indexed_occupancy Cluster>
     const tree& shape = state.tree();
     const auto* const job = shape.nodes().contains(failed) ? state.job_on(failed) : nullptr;
     if (job == nullptr || job->roles.size() != 1 || !is_plain(job->roles.front().request) ||
-        !options.rungs.contains(rung::spare) || !validate(options.defrag)) {
+        !options.rungs.contains(rung::spare) || !validate(options.defrag) ||
+        !is_time(options.now.value_or(0))) {
         return std::nullopt;
     }
     const placement& role = job->roles.front();

@@ -116,6 +116,7 @@ void make_room_and_shrink(draft<Cluster>& plan, const ladder<Cluster>& steps,
         std::ranges::count_if(plan.wounds, [&](const wound& each) { return plan.is_open(each); });
     if (open > 0) {
         defrag_options allowed = options.defrag;
+        allowed.now = options.now.value_or(allowed.now);
         allowed.budget = {work.left() / (2 * static_cast<std::uint64_t>(open)),
                           options.budget.stop};
         room_maker{plan.state(), allowed, cost, steps}.serve(plan);
@@ -129,6 +130,8 @@ template <indexed_occupancy Cluster, class Cost>
     health<Cluster> nodes, const std::vector<const typename Cluster::job_type*>& jobs,
     bool thorough, const repair_options& options, const Cost& cost) {
     if (auto valid = validate(options.defrag); !valid) return valid.error();
+    if (!is_time(options.now.value_or(0))) return not_a_time("now");
+    nodes.now = options.now;
     meter work{options.budget};
     draft<Cluster> plan = admit_jobs(nodes, jobs, thorough, options.rungs);
     const wound_order order = first_order(plan);
@@ -151,7 +154,7 @@ template <indexed_occupancy Cluster, class Cost>
     }
     const bool optimal = is_exhaustive || is_intact(plan);
     auto written = write_plan(std::move(plan), optimal);
-    written.time = options.defrag.now;
+    written.time = options.now.value_or(options.defrag.now);
     return written;
 }
 

@@ -34,7 +34,7 @@ template <indexed_occupancy Cluster, node_input Region>
         if (whole != nullptr && whole->contains(node)) {
             const node_range rack = shape.nodes(shape.domain_of(node, shape.slice_level()));
             contest.consider(node, nodes.room(node), false, whole->count(rack));
-        } else if (nodes.takes_tenants(node) &&
+        } else if (nodes.takes_tenant(job, node) &&
                    is_selected(nodes.state(), role.request.selector, node) &&
                    nodes.may_enter(job, role, shape.leaf_of(node))) {
             contest.consider(node, nodes.room(node), true, 0);

@@ -41,7 +41,10 @@ public:
         (void)faults_.advance(0);
         if (auto done = follow_health({nodes.begin(), nodes.end()}); !done) return done.error();
         record_.books().failures = 0;
+        rackfit::detail::meter work{costs_->budget};
         while (true) {
+            if (!work.spend(work_per_moment))
+                return error{status::unknown, "the budget ran out before the run ended"};
             if (auto done = handle_events(); !done) return done.error();
             if (is_over()) break;
             const std::int64_t next = std::min(
@@ -57,7 +60,7 @@ public:
 private:
     [[nodiscard]] bool is_over() const noexcept {
         return board_.have_all_started() &&
-               (!costs_->drain || (board_.busy_nodes() == 0 && board_.queue().empty()));
+               (!costs_->until_all_end || (board_.busy_nodes() == 0 && board_.queue().empty()));
     }
 
     [[nodiscard]] std::int64_t next_arrival() const noexcept {

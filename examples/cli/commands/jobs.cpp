@@ -1,0 +1,174 @@
+// The commands for jobs that run: list, grow and set-terms.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <rackfit/place/grow_gang.hpp>
+
+#include "job_flags.hpp"
+#include "message.hpp"
+#include "run.hpp"
+#include "terminal.hpp"
+
+namespace cli {
+namespace {
+
+const cluster::job_type& read_running_job(const field& id, const cluster& state) {
+    const auto* const job = state.find(id.string());
+    if (job == nullptr) id.fail("there is no job ", wire::excerpt(id.string()));
+    return *job;
+}
+
+void print_job_line(const cluster::job_type& job, const rackfit::topology& named) {
+    std::vector<rackfit::node_id> ranks;
+    for (const rackfit::placement& role : job.roles) {
+        for (const rackfit::node_id node : role.nodes) {
+            if (node != rackfit::no_node) ranks.push_back(node);
+        }
+    }
+    const bool is_tenant = job.roles.front().request.portion.has_value();
+    fmt::print("job {}: {}{}, {}, priority {}: {}\n", printable(job.id),
+               is_tenant ? "a part of " : "", wire::counted(job.size(), "node"),
+               job.terms.movable ? "movable" : "pinned", job.terms.priority,
+               ranks.empty() ? "vacant" : name_list(wire::write_nodes(ranks, named)));
+}
+
+int run_list(const invocation& call) {
+    session context = open_session(call);
+    const cluster& state = context.state().cluster;
+    return converse(call, context, message_for(call), [&](const json& reply) {
+        if (state.jobs().empty()) fmt::print("There are no jobs.\n");
+        for (const auto& job : state.jobs()) print_job_line(job, state.topology());
+        for (const json& each : reply["holds"]) {
+            std::string when;
+            for (const char* const end : {"from", "until"}) {
+                if (each.contains(end)) when += wire::text(", ", end, " ", each[end].dump());
+            }
+            fmt::print("hold {}{}: {}\n", printable(each["name"].get<std::string>()), when,
+                       name_list(each["nodes"]));
+        }
+        for (const auto& run : context.state().plans) {
+            fmt::print("plan {}: {} left\n", printable(run.name),
+                       wire::counted(run.rest.steps.size(), "step"));
+        }
+    });
+}
+
+int run_grow(const invocation& call) {
+    json message = message_for(call);
+    session context = open_session(call);
+    message["commit"] = true;
+    return converse(call, context, message, [&](const json& /*reply*/) {
+        print_placement(context.state().cluster, message["id"]);
+        note_if_unsaved(call);
+    });
+}
+
+int run_set_terms(const invocation& call) {
+    json message = message_for(call);
+    session context = open_session(call);
+    if (message.erase("pinned") > 0) {
+        if (message.contains("movable"))
+            wire::reject("--pinned: it cannot be given with --movable");
+        message["movable"] = false;
+    }
+    return converse(call, context, message, [&](const json& /*reply*/) {
+        const cluster& state = context.state().cluster;
+        print_job_line(*state.find(message["id"]), state.topology());
+        note_if_unsaved(call);
+    });
+}
+
+}  // namespace
+
+json list_operation(session& context, record& message) {
+    message.finish();
+    const json saved = wire::write_state(context.state().cluster, context.state().plans);
+    json reply = success();
+    for (const char* const key : {"jobs", "holds", "plans"}) {
+        reply[key] = saved.value(key, json::array());
+    }
+    return reply;
+}
+
+json grow_operation(session& context, record& message) {
+    cluster& state = context.state().cluster;
+    const planning common = read_planning(message);
+    const std::string id = message["id"].string();
+    const cluster::job_type& job = read_running_job(message["id"], state);
+    const std::uint32_t extra = message["extra"].count(1);
+    std::uint32_t role = 0;
+    message.read("role", role, &field::count, 0U);
+    rackfit::place_options options{.now = common.now, .budget = common.budget};
+    message.read("order", options.order, &field::strings);
+    message.read("hold", options.hold, &field::string);
+    message.finish();
+
+    const auto grown = grow(state, job.roles, role, extra, options);
+    if (!grown) return failure(grown.error(), state.topology());
+    json reply = success();
+    wire::write_placement(reply, *grown, state.topology());
+    reply["optimal"] = grown->optimal;
+    if (!common.commit) return reply;
+    const auto done = state.extend(id, *grown, role, {.hold = options.hold});
+    return done ? reply : failure(done.error());
+}
+
+json set_terms_operation(session& context, record& message) {
+    cluster& state = context.state().cluster;
+    const cluster::job_type& job = read_running_job(message["id"], state);
+    const rackfit::job_terms terms = wire::read_terms(message, job.terms);
+    message.finish();
+    const auto done = state.set_terms(job.id, terms);
+    return done ? success() : failure(done.error());
+}
+
+command list_command() {
+    return {.name = "list",
+            .summary = "List the jobs, the holds, and the plans under way",
+            .examples = "  rackfit list state.json",
+            .cluster = cluster_use::reads,
+            .run = run_list};
+}
+
+command grow_command() {
+    using enum value_kind;
+    return {
+        .name = "grow",
+        .summary = "Give a running job more nodes, under its rules",
+        .examples = "  rackfit grow state.json train --extra 16 --commit",
+        .cluster = cluster_use::changes,
+        .flags = {{"id", "/id", text, "NAME", "The job", true},
+                  {"--extra", "/extra", number, "N", "The nodes to add, in whole slices", true},
+                  {"--role", "/role", number, "N", "Which role of a gang (default 0)"},
+                  {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
+                  {"--hold", "/hold", text, "NAME", "The job may use the nodes of this hold"},
+                  {"--now", "/now", number, "SECONDS", "The present time"},
+                  {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}},
+        .run = run_grow};
+}
+
+command set_terms_command() {
+    using enum value_kind;
+    return {
+        .name = "set-terms",
+        .summary = "Change the terms on which a running job may be disturbed",
+        .examples = "  rackfit set-terms state.json train --movable --checkpoint 7200 --commit",
+        .cluster = cluster_use::changes,
+        .flags = {{"id", "/id", text, "NAME", "The job", true},
+                  {"--movable", "/movable", none, "",
+                   "It resumes from a checkpoint, so it may be moved"},
+                  {"--pinned", "/pinned", none, "", "It may not be moved"},
+                  {"--cost", "/cost", number, "N", "What moving it costs"},
+                  {"--priority", "/priority", number, "N", "A greater number is more important"},
+                  {"--owner", "/owner", text, "NAME", "Whom moving it counts against"},
+                  {"--restart", "/restart", number, "SECONDS", "How long it takes to resume"},
+                  {"--checkpoint", "/checkpoint", number, "SECONDS", "When it last saved its work"},
+                  {"--start", "/start", number, "SECONDS", "When it started"}},
+        .run = run_set_terms};
+}
+
+}  // namespace cli
