@@ -1,6 +1,9 @@
-# Each example is a whole program that links the library alone, and exits 0 if it did its job.
+# Each example is a whole program that exits 0 if it did its job. Only one reads and writes files.
 find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+if(NOT TARGET rackfit::io)
+    list(FILTER sources EXCLUDE REGEX "/scheduler\\.cpp$")
+endif()
 foreach(source IN LISTS sources)
     get_filename_component(name "${source}" NAME_WE)
     add_executable(example-${name} "${source}")
@@ -12,3 +15,6 @@ foreach(source IN LISTS sources)
         set_target_properties(example-${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()
 endforeach()
+if(TARGET example-scheduler)
+    target_link_libraries(example-scheduler PRIVATE rackfit::io)
+endif()
