@@ -5,7 +5,7 @@
 
 #include <doctest/doctest.h>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/result.hpp>
 
 #include "support/status.hpp"

@@ -14,7 +14,7 @@
 #include <rackfit/capacity/detail/bisection.hpp>
 #include <rackfit/capacity/job_shape.hpp>
 #include <rackfit/capacity/usable_nodes.hpp>
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 
 namespace rackfit {
 

@@ -1,10 +1,56 @@
 #pragma once
 
-#include <algorithm>
+#include <concepts>
 #include <cstdint>
-#include <functional>
+#include <type_traits>
+#include <utility>
 
 namespace rackfit {
+
+/// A copy of any function that says whether a search is to end now, or no function. It is
+/// `std::function<bool()>`, without the header that would take longer to compile than placement.
+class stop_rule {
+public:
+    stop_rule() = default;
+
+    template <class Rule>
+        requires(!std::same_as<Rule, stop_rule> && std::is_invocable_r_v<bool, Rule&> &&
+                 std::copy_constructible<Rule>)
+    stop_rule(Rule rule) : held_{new holder<Rule>{std::move(rule)}} {}
+
+    stop_rule(const stop_rule& other) : held_{other ? other.held_->clone() : nullptr} {}
+    stop_rule(stop_rule&& other) noexcept : held_{std::exchange(other.held_, nullptr)} {}
+
+    stop_rule& operator=(stop_rule other) noexcept {
+        std::swap(held_, other.held_);
+        return *this;
+    }
+
+    ~stop_rule() { delete held_; }
+
+    explicit operator bool() const noexcept { return held_ != nullptr; }
+
+    /// False if there is no function.
+    bool operator()() const { return held_ != nullptr && held_->call(); }
+
+private:
+    struct any_holder {
+        virtual ~any_holder() = default;
+        virtual bool call() = 0;
+        [[nodiscard]] virtual any_holder* clone() const = 0;
+    };
+
+    template <class Rule>
+    struct holder final : any_holder {
+        explicit holder(Rule given) : rule{std::move(given)} {}
+        bool call() override { return rule(); }
+        [[nodiscard]] any_holder* clone() const override { return new holder{rule}; }
+
+        Rule rule;
+    };
+
+    any_holder* held_ = nullptr;
+};
 
 /// How far a search may go. When it is spent, the search returns the best that it has, and says so.
 struct budget {
@@ -12,53 +58,8 @@ struct budget {
     /// answer on every machine.
     std::uint64_t work = 200'000'000;
 
-    /// Polled every few thousand steps, if given; true ends the search. Put a deadline here.
-    std::function<bool()> stop{};
+    /// Polled every few thousand steps; true ends the search. Put a deadline here.
+    stop_rule stop{};
 };
 
-namespace detail {
-
-/// Counts the work of one call against a budget, which must outlive it.
-class meter {
-public:
-    explicit meter(const budget& allowed) noexcept : stop_{&allowed.stop}, left_{allowed.work} {}
-
-    /// A meter for one part of the work of `whole`, which is charged for it too.
-    meter(meter& whole, std::uint64_t most) noexcept
-        : whole_{&whole}, left_{std::min(most, whole.left_)} {}
-
-    /// Charges for `work` that is about to be done. False if it must not be, then and ever after.
-    bool spend(std::uint64_t work) {
-        bool allowed = work < left_;
-        const std::uint64_t charge = allowed ? work : 0;
-        for (meter* each = this; each != nullptr; each = each->whole_) {
-            each->left_ -= std::min(charge, each->left_);
-            if (each->told_to_stop(charge)) each->left_ = 0;
-            allowed = allowed && each->left_ > 0;
-        }
-        if (!allowed) left_ = 0;
-        return allowed;
-    }
-
-    [[nodiscard]] bool spent() const noexcept { return left_ == 0; }
-    [[nodiscard]] std::uint64_t left() const noexcept { return left_; }
-
-private:
-    static constexpr std::uint64_t poll_interval = 8192;
-
-    bool told_to_stop(std::uint64_t work) {
-        if (stop_ == nullptr || !*stop_) return false;
-        since_poll_ += work;
-        if (since_poll_ < poll_interval) return false;
-        since_poll_ = 0;
-        return (*stop_)();
-    }
-
-    meter* whole_ = nullptr;
-    const std::function<bool()>* stop_ = nullptr;
-    std::uint64_t left_;
-    std::uint64_t since_poll_ = poll_interval;
-};
-
-}  // namespace detail
 }  // namespace rackfit

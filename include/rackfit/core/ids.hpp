@@ -4,7 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
+#include <span>  // Declares the traits of ranges, and is lighter than <ranges>.
 
 namespace rackfit {
 

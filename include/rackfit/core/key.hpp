@@ -2,7 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
-#include <functional>
+#include <string>  // Declares std::hash, for integers too, and is far lighter than <functional>.
 
 namespace rackfit {
 

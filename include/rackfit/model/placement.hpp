@@ -57,12 +57,10 @@ void for_each_node(const placement& placed, Visit visit) {
 /// The nodes that `for_each_node` visits, role by role.
 [[nodiscard]] inline std::vector<node_id> all_nodes(std::span<const placement> roles) {
     std::size_t count = 0;
-    for (const placement& role : roles) count += role.nodes.size() + role.spares.size();
-    std::vector<node_id> nodes;
-    nodes.reserve(count);
-    for (const placement& role : roles) {
-        for_each_node(role, [&](node_id node) { nodes.push_back(node); });
-    }
+    for (const placement& role : roles) for_each_node(role, [&](node_id /*node*/) { ++count; });
+    std::vector<node_id> nodes(count);
+    node_id* next = nodes.data();
+    for (const placement& role : roles) for_each_node(role, [&](node_id node) { *next++ = node; });
     return nodes;
 }
 

@@ -10,29 +10,11 @@
 #include <span>
 #include <vector>
 
+#include <rackfit/model/domains_touched.hpp>
 #include <rackfit/model/placement.hpp>
 #include <rackfit/topology/tree.hpp>
 
 namespace rackfit {
-
-template <class Range>
-concept node_input =
-    std::ranges::input_range<Range> && std::same_as<std::ranges::range_value_t<Range>, node_id>;
-
-/// The domains of `level` that the nodes touch, in ascending order.
-template <node_input Nodes>
-[[nodiscard]] std::vector<domain_id> domains_touched(const tree& shape, const Nodes& nodes,
-                                                     level_id level) {
-    std::vector<domain_id> domains;
-    for (const node_id node : nodes) {
-        if (node == no_node) continue;
-        const domain_id domain = shape.domain_of(node, level);
-        if (domains.empty() || domains.back() != domain) domains.push_back(domain);
-    }
-    std::ranges::sort(domains);
-    domains.erase(std::ranges::unique(domains).begin(), domains.end());
-    return domains;
-}
 
 /// How many domains the nodes touch at each level above the nodes, the widest first.
 template <node_input Nodes>

@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/grouping.hpp>
 #include <rackfit/pack/detail/pattern_program.hpp>
 #include <rackfit/pack/detail/quick_bounds.hpp>

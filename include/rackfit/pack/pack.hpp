@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/check.hpp>
 #include <rackfit/pack/detail/fewest_bins.hpp>
 

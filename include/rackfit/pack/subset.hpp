@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/most_value.hpp>
 
 namespace rackfit {

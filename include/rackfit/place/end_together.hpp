@@ -37,7 +37,7 @@ template <job_occupancy State>
             if (unit <= largest) weights[unit] += std::uint64_t{unit} * role.nodes.size();
         }
     }
-    const auto heaviest = std::ranges::max_element(weights) - weights.begin();
+    const auto heaviest = std::max_element(weights.begin(), weights.end()) - weights.begin();
     return std::max(static_cast<std::uint32_t>(heaviest), 1U);
 }
 

@@ -31,20 +31,24 @@ template <divisible_occupancy State>
 template <divisible_occupancy State>
 [[nodiscard]] error refuse_portion(const State& state, const portion& wanted,
                                    const node_set& selected, const node_set& open) {
-    std::vector<std::pair<std::string, std::uint32_t>> causes;
+    struct tally {
+        std::string cause;
+        std::uint32_t nodes;
+    };
+    std::vector<tally> causes;
     bool could_fit = false;
     for (const node_id node : state.tree().nodes()) {
         std::string cause = selected.contains(node) ? "busy or out of service" : "not selected";
         if (open.contains(node)) cause = text("short of ", *lacking_any(state.room(node), wanted));
-        const auto known = std::ranges::find(causes, cause, &decltype(causes)::value_type::first);
-        ++(known != causes.end() ? *known : causes.emplace_back(cause, 0)).second;
+        const auto known = std::ranges::find(causes, cause, &tally::cause);
+        ++(known != causes.end() ? *known : causes.emplace_back(tally{cause, 0})).nodes;
         could_fit = could_fit || (selected.contains(node) &&
                                   !lacking_any(whole_room(state.capacity(node)), wanted));
     }
     std::string message =
         could_fit ? "no node has room for it" : "no node would have room for it even if empty";
     for (const auto& each : causes)
-        message += text(&each == causes.data() ? ": " : ", ", each.second, " ", each.first);
+        message += text(&each == causes.data() ? ": " : ", ", each.nodes, " ", each.cause);
     return {could_fit ? status::blocked : status::impossible, std::move(message)};
 }
 

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include <rackfit/core/detail/bits.hpp>
 #include <rackfit/core/ids.hpp>
 #include <rackfit/model/portion.hpp>
 

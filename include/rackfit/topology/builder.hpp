@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include <rackfit/topology/detail/tree_maker.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
 #include <rackfit/core/result.hpp>
 #include <rackfit/topology/topology.hpp>
@@ -125,7 +126,7 @@ public:
             payloads.push_back(std::move(payloads_[position]));
         }
         return basic_topology<Label, Payload>{
-            {tree{std::move(shape_), sizes, std::move(parents), std::move(unknown)},
+            {detail::tree_maker::make(std::move(shape_), sizes, std::move(parents), unknown),
              std::move(labels), std::move(payloads), std::move(nodes)}};
     }
 

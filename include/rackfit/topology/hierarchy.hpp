@@ -5,8 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/core/limits.hpp>
-#include <rackfit/core/result.hpp>
 
 namespace rackfit {
 
@@ -36,29 +34,4 @@ struct hierarchy {
     friend bool operator==(const hierarchy&, const hierarchy&) = default;
 };
 
-namespace detail {
-
-[[nodiscard]] inline result<> validate(const hierarchy& shape) {
-    const auto& levels = shape.levels;
-    if (levels.size() < 2 || levels.size() > max_levels) {
-        return invalid("levels: there must be 2 to ", max_levels, ", not ", levels.size());
-    }
-    bool has_slice_level = shape.slice_level.empty();
-    for (std::size_t i = 0; i < levels.size(); ++i) {
-        if (levels[i].name.empty()) return invalid("levels: level ", i, " has no name");
-        for (std::size_t wider = 0; wider < i; ++wider) {
-            if (levels[wider].name == levels[i].name) {
-                return invalid("levels: ", quote(levels[i].name), " is named twice");
-            }
-        }
-        has_slice_level = has_slice_level || levels[i].name == shape.slice_level;
-    }
-    if (!has_slice_level) {
-        return invalid("slice_level: there is no level ", quote(shape.slice_level));
-    }
-    if (shape.gpus_per_node == 0U) return invalid("gpus_per_node: must be at least 1");
-    return {};
-}
-
-}  // namespace detail
 }  // namespace rackfit

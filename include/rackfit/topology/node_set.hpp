@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -63,11 +63,14 @@ public:
     [[nodiscard]] std::uint32_t size() const noexcept { return count(everything()); }
 
     [[nodiscard]] bool empty() const noexcept {
-        return std::ranges::all_of(words_, [](std::uint64_t word) { return word == 0; });
+        std::uint64_t any = 0;
+        for (std::size_t at = 0; at < words_.size() && any == 0; ++at) any = words_[at];
+        return any == 0;
     }
 
     /// Writes the first `count` members in `within` to `out`. \pre There are that many.
-    template <std::output_iterator<node_id> Out>
+    template <class Out>
+        requires requires(Out out) { *out++ = node_id{}; }
     Out copy_n(node_range within, std::uint32_t count, Out out) const {
         RACKFIT_ASSERT(count <= this->count(within));
         if (is_narrow(within)) {
@@ -88,7 +91,7 @@ public:
     /// The members in `within`, in ascending order.
     [[nodiscard]] std::vector<node_id> to_vector(node_range within) const {
         std::vector<node_id> nodes(count(within));
-        copy_n(within, detail::size32(nodes), nodes.begin());
+        copy_n(within, detail::size32(nodes), nodes.data());
         return nodes;
     }
 
@@ -107,8 +110,8 @@ public:
     }
 
     /// Node `n` is bit `n % 64` of word `n / 64`. Bits beyond the last node must stay clear.
-    [[nodiscard]] std::span<std::uint64_t> words() noexcept { return words_; }
-    [[nodiscard]] std::span<const std::uint64_t> words() const noexcept { return words_; }
+    [[nodiscard]] std::span<std::uint64_t> words() noexcept { return {words_.data(), words_.size()}; }
+    [[nodiscard]] std::span<const std::uint64_t> words() const noexcept { return {words_.data(), words_.size()}; }
 
     friend bool operator==(const node_set&, const node_set&) = default;
 
@@ -146,7 +149,7 @@ private:
     template <class Operation>
     node_set& combine(const node_set& other, Operation operation) noexcept {
         RACKFIT_ASSERT(words_.size() == other.words_.size());
-        std::ranges::transform(words_, other.words_, words_.begin(), operation);
+        for (std::size_t at = 0; at < words_.size(); ++at) words_[at] = operation(words_[at], other.words_[at]);
         return *this;
     }
 

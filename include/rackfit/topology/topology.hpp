@@ -17,6 +17,9 @@
 
 namespace rackfit {
 
+template <key Label, std::copyable Payload>
+class basic_topology_builder;
+
 /// A `tree` with a label on every domain and a payload of the host's on every node.
 ///
 /// A node's label is unique in the topology; any other is unique only among its siblings, so rack

@@ -12,14 +12,14 @@
 #include <rackfit/core/assert.hpp>
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/ids.hpp>
-#include <rackfit/core/key.hpp>
 #include <rackfit/core/limits.hpp>
 #include <rackfit/topology/hierarchy.hpp>
 
 namespace rackfit {
 
-template <key Label, std::copyable Payload>
-class basic_topology_builder;
+namespace detail {
+class tree_maker;
+}
 
 /// The shape of a topology, without labels or payloads: all that the algorithms read.
 ///
@@ -90,7 +90,7 @@ public:
     /// True for a domain that stands in for one that nobody reported. It holds one child, since
     /// nodes that lack a label are not known to be near each other.
     [[nodiscard]] bool is_unknown(domain_id domain) const noexcept {
-        return !is_node(domain) && unknown_[to_index(domain)];
+        return !is_node(domain) && (unknown_[to_index(domain) / 32] >> to_index(domain) % 32 & 1U) != 0;
     }
 
     [[nodiscard]] bool has_unknown_domains() const noexcept { return has_unknown_; }
@@ -114,13 +114,6 @@ public:
     [[nodiscard]] std::optional<std::uint32_t> bandwidth(domain_id domain) const noexcept {
         if (domain == root) return hierarchy_.outer_bandwidth;
         return hierarchy_.levels[to_index(level_of(domain))].bandwidth;
-    }
-
-    /// GB/s for all the GPUs of `domain` together. O(levels).
-    [[nodiscard]] std::optional<double> total_bandwidth(domain_id domain) const noexcept {
-        const auto each = bandwidth(domain);
-        if (!each || !hierarchy_.gpus_per_node) return std::nullopt;
-        return static_cast<double>(*each) * *hierarchy_.gpus_per_node * nodes(domain).size();
     }
     /// @}
 
@@ -169,58 +162,9 @@ public:
     /// @}
 
 private:
-    template <key Label, std::copyable Payload>
-    friend class basic_topology_builder;
+    friend class detail::tree_maker;
 
-    /// `parents` has an entry for every vertex, in their final order, and `unknown` one for every
-    /// vertex but the nodes.
-    tree(rackfit::hierarchy shape, const std::vector<std::uint32_t>& level_sizes,
-         std::vector<domain_id> parents, std::vector<bool> unknown)
-        : hierarchy_{std::move(shape)},
-          level_count_{detail::size32(level_sizes)},
-          first_node_domain_{detail::size32(unknown)},
-          parent_{std::move(parents)},
-          unknown_{std::move(unknown)},
-          has_unknown_{std::ranges::find(unknown_, true) != unknown_.end()} {
-        slice_level_ = find_level(hierarchy_.slice_level).value_or(leaf_level());
-        level_start_[0] = 1;
-        for (std::uint32_t level = 0; level < level_count_; ++level) {
-            level_start_[level + 1] = level_start_[level] + level_sizes[level];
-        }
-        link_children();
-        measure_domains();
-    }
-
-    void link_children() {
-        first_child_.resize(first_node_domain_ + 1);
-        std::uint32_t child = 1;
-        for (std::uint32_t domain = 0; domain <= first_node_domain_; ++domain) {
-            while (child < parent_.size() && to_index(parent_[child]) < domain) ++child;
-            first_child_[domain] = child;
-        }
-    }
-
-    void measure_domains() {
-        std::vector<std::uint32_t> sizes(first_node_domain_);
-        for (std::uint32_t vertex = detail::size32(parent_) - 1; vertex > 0; --vertex) {
-            sizes[to_index(parent_[vertex])] += is_node(domain_id{vertex}) ? 1 : sizes[vertex];
-        }
-        nodes_.resize(first_node_domain_);
-        nodes_[0] = {0, sizes[0]};
-        for (std::uint32_t level = 0; level + 1 < level_count_; ++level) {
-            std::uint32_t next = 0;
-            for (const domain_id domain : domains(level_id{level})) {
-                const std::uint32_t size = sizes[to_index(domain)];
-                nodes_[to_index(domain)] = {next, next + size};
-                next += size;
-                largest_[level] = std::max(largest_[level], size);
-            }
-        }
-        largest_[level_count_ - 1] = 1;
-        const std::uint32_t leaf_size = std::max(largest_domain(leaf_level()), 1U);
-        by_leaf_size_ = detail::divisor{leaf_size};
-        leaves_are_alike_ = std::uint64_t{leaves().size()} * leaf_size == nodes().size();
-    }
+    tree() = default;
 
     /// Of two different vertices, the one with the greater number is never above the other.
     [[nodiscard]] std::pair<domain_id, std::uint32_t> meet(domain_id a,
@@ -234,16 +178,16 @@ private:
     }
 
     rackfit::hierarchy hierarchy_;
-    std::uint32_t level_count_;
-    std::uint32_t first_node_domain_;
+    std::uint32_t level_count_ = 0;
+    std::uint32_t first_node_domain_ = 0;
     level_id slice_level_{};
     std::array<std::uint32_t, max_levels + 1> level_start_{};
     std::array<std::uint32_t, max_levels> largest_{};
     std::vector<domain_id> parent_;
     std::vector<std::uint32_t> first_child_;
     std::vector<node_range> nodes_;
-    std::vector<bool> unknown_;
-    bool has_unknown_;
+    std::vector<std::uint32_t> unknown_;  // A bit for each domain above the nodes.
+    bool has_unknown_ = false;
     bool leaves_are_alike_ = false;
     detail::divisor by_leaf_size_{1};
 };

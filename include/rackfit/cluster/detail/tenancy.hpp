@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <rackfit/model/detail/room.hpp>
 #include <rackfit/model/placement.hpp>
 #include <rackfit/topology/node_set.hpp>
 #include <rackfit/topology/tree.hpp>

@@ -9,8 +9,8 @@ namespace rackfit::detail {
 /// Sorts the values, and drops repeats.
 template <std::totally_ordered T>
 void sort_unique(std::vector<T>& values) {
-    std::ranges::sort(values);
-    values.erase(std::ranges::unique(values).begin(), values.end());
+    std::sort(values.begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 }  // namespace rackfit::detail

@@ -47,10 +47,13 @@ struct access {
 
     /// Whether the caller may take a node that is held.
     [[nodiscard]] bool holds(node_id node) const noexcept {
-        const auto has = [&](const hold& in) { return std::ranges::binary_search(in.nodes, node); };
+        const auto has = [&](const hold& in) {
+            return std::binary_search(in.nodes.data(), in.nodes.data() + in.nodes.size(), node);
+        };
         if (calendar.empty()) return own_hold != nullptr && has(*own_hold);
-        return std::ranges::none_of(
-            calendar, [&](const hold& each) { return is_barred_by(each) && has(each); });
+        bool is_barred = false;
+        for (const hold& each : calendar) is_barred = is_barred || (is_barred_by(each) && has(each));
+        return !is_barred;
     }
 };
 
@@ -68,7 +71,7 @@ template <occupancy State>
     const auto is_timed = [](const hold& each) { return each.during != period{}; };
     const std::span<const hold> all = holds_of(state);
     return {.own_hold = own,
-            .calendar = std::ranges::any_of(all, is_timed) ? all : all.first(0),
+            .calendar = std::any_of(all.begin(), all.end(), is_timed) ? all : std::span<const hold>{},
             .stay = stay};
 }
 
@@ -129,8 +132,13 @@ template <occupancy State>
             return false;
         }
     };
-    return std::ranges::all_of(rule.all_of, has) && std::ranges::none_of(rule.none_of, has) &&
-           (rule.any_of.empty() || std::ranges::any_of(rule.any_of, has));
+    const auto count_in = [&](const auto& tags) {
+        std::size_t count = 0;
+        for (const std::string& tag : tags) count += has(tag) ? 1U : 0U;
+        return count;
+    };
+    return count_in(rule.all_of) == rule.all_of.size() && count_in(rule.none_of) == 0 &&
+           (rule.any_of.empty() || count_in(rule.any_of) > 0);
 }
 
 template <occupancy State>

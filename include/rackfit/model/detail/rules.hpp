@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include <rackfit/model/detail/room.hpp>
 #include <rackfit/core/result.hpp>
 #include <rackfit/model/job.hpp>
 #include <rackfit/model/request.hpp>
@@ -84,11 +85,14 @@ struct rules {
     }
 };
 
+[[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
+    return !(wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&
+             wanted.at_most.empty() && wanted.groups.empty() && wanted.bonds.empty());
+}
+
 /// Whether the request is for whole nodes, and names no level and no tag, as most do not.
 [[nodiscard]] inline bool is_plain(const request& wanted) noexcept {
-    return wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&
-           wanted.at_most.empty() && wanted.groups.empty() && wanted.selector.empty() &&
-           wanted.bonds.empty() && !wanted.portion;
+    return !names_a_level(wanted) && wanted.selector.empty() && !wanted.portion;
 }
 
 /// The part of validation that needs no tree.
@@ -172,9 +176,8 @@ struct rules {
 }
 
 [[nodiscard]] inline result<> validate_portion(const request& wanted) {
-    if (wanted != request{.duration = wanted.duration,
-                          .selector = wanted.selector,
-                          .portion = wanted.portion}) {
+    if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.borrow ||
+        wanted.min_nodes || names_a_level(wanted)) {
         return invalid("portion: such a job has 1 node, and no rule but a selector");
     }
     return validate(*wanted.portion);

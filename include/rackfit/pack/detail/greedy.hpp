@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/best_fit_decreasing.hpp>
 #include <rackfit/pack/detail/instance.hpp>
 #include <rackfit/pack/detail/scalar_bins.hpp>

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/tally.hpp>
 
 namespace rackfit::detail {

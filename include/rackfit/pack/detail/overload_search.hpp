@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/incumbent.hpp>
 #include <rackfit/pack/limits.hpp>
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/price_bound.hpp>
 
 namespace rackfit::detail {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,7 +21,7 @@ namespace rackfit::detail {
                                                        const std::vector<std::string>& first = {}) {
     level_order order;
     const auto add = [&](level_id level) {
-        if (level != shape.node_level() && std::ranges::count(order, level) == 0) {
+        if (level != shape.node_level() && std::count(order.begin(), order.end(), level) == 0) {
             order.push_back(level);
         }
     };
@@ -44,12 +43,11 @@ inline void set_spares_aside(const tree& shape, const rules& rule, std::size_t f
     out.nodes.resize(first);
     for (auto begin = nodes.begin(); begin != nodes.end();) {
         const node_range domain = shape.nodes(shape.domain_of(*begin, rule.slice_level));
-        const auto end =
-            std::find_if(begin, nodes.end(), [&](node_id node) { return !domain.contains(node); });
+        auto end = begin;
+        while (end != nodes.end() && domain.contains(*end)) ++end;
         const auto spares = begin + rule.ranks(static_cast<std::uint32_t>(end - begin));
-        std::copy(begin, spares, std::back_inserter(out.nodes));
-        std::copy(spares, end, std::back_inserter(out.spares));
-        begin = end;
+        for (; begin != spares; ++begin) out.nodes.push_back(*begin);
+        for (; begin != end; ++begin) out.spares.push_back(*begin);
     }
 }
 

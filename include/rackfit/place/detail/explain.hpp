@@ -10,7 +10,7 @@
 
 #include <rackfit/model/detail/access.hpp>
 #include <rackfit/model/refusal.hpp>
-#include <rackfit/model/span.hpp>
+#include <rackfit/model/domains_touched.hpp>
 #include <rackfit/place/detail/allocator.hpp>
 
 namespace rackfit::detail {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -47,8 +45,7 @@ public:
     void push(counts added, std::uint32_t added_amount) {
         if (size_ > 0) {
             const counts last = span(size_ - 1);
-            const auto agreed = static_cast<std::uint32_t>(
-                std::mismatch(added.begin(), added.end(), last.begin()).first - added.begin());
+            const std::uint32_t agreed = common_prefix(added, last);
             if (agreed >= limited_ && added_amount <= cells_.back()) return;
             if (agreed == levels_) {
                 cells_.back() = added_amount;
@@ -71,14 +68,21 @@ public:
                 high = middle;
             }
         }
-        return low < size_ && std::ranges::equal(span(low), wanted) && amount(low) >= least;
+        return low < size_ && common_prefix(span(low), wanted) == levels_ && amount(low) >= least;
     }
 
     [[nodiscard]] static bool precedes(counts a, counts b) noexcept {
-        return std::ranges::lexicographical_compare(a, b);
+        const std::uint32_t agreed = common_prefix(a, b);
+        return agreed < a.size() && a[agreed] < b[agreed];
     }
 
 private:
+    [[nodiscard]] static std::uint32_t common_prefix(counts a, counts b) noexcept {
+        std::uint32_t length = 0;
+        while (length < a.size() && a[length] == b[length]) ++length;
+        return length;
+    }
+
     small_vector<std::uint32_t, 24> cells_;
     std::uint32_t levels_;
     std::uint32_t limited_;

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/detail/arithmetic.hpp>
 
 namespace rackfit::detail {

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/place/detail/span_problem.hpp>
 
 namespace rackfit::detail {

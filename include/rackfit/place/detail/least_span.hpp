@@ -2,13 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
-#include <optional>
-#include <tuple>
 #include <utility>
-#include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/place/detail/span_program.hpp>
 
 namespace rackfit::detail {
@@ -20,6 +16,13 @@ struct span_answer {
     /// That the span is least, or that there is no placement.
     bool proved = true;
 };
+
+/// By domain, after the amount if `by_amount`.
+inline void sort_shares(share_list& shares, bool by_amount) {
+    std::sort(shares.begin(), shares.end(), [by_amount](share a, share b) {
+        return by_amount && a.amount != b.amount ? a.amount < b.amount : a.domain < b.domain;
+    });
+}
 
 /// Takes the fewest children of each domain, from the root down.
 [[nodiscard]] inline share_list share_greedily(const span_problem& problem, const ranking& rank) {
@@ -44,23 +47,25 @@ struct span_answer {
     if (rule.slice_level < shape.leaf_level() || rule.quantum[shape.leaf_level()] != rule.step) {
         return {};
     }
-    const auto is_new = [&](domain_id domain) { return !problem.held().touches(domain); };
-    std::vector<domain_id> kept{tree::root};
+    share_list kept{{tree::root, 0}};
     for (const level_id level : shape.levels()) {
         if (level == shape.node_level()) break;
-        for (const domain_id parent : std::exchange(kept, {})) {
-            std::ranges::copy(shape.children(parent), std::back_inserter(kept));
+        std::uint32_t added = 0;
+        for (const share& parent : std::exchange(kept, {})) {
+            for (const domain_id child : shape.children(parent.domain)) {
+                // The touched ones come first, and then the roomiest.
+                const bool is_new = !problem.held().touches(child);
+                kept.push_back({child, (is_new ? 2 * max_nodes : 0) + max_nodes - problem.room(child)});
+                added += is_new ? 1 : 0;
+            }
         }
-        std::ranges::sort(kept, {}, [&](domain_id domain) {
-            return std::tuple{is_new(domain), ~problem.room(domain), domain};
-        });
+        sort_shares(kept, true);
         if (level != shape.leaf_level() && !rule.is_limited(level, shape)) continue;
-        const auto added = static_cast<std::uint32_t>(std::ranges::count_if(kept, is_new));
         kept.resize(kept.size() - excess(added, problem.allowance(level)));
     }
     share_list shares;
     std::uint32_t left = problem.need();
-    for (const domain_id leaf : kept) {
+    for (const auto [leaf, rank] : kept) {
         const std::uint32_t taken = std::min(left, problem.room(leaf));
         if (taken > 0) shares.push_back({leaf, taken});
         left -= taken;
@@ -72,7 +77,7 @@ struct span_answer {
 [[nodiscard]] inline per_level<std::uint32_t> sort_and_measure(const span_problem& problem,
                                                                share_list& shares) {
     const tree& shape = problem.shape();
-    std::ranges::sort(shares, {}, &share::domain);
+    sort_shares(shares, false);
     per_level<std::uint32_t> counts;
     per_level<domain_id> last{tree::root};
     for (const share& each : shares) {
@@ -132,9 +137,13 @@ struct span_answer {
             return {};
         }
     }
+    const auto at_every_level = [&](auto holds) {
+        bool all = true;
+        for (const level_id level : order) all = all && holds(level);
+        return all;
+    };
     const auto is_allowed = [&](const per_level<std::uint32_t>& counts) {
-        return std::ranges::all_of(order,
-                                   [&](level_id l) { return counts[l] <= problem.allowance(l); });
+        return at_every_level([&](level_id l) { return counts[l] <= problem.allowance(l); });
     };
 
     share_list greedy = share_greedily(problem, rank);
@@ -142,21 +151,21 @@ struct span_answer {
     const auto is_least = [&](level_id level) {
         return level == level_id{0} || needs_at_least(problem, level, greedy_span[level]);
     };
-    if (std::all_of(order.begin(), order.end(), is_least) ||
+    if (at_every_level(is_least) ||
         (is_allowed(greedy_span) && is_least_by_price(problem, order, greedy_span))) {
         return {std::move(greedy)};
     }
     for (const bool all_limits : {false, true}) {
-        auto exact = span_program{problem, rank, order, all_limits, work}.solve();
-        if (!exact) break;
-        if (is_allowed(sort_and_measure(problem, *exact))) return {std::move(*exact)};
+        share_list exact = span_program{problem, rank, order, all_limits, work}.solve();
+        if (exact.empty()) break;
+        if (is_allowed(sort_and_measure(problem, exact))) return {std::move(exact)};
     }
     if (!work.spent()) return {};
     if (!is_allowed(greedy_span)) greedy.clear();
     share_list roomiest = share_roomiest(problem);
     const auto roomiest_span = sort_and_measure(problem, roomiest);
-    const auto decisive =
-        std::ranges::find_if(order, [&](level_id l) { return roomiest_span[l] != greedy_span[l]; });
+    const level_id* decisive = order.begin();
+    while (decisive != order.end() && roomiest_span[*decisive] == greedy_span[*decisive]) ++decisive;
     const bool is_better = !roomiest.empty() && decisive != order.end() &&
                            roomiest_span[*decisive] < greedy_span[*decisive];
     return {std::move(is_better || greedy.empty() ? roomiest : greedy), false};

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include <rackfit/model/detail/room.hpp>
 #include <rackfit/place/portion_policy.hpp>
 
 namespace rackfit::detail {

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <utility>
-#include <vector>
 
-#include <rackfit/core/budget.hpp>
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/place/detail/fewest.hpp>
 #include <rackfit/place/detail/frontier.hpp>
 #include <rackfit/place/detail/leaf_price.hpp>
@@ -51,12 +49,12 @@ public:
         scratch_ = empty_frontier();
     }
 
-    /// The leaves' shares; nothing if there is no placement, or if the work ran out.
-    [[nodiscard]] std::optional<share_list> solve() {
+    /// The leaves' shares; none if there is no placement, or if the work ran out.
+    [[nodiscard]] share_list solve() {
         const subproblem whole{tree::root, level_id{0}, problem_->need()};
         const stages table = combine(whole);
         const frontier& complete = table.combined.back();
-        if (work_->spent() || complete.size() == 0) return std::nullopt;
+        if (work_->spent() || complete.size() == 0) return {};
         std::uint32_t best = 0;
         for (std::uint32_t i = 1; i < complete.size(); ++i) {
             if (is_better(complete.span(i), complete.span(best))) best = i;
@@ -85,9 +83,9 @@ private:
 
     /// `combined[i]` combines the first `i` of `children`, whose own frontiers are `options`.
     struct stages {
-        std::vector<subproblem> children;
-        std::vector<frontier> options;
-        std::vector<frontier> combined;
+        small_vector<subproblem, 4> children;
+        small_vector<frontier, 4> options;
+        small_vector<frontier, 4> combined;
     };
 
     /// What the children still to come can add, given how many new ones may yet be used. Counting
@@ -114,7 +112,7 @@ private:
 
     static label to_label(frontier::counts counts) noexcept {
         label copy{};
-        std::ranges::copy(counts, copy.begin());
+        for (std::size_t column = 0; column < counts.size(); ++column) copy[column] = counts[column];
         return copy;
     }
 
@@ -147,7 +145,7 @@ private:
     }
 
     /// The children that can be part of an answer, the least preferred first.
-    [[nodiscard]] std::vector<subproblem> useful_children(const subproblem& part,
+    [[nodiscard]] small_vector<subproblem, 4> useful_children(const subproblem& part,
                                                           const room_profile& profile,
                                                           std::uint32_t count) const {
         const std::uint32_t best = profile.best(count);
@@ -178,7 +176,7 @@ private:
         useful.erase(kept, useful.end());
         (*rank_)(part.child_level, {useful.data(), useful.size()});
 
-        std::vector<subproblem> children;
+        small_vector<subproblem, 4> children;
         children.reserve(useful.size());
         const std::uint32_t quantum = problem_->rule().quantum[part.child_level];
         for (; !useful.empty(); useful.pop_back()) {

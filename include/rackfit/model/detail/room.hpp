@@ -1,0 +1,114 @@
+#pragma once
+
+/// \file
+/// Validates portions, and reckons what they leave of a node.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <rackfit/core/detail/bits.hpp>
+#include <rackfit/core/result.hpp>
+#include <rackfit/model/portion.hpp>
+
+namespace rackfit::detail {
+
+/// The place of the first resource of this name, or the size of the list.
+[[nodiscard]] inline std::size_t find_resource(const std::vector<resource>& list, std::string_view name) noexcept {
+    std::size_t at = 0;
+    while (at < list.size() && list[at].name != name) ++at;
+    return at;
+}
+
+template <class Amounts>
+[[nodiscard]] result<> validate_amounts(const Amounts& given, std::string_view field) {
+    const auto is_amount = [](std::int64_t value) {
+        return value >= 0 && value <= max_resource_amount;
+    };
+    if (given.gpus > max_gpus) return invalid(field, ".gpus: must be at most ", max_gpus);
+    if (!is_amount(given.cpu)) return invalid(field, ".cpu: must be 0 to ", max_resource_amount);
+    if (!is_amount(given.memory))
+        return invalid(field, ".memory: must be 0 to ", max_resource_amount);
+    if (given.other.size() > max_resources)
+        return invalid(field, ".resources: at most ", max_resources, " resources");
+    for (const resource& each : given.other) {
+        if (!is_amount(each.amount) ||
+            &given.other[find_resource(given.other, each.name)] != &each) {
+            return invalid(field, ".resources: ", quote(each.name), " must be given once, as 0 to ",
+                           max_resource_amount);
+        }
+    }
+    return {};
+}
+
+[[nodiscard]] inline result<> validate(const portion& wanted) {
+    if (auto valid = validate_amounts(wanted, "portion"); !valid) return valid;
+    if (wanted.gpu_share == 0 || wanted.gpu_share > whole_gpu) {
+        return invalid("portion.gpu_share: must be 1 to ", whole_gpu, " thousandths");
+    }
+    if (wanted.gpus == 0 && wanted.gpu_share != whole_gpu)
+        return invalid("portion.gpu_share: it needs gpus");
+    if (wanted.gpus > 0 || wanted.cpu > 0 || wanted.memory > 0) return {};
+    for (const resource& each : wanted.other) {
+        if (each.amount > 0) return {};
+    }
+    return invalid("portion: it asks for nothing");
+}
+
+[[nodiscard]] inline node_room whole_room(const node_capacity& has) {
+    node_room room{.cpu = has.cpu, .memory = has.memory, .other = has.other};
+    for (std::uint32_t gpu = 0; gpu < has.gpus; ++gpu) room.gpus.push_back(whole_gpu);
+    return room;
+}
+
+/// The first resource but GPUs of which the room has too little, or nothing.
+[[nodiscard]] inline std::optional<std::string_view> lacking(const node_room& room,
+                                                             const portion& wanted) noexcept {
+    if (room.cpu < wanted.cpu) return "cpu";
+    if (room.memory < wanted.memory) return "memory";
+    for (const resource& each : wanted.other) {
+        const std::size_t at = find_resource(room.other, each.name);
+        if (each.amount > (at == room.other.size() ? 0 : room.other[at].amount)) return each.name;
+    }
+    return std::nullopt;
+}
+
+/// The GPUs that have the portion's share free.
+[[nodiscard]] inline gpu_mask gpus_with_room(const node_room& room,
+                                             const portion& wanted) noexcept {
+    gpu_mask mask = 0;
+    for (std::size_t gpu = 0; gpu < room.gpus.size(); ++gpu) {
+        if (room.gpus[gpu] >= wanted.gpu_share) mask |= bit(gpu);
+    }
+    return mask;
+}
+
+/// The first resource of which the room has too little, or nothing.
+[[nodiscard]] inline std::optional<std::string_view> lacking_any(const node_room& room,
+                                                                 const portion& wanted) noexcept {
+    if (count_bits(gpus_with_room(room, wanted)) < wanted.gpus) return "GPUs";
+    return lacking(room, wanted);
+}
+
+[[nodiscard]] inline bool has_room(const node_room& room, const portion& wanted,
+                                   gpu_mask gpus) noexcept {
+    return (gpus & ~gpus_with_room(room, wanted)) == 0 && !lacking(room, wanted);
+}
+
+/// Takes a portion from a room if `sign` is -1, and gives it back if that is 1. \pre It fits.
+inline void adjust(node_room& room, const portion& used, gpu_mask gpus, int sign) noexcept {
+    for (; gpus != 0; gpus &= gpus - 1) {
+        std::uint16_t& share = room.gpus[lowest_bit(gpus)];
+        share = static_cast<std::uint16_t>(share + sign * static_cast<int>(used.gpu_share));
+    }
+    room.cpu += sign * used.cpu;
+    room.memory += sign * used.memory;
+    for (const resource& each : used.other) {
+        const std::size_t at = find_resource(room.other, each.name);
+        if (at < room.other.size()) room.other[at].amount += sign * each.amount;
+    }
+}
+
+}  // namespace rackfit::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <concepts>
+#include <vector>
+
+#include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/topology/tree.hpp>
+
+namespace rackfit {
+
+/// A range of nodes. Vacant ranks in it are passed over.
+template <class Range>
+concept node_input =
+    std::ranges::input_range<Range> && std::same_as<std::ranges::range_value_t<Range>, node_id>;
+
+/// The domains of `level` that the nodes touch, in ascending order. O(n log n + n levels).
+template <node_input Nodes>
+[[nodiscard]] std::vector<domain_id> domains_touched(const tree& shape, const Nodes& nodes,
+                                                     level_id level) {
+    std::vector<domain_id> domains;
+    for (const node_id node : nodes) {
+        if (node == no_node) continue;
+        const domain_id domain = shape.domain_of(node, level);
+        if (domains.empty() || domains.back() != domain) domains.push_back(domain);
+    }
+    detail::sort_unique(domains);
+    return domains;
+}
+
+}  // namespace rackfit
