@@ -47,14 +47,15 @@ TEST_CASE(
         const support::cluster before = racks_with_spares(roll);
         support::cluster state = before;
         for (const node_id node : state.tree().nodes()) {
-            if (!detail::mend_from_own_spare(state, node, {})) continue;
+            const auto* const job = state.job_on(node);
+            if (job == nullptr || !detail::find_own_spare(state, job->roles, node)) continue;
             ++from_spares;
             const auto plan = plan_repair(state, {node}).value();
             REQUIRE(plan == plan_repair(state, {node, node}).value());
 
             support::cluster expected = before;
             auto mended = *before.job_on(node);
-            mended.roles = plan.repairs.at(0).after;
+            mended.roles = plan.repairs.front().after;
             expected.set_down(node).value();
             expected.release(mended.id);
             expected.adopt(mended).value();

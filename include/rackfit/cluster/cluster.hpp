@@ -348,6 +348,11 @@ public:
     /// Opens a transaction, for a what-if or to make several changes as one.
     basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{ledger_}; }
 
+    /// \private For the library's algorithms: `job_on`, for a job that is about to be mended.
+    [[nodiscard]] const job_type* fetch_job_on(node_id node) const {
+        return is(node, node_flag::running) ? &jobs().fetch(ledger_.claims().runner(node)) : nullptr;
+    }
+
     /// \private For the library's algorithms.
     [[nodiscard]] const detail::node_index& index() const noexcept {
         return ledger_.claims().index();

@@ -45,6 +45,12 @@ struct placement {
 
 namespace detail {
 
+/// A rank, and the place in the list of spares of the one that is to take it.
+struct promotion {
+    std::uint32_t rank;
+    std::uint32_t spare;
+};
+
 /// Visits the ranks that are not vacant, and then the spares.
 template <std::invocable<node_id> Visit>
 void for_each_node(const placement& placed, Visit visit) {

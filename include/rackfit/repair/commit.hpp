@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
@@ -19,6 +20,11 @@ template <indexed_occupancy Cluster, key JobId>
     if (job == nullptr) return conflict("there is no job ", quote(id));
     if (job->roles != roles) return conflict("job ", quote(id), " has changed");
     return {};
+}
+
+/// `a == b`, but nodes are compared first, since that is where a repair differs.
+[[nodiscard]] inline bool is_same(const role_list& a, const role_list& b) {
+    return (a.empty() || b.empty() || a.front().nodes == b.front().nodes) && a == b;
 }
 
 /// `reassign` lets a job keep its own nodes in any health, but a spare must be sound to take a
@@ -124,7 +130,7 @@ template <indexed_occupancy Cluster, key JobId>
 result<> enter_repairs(Cluster& state, const basic_repair_plan<JobId>& plan) {
     job_changes<JobId> changes;
     for (const auto& repair : plan.repairs) {
-        if (repair.after == repair.before) continue;
+        if (is_same(repair.before, repair.after)) continue;
         if (auto same = check_unchanged(state, repair.id, repair.before); !same) return same;
         changes.push_back({&repair.id, &repair.before, &repair.after});
     }
@@ -144,7 +150,7 @@ result<> enter_repairs(Cluster& state, const basic_repair_plan<JobId>& plan) {
 }
 
 template <indexed_occupancy Cluster, std::predicate<const typename Cluster::job_id&> IsMeant>
-result<> release_spares(Cluster& state, const std::vector<node_id>& nodes, IsMeant is_meant) {
+result<> release_spares(Cluster& state, std::span<const node_id> nodes, IsMeant is_meant) {
     for (const node_id node : nodes) {
         const auto* keeper = state.job_keeping(node);
         if (keeper == nullptr || !is_meant(keeper->id)) continue;

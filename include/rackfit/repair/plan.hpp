@@ -48,10 +48,10 @@ struct basic_job_repair {
 template <key JobId>
 struct basic_repair_plan {
     /// The nodes to mark down, in ascending order.
-    std::vector<node_id> failed{};
+    small_vector<node_id, 2> failed{};
 
     /// One for each damaged job, higher priorities first.
-    std::vector<basic_job_repair<JobId>> repairs{};
+    small_vector<basic_job_repair<JobId>, 1> repairs{};
 
     /// The borrowers that must stop, as they are now.
     std::vector<basic_job<JobId>> evictions{};

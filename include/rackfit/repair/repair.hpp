@@ -35,9 +35,11 @@ template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = state
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
     const basic_cluster<JobId, Topology>& state, std::span<const node_id> failed,
     const repair_options& options = {}, const Cost& cost = {}) {
-    if (failed.size() == 1) {
-        if (auto usual = detail::mend_from_own_spare(state, failed[0], options)) {
-            return std::move(*usual);
+    if (failed.size() == 1 && state.tree().nodes().contains(failed[0]) &&
+        options.rungs.contains(rung::spare) && detail::validate(options.defrag)) {
+        const auto* const job = state.fetch_job_on(failed[0]);
+        if (const auto swap = job ? detail::find_own_spare(state, job->roles, failed[0]) : std::nullopt) {
+            return detail::plan_promotion(*job, *swap);
         }
     }
     std::vector<node_id> nodes(failed.begin(), failed.end());
@@ -52,7 +54,7 @@ template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = state
     }
     auto plan = detail::plan_for<basic_cluster<JobId, Topology>>({&state, nodes}, jobs, false,
                                                                  options, cost);
-    if (plan) plan->failed = std::move(nodes);
+    if (plan) plan->failed = {nodes.begin(), nodes.end()};
     return plan;
 }
 

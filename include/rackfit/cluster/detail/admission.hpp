@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/detail/node_index.hpp>
 #include <rackfit/cluster/options.hpp>
 #include <rackfit/model/check.hpp>
 #include <rackfit/model/detail/access.hpp>

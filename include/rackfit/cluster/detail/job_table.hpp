@@ -14,6 +14,7 @@
 #include <rackfit/cluster/detail/node_index.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
 #include <rackfit/core/detail/once_box.hpp>
+#include <rackfit/core/detail/prefetch.hpp>
 #include <rackfit/model/job.hpp>
 
 namespace rackfit::detail {
@@ -86,6 +87,15 @@ public:
         return entries_[slot].full.get_or_make([&] { return in_full(slot); });
     }
 
+    /// `at`, for a caller that will read all of the job and then look it up again. Asking for all that
+    /// at once makes it one wait for memory, and not three.
+    [[nodiscard]] const basic_job<JobId>& fetch(std::uint32_t slot) const {
+        index_.expect(hash(entries_[slot].id));
+        const basic_job<JobId>& job = at(slot);
+        prefetch(job);
+        return job;
+    }
+
     /// The job is in full from now on. It can throw only if it was not.
     [[nodiscard]] basic_job<JobId>& edit(std::uint32_t slot) {
         basic_job<JobId>& job = entries_[slot].full.get_or_make([&] { return in_full(slot); });
@@ -132,6 +142,7 @@ public:
 
     void erase(std::uint32_t slot) noexcept {
         entry& gone = deactivate(slot);
+        if (gone.has_terms) prefetch(terms_[slot]);  // For the next job.
         if (gone.full.get() == nullptr) return;
         if (gone.ranks.empty() && unused_.size() < unused_.capacity())
             unused_.push_back(std::move(gone.full));

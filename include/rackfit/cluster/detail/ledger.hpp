@@ -19,12 +19,6 @@
 
 namespace rackfit::detail {
 
-/// A rank, and the place in the list of spares of the one that is to take it.
-struct promotion {
-    std::uint32_t rank;
-    std::uint32_t spare;
-};
-
 /// The mutable part of a cluster, with an undo log. Its callers have checked every change.
 ///
 /// Each change first does all that may throw, and only then touches the state. While a transaction

@@ -118,11 +118,10 @@ private:
         const auto [word, mask] = nodes;
         const bool is_rare = flag != node_flag::running;
         const bool is_cause = static_cast<std::size_t>(flag) < cause_count;
-        if (is_cause) tally(word, false);
         std::uint64_t& plane = planes_[static_cast<std::size_t>(flag)].words()[word];
+        if (is_cause) reattribute(flag, word, mask & (value ? ~plane : plane), value);
         plane = value ? plane | mask : plane & ~mask;
-        if (is_cause) tally(word, true);
-        if (is_rare) merge_rare(word);
+        if (is_rare) rare_.words()[word] = value ? rare_.words()[word] | mask : any_rare(word);
 
         const std::uint64_t taken = rare_.words()[word] | (*this)[node_flag::running].words()[word];
         const std::uint64_t flipped = (free_.words()[word] ^ ~taken) & mask;
@@ -136,22 +135,25 @@ private:
         counts_.add(shape, leaf, is_taken ? 0 - count : count);
     }
 
-    /// Adds a word to the counts of causes, or takes it out of them.
-    void tally(std::uint32_t word, bool add) noexcept {
-        std::uint64_t seen = 0;
-        for (std::size_t cause = 0; cause < cause_count; ++cause) {
-            const std::uint64_t fresh = planes_[cause].words()[word] & ~seen;
-            if (fresh != 0) causes_[cause] += add ? count_bits(fresh) : 0 - count_bits(fresh);
-            seen |= fresh;
+    /// A node counts under the first of its causes. `changing` are about to gain or lose this one.
+    void reattribute(node_flag flag, std::uint32_t word, std::uint64_t changing, bool is_gained) noexcept {
+        const auto own = static_cast<std::size_t>(flag);
+        const auto count = [&](std::uint64_t nodes) { return is_gained ? count_bits(nodes) : 0 - count_bits(nodes); };
+        for (std::size_t cause = 0; cause < own; ++cause) changing &= ~planes_[cause].words()[word];
+        causes_[own] += count(changing);
+        for (std::size_t cause = own + 1; cause < cause_count; ++cause) {
+            const std::uint64_t hidden = changing & planes_[cause].words()[word];
+            if (hidden != 0) causes_[cause] -= count(hidden);
+            changing &= ~hidden;
         }
     }
 
-    void merge_rare(std::uint32_t word) noexcept {
+    [[nodiscard]] std::uint64_t any_rare(std::uint32_t word) const noexcept {
         std::uint64_t any = 0;
         for (const node_flag flag : all_flags) {
             if (flag != node_flag::running) any |= (*this)[flag].words()[word];
         }
-        rare_.words()[word] = any;
+        return any;
     }
 
     std::array<node_set, all_flags.size()> planes_;

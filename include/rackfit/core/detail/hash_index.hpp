@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/detail/prefetch.hpp>
+
 namespace rackfit::detail {
 
 /// Finds the position of a key in an array that the caller owns.
@@ -32,12 +34,8 @@ public:
         return std::nullopt;
     }
 
-    /// Readies the cache for a call with this hash.
-    void expect([[maybe_unused]] std::uint64_t hash) const noexcept {
-#if defined(__GNUC__)
-        __builtin_prefetch(entries_.data() + home(mix(hash)));
-#endif
-    }
+    /// Readies the cache for a call with this hash. \pre It has room for an entry.
+    void expect(std::uint64_t hash) const noexcept { prefetch(entries_[home(mix(hash))]); }
 
     /// Makes room for `count` entries, so that inserting up to that many cannot fail.
     void reserve(std::size_t count) {

@@ -95,6 +95,20 @@ struct rules {
     return !names_a_level(wanted) && wanted.selector.empty() && !wanted.portion;
 }
 
+/// `to = from`, for plain requests. Naming every member makes it an error to add one, and forget it
+/// here, in `is_plain` or in `is_bare`.
+inline void copy_plain(const request& from, request& to) noexcept {
+    [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
+                                  within, exclusive, at_most, groups, tags, bonds, part] = from;
+    to.nodes = nodes;
+    to.slice = slice;
+    to.spares = spares;
+    to.spread = spread;
+    to.borrow = borrow;
+    to.min_nodes = min_nodes;
+    to.duration = duration;
+}
+
 /// The part of validation that needs no tree.
 [[nodiscard]] inline result<> validate_sizes(const request& wanted) {
     if (wanted.nodes == 0) return invalid("nodes: must be at least 1");
@@ -214,12 +228,9 @@ struct rules {
 /// Whether a request is valid, and of the commonest kind: one slice, or nodes anywhere, and nothing
 /// else. Its two sizes say all about it, and any free nodes of one leaf meet it.
 [[nodiscard]] inline bool is_bare(const tree& shape, const request& wanted) noexcept {
-    // Naming every member makes it an error to add one, and forget it here or in `is_plain`.
-    [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
-                                  within, exclusive, at_most, groups, tags, bonds, part] = wanted;
-    return (slice == nodes || slice == 1) && nodes - 1 < max_nodes && spares == 0 && !spread &&
-           !borrow && !min_nodes && !duration && is_plain(wanted) &&
-           shape.slice_level() != shape.node_level();
+    return (wanted.slice == wanted.nodes || wanted.slice == 1) && wanted.nodes - 1 < max_nodes &&
+           wanted.spares == 0 && !wanted.spread && !wanted.borrow && !wanted.min_nodes &&
+           !wanted.duration && is_plain(wanted) && shape.slice_level() != shape.node_level();
 }
 
 /// The nodes that a request takes with its spares, if it is valid and any such number of free nodes

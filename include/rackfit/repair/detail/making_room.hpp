@@ -129,7 +129,7 @@ private:
     bool enter(draft<Cluster> plan) {
         const auto failed = plan.nodes.nodes().failed;
         auto written = write_plan(std::move(plan), true);
-        written.failed.assign(failed.begin(), failed.end());
+        written.failed = {failed.begin(), failed.end()};
         written.time = options_->now;
         return commit(scratch_, written).has_value();
     }

@@ -2,60 +2,73 @@
 
 /// \file
 /// The fast path: one node of a sound job fails, and the job has an idle spare beside it. It reads
-/// that job alone, and gives the plan that the ladder would.
+/// that job alone, allocates nothing for a job of up to a rack, and gives the ladder's plan.
 
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 
-#include <rackfit/model/check.hpp>
 #include <rackfit/model/concepts.hpp>
+#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/repair/plan.hpp>
 
 namespace rackfit::detail {
 
-/// Nothing if the failure is not of that kind.
+/// The rank that the failed node has, and the spare that is to take it. Nothing if the failure is
+/// not of that kind.
 template <indexed_occupancy Cluster>
-[[nodiscard]] std::optional<basic_repair_plan<typename Cluster::job_id>> mend_from_own_spare(
-    const Cluster& state, node_id failed, const repair_options& options) {
+[[nodiscard]] std::optional<promotion> find_own_spare(const Cluster& state, const role_list& roles, node_id failed) {
+    const placement& role = roles.front();
+    if (roles.size() != 1 || !is_plain(role.request)) return std::nullopt;
     const tree& shape = state.tree();
-    const auto* const job = shape.nodes().contains(failed) ? state.job_on(failed) : nullptr;
-    if (job == nullptr || job->roles.size() != 1 || !is_plain(job->roles.front().request) ||
-        !options.rungs.contains(rung::spare) || !validate(options.defrag) ||
-        !is_time(options.now.value_or(0))) {
-        return std::nullopt;
-    }
-    const placement& role = job->roles.front();
     const node_range home = shape.nodes(shape.domain_of(failed, shape.slice_level()));
-    const auto is_lost = [&](node_id n) { return n == no_node || state.is(n, node_flag::down); };
     const auto is_at_home = [&](node_id node) { return home.contains(node); };
+    const auto is_lost = [&](node_id node) {
+        return node != failed && (node == no_node || state.is(node, node_flag::down));
+    };
 
+    // One pass with no branch settles it for a job in one domain, of which nothing else is down.
     std::uint32_t rank = 0;
+    std::uint32_t away = 0;
     for (std::uint32_t each = 0; each < role.nodes.size(); ++each) {
-        if (role.nodes[each] == failed) {
-            rank = each;
-        } else if (is_lost(role.nodes[each])) {
+        rank += role.nodes[each] == failed ? each : 0;
+        away += is_at_home(role.nodes[each]) ? 0U : 1U;
+    }
+    if (away > 0 || state.nodes(node_flag::down).count(home) > 0) {
+        if (std::ranges::any_of(role.nodes, is_lost) ||
+            !std::ranges::all_of(role.slice(rank / role.request.slice), is_at_home)) {
             return std::nullopt;
         }
     }
-    const std::uint32_t slice = rank / role.request.slice;
     const node_id* const spare = std::ranges::find_if(role.spares, is_at_home);
-    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost) ||
-        !std::ranges::all_of(role.slice(slice), is_at_home)) {
-        return std::nullopt;
-    }
+    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost)) return std::nullopt;
     for (const node_flag flag : {node_flag::cordoned, node_flag::running, node_flag::fenced}) {
         if (state.is(*spare, flag)) return std::nullopt;
     }
+    return promotion{rank, static_cast<std::uint32_t>(spare - role.spares.begin())};
+}
 
-    basic_repair_plan<typename Cluster::job_id> plan{.failed = {failed}};
-    auto& repair = plan.repairs.emplace_back();
-    repair.id = job->id;
-    repair.before = repair.after = job->roles;
-    placement& mended = repair.after.front();
-    mended.nodes[rank] = *spare;
-    mended.spares.erase(mended.spares.begin() + (spare - role.spares.begin()));
-    repair.slices.push_back({.slice = slice, .by = rung::spare});
+/// Adds a copy of a role that has a plain request, in a third of the time that copying takes.
+inline placement& append_plain(role_list& roles, const placement& role) {
+    placement& copy = roles.emplace_back();
+    copy_plain(role.request, copy.request);
+    copy.nodes = role.nodes;
+    copy.spares = role.spares;
+    return copy;
+}
+
+template <key JobId>
+[[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job, promotion swap) {
+    const placement& role = job.roles.front();
+    result<basic_repair_plan<JobId>> plan{std::in_place};
+    plan->failed.push_back(role.nodes[swap.rank]);
+    basic_job_repair<JobId>& repair = plan->repairs.emplace_back();
+    repair.id = job.id;
+    repair.slices.push_back({.slice = swap.rank / role.request.slice, .by = rung::spare});
+    append_plain(repair.before, role);
+    placement& mended = append_plain(repair.after, role);
+    mended.nodes[swap.rank] = role.spares[swap.spare];
+    mended.spares.erase(mended.spares.begin() + swap.spare);
     return plan;
 }
 
