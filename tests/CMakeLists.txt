@@ -35,4 +35,9 @@ foreach(script IN LISTS scripts)
     endif()
 endforeach()
 
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+    add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
+endif()
+
 add_subdirectory(package)
