@@ -56,7 +56,7 @@ inline blocked_case make_blocked_case(std::uint32_t racks, std::uint32_t seed) {
     }
     while (state.free_count() < left_free) end_one();
     const std::uint32_t slice = std::array{8U, 16U, 16U, 18U}[below(4)];
-    const std::uint32_t fit = fragmentation(state, slice)->slices;
+    const std::uint32_t fit = fragmentation(state, slice)->fit;
     const std::uint32_t count = fit + 1 + below(std::max(racks / 32, 1U) + 3);
     return {std::move(state), {.nodes = count * slice, .slice = slice}};
 }

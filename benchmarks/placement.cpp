@@ -26,6 +26,10 @@ void place_128_nodes(benchmark::State& state) {
     measure_place(state, fragmented(nvl72(racks_of(state))), {.nodes = 128, .slice = 16});
 }
 
+void what_if_128_nodes(benchmark::State& state) {
+    measure_what_if(state, fragmented(nvl72(racks_of(state))), {.nodes = 128, .slice = 16});
+}
+
 /// Several slices share a rack, so the greedy answer is not always least.
 void place_small_slices(benchmark::State& state) {
     measure_place(state, fragmented(nvl72(racks_of(state))), {.nodes = 128, .slice = 4});
@@ -50,6 +54,7 @@ void refuse_128_nodes(benchmark::State& state) {
 BENCHMARK(cycle)->Arg(128)->Arg(8192)->Arg(65536);
 BENCHMARK(place_16_nodes)->Arg(128)->Arg(1024);
 BENCHMARK(place_128_nodes)->Arg(128)->Arg(1024)->Arg(8192)->Arg(65536);
+BENCHMARK(what_if_128_nodes)->Arg(128)->Arg(1024);
 BENCHMARK(place_small_slices)->Arg(128)->Arg(1024)->Arg(8192);
 BENCHMARK(refuse)->Arg(8192);
 BENCHMARK(refuse_128_nodes)->Arg(128)->Arg(8192);

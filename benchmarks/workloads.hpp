@@ -135,4 +135,13 @@ inline void measure_place(benchmark::State& state, const rackfit::cluster& busy,
     }
 }
 
+/// Times a what-if: the job is placed and committed in a transaction, which is rolled back.
+inline void measure_what_if(benchmark::State& state, rackfit::cluster busy,
+                            const rackfit::request& wanted) {
+    for ([[maybe_unused]] auto iteration : state) {
+        const auto what_if = busy.transaction();
+        busy.commit(0, place(busy, wanted).value()).value();
+    }
+}
+
 }  // namespace benchmarks

@@ -15,7 +15,8 @@ int main() {
     const rackfit::request prefill{.nodes = 4, .slice = 4};
     const rackfit::request decode{.nodes = 12, .slice = 12};
     const auto roles =
-        place_gang(cluster, {.roles = {prefill, decode}, .replicas = 5, .replica_within = "block"});
+        place(cluster,
+              rackfit::gang{.roles = {prefill, decode}, .replicas = 5, .replica_within = "block"});
     if (!roles || !cluster.commit(next_job++, *roles)) return 1;
     std::cout << "the gang has " << roles->size() << " roles\n";
 

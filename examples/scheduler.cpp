@@ -46,7 +46,7 @@ public:
         if (!plan) return plan.error();
         for (const auto& repair : plan->repairs) {
             const bool is_mended = repair.status == rackfit::status::ok;
-            std::cout << repair.id << ": " << (is_mended ? "mended" : repair.reason) << '\n';
+            std::cout << repair.job << ": " << (is_mended ? "mended" : repair.message) << '\n';
         }
         return commit(state_.cluster, *plan);
     }
@@ -86,7 +86,7 @@ void run_until_restart(const std::filesystem::path& file) {
         first.submit(name(job), {.nodes = 3, .slice = 3}).value();
     for (std::uint32_t job = 1; job < 24; job += 2) first.end(name(job));
 
-    first.fail(first.state().cluster.find("job0")->roles.front().nodes.front()).value();
+    first.fail(first.state().cluster.find_job("job0")->roles.front().nodes.front()).value();
     first.submit("training", {.nodes = 16, .slice = 16}).value();
     first.advance().value();
     rackfit::io::save(first.state(), file).value();
@@ -104,7 +104,7 @@ int main() {
         remove(file);
 
         while (!second.state().plans.empty()) second.advance().value();
-        return second.state().cluster.find("training") != nullptr ? 0 : 1;
+        return second.state().cluster.find_job("training") != nullptr ? 0 : 1;
     } catch (const std::exception& fault) {
         std::cerr << fault.what() << '\n';
         return 1;

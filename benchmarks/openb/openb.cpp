@@ -71,7 +71,7 @@ double percent_allocated(cluster state, const std::vector<portion>& pods, std::i
                          const Policy& policy) {
     std::int64_t allocated = 0;
     for (const portion& each : pods) {
-        const auto placed = place_portion(state, {.portion = each}, policy);
+        const auto placed = place(state, {.portion = each}, policy);
         if (!placed) continue;
         state.commit(state.jobs().size(), *placed).value();
         allocated += gpu_demand(each);

@@ -141,7 +141,7 @@ Choice one_of(unsigned number, std::initializer_list<Choice> choices, const char
 
 /// Tries a whole plan and undoes it, so that nobody is moved for a job that cannot start, such as
 /// one whose identifier is in use.
-rackfit::result<> rehearse(rackfit::cluster& state, const rackfit::plan& plan,
+rackfit::result<> rehearse(rackfit::cluster& state, const rackfit::defrag_plan& plan,
                            const rackfit::arrival& waiting) {
     const auto undone = state.transaction();
     return commit(state, plan, {waiting});

@@ -162,12 +162,13 @@ void complete_job(json& message, const cluster& state) {
         wire::reject("--nodes is required, unless the job has a --role or takes a part of a node");
     }
     for (std::size_t number = 1; !job.contains("id"); ++number) {
-        if (const auto id = wire::text("job", number); state.find(id) == nullptr) job["id"] = id;
+        if (const auto id = wire::text("job", number); state.find_job(id) == nullptr)
+            job["id"] = id;
     }
 }
 
 void print_placement(const cluster& state, const std::string& id) {
-    const rackfit::role_list& roles = state.find(id)->roles;
+    const rackfit::role_list& roles = state.find_job(id)->roles;
     for (std::size_t role = 0; role < roles.size(); ++role) {
         print_role(state, roles.size() == 1 ? id : wire::text(id, " role ", role), roles[role]);
     }

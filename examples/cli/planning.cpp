@@ -24,7 +24,7 @@ rackfit::disruption_limits read_limits(const field& value) {
     members.read("cost", limits.cost, &field::whole, 0, dearest);
     members.read("per_owner", limits.per_owner, &field::count, 0U);
     members.read("per_owner_at_once", limits.per_owner_at_once, &field::count, 1U);
-    members.read("window", limits.period, &field::seconds);
+    members.read("window", limits.window, &field::seconds);
     members.read("cooldown", limits.cooldown, &field::seconds);
     members.finish();
     return limits;
@@ -61,7 +61,7 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
 
 defrag_settings read_defrag_settings(record& message, const planning& common) {
     defrag_settings read{{.now = common.now.value_or(0), .budget = common.budget}, {}};
-    if (const auto only = message.find("evict_only")) read.options.migrate = !only->flag();
+    if (const auto only = message.find("evict_only")) read.options.evict_only = only->flag();
     message.read("evict_below", read.options.evict_below, wire::read_priority);
     message.read("limits", read.options.limits, read_limits);
     if (const auto solver = message.find("solver")) {
@@ -107,7 +107,7 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
     return flags;
 }
 
-json describe_plan(const defrag_plan& plan, const rackfit::topology& named) {
+json describe_plan(const named_plan& plan, const rackfit::topology& named) {
     json reply = success();
     if (plan.placements.size() == 1) wire::write_placement(reply, plan.placements.front(), named);
     json placements = json::array();

@@ -17,7 +17,7 @@
 
 namespace cli {
 
-using defrag_plan = rackfit::basic_plan<std::string>;
+using named_plan = rackfit::basic_defrag_plan<std::string>;
 using defrag_execution = rackfit::basic_execution<std::string>;
 
 /// The taken plan of this name, or null.
@@ -35,7 +35,7 @@ struct defrag_settings {
 [[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
 
 /// The answer for a plan: its target, moves, evictions, cost and steps.
-[[nodiscard]] json describe_plan(const defrag_plan& plan, const rackfit::topology& named);
+[[nodiscard]] json describe_plan(const named_plan& plan, const rackfit::topology& named);
 
 void print_waves(const json& steps, const rackfit::topology& named);
 

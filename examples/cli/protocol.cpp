@@ -108,7 +108,7 @@ newcomer read_job_or_gang(record& members, const cluster& state, std::optional<s
     }
     job.terms = wire::read_terms(members);
     members.finish();
-    if (state.find(job.id) != nullptr) id.fail(wire::excerpt(job.id), " is in use");
+    if (state.find_job(job.id) != nullptr) id.fail(wire::excerpt(job.id), " is in use");
     if (job.terms.movable && !job.terms.checkpoint) job.terms.checkpoint = now;
     const auto duration =
         job.gang ? rackfit::detail::longest_of(job.gang->roles).duration : job.request.duration;

@@ -12,7 +12,7 @@ test_a_job_that_does_not_fit_is_status_1_and_changes_nothing() {
     expect 0 place topology.conf --nodes 60 --slice 15 --save state.json
     cp state.json before.json
     expect 1 place state.json --nodes 4 --slice 4 --commit
-    has out 'blocked: 0 of 1 slice fit; rack b0/r0 is 1 node short'
+    has out 'blocked: the slice does not fit; rack b0/r0 is 1 node short'
     expect 1 place state.json --nodes 19 --slice 19 --json
     has out '"status":"impossible"'
     has out '"largest_slice":3'

@@ -47,7 +47,7 @@ TEST_CASE("the roles of a job start together or not at all") {
     CHECK(state.is_free(node_id{0}));
     state.set_cordoned(node_id{1}, false).value();
     CHECK(state.commit("J", roles));
-    CHECK(state.find("J")->size() == 2);
+    CHECK(state.find_job("J")->size() == 2);
 }
 
 TEST_CASE("a job is adopted as it is, unless another has one of its nodes") {
@@ -56,7 +56,7 @@ TEST_CASE("a job is adopted as it is, unless another has one of its nodes") {
     const placement broken{{.nodes = 3, .slice = 3, .spares = 1},
                            {node_id{17}, no_node, node_id{18}}};
     CHECK(state.adopt({"J", {broken}}));
-    CHECK(state.find("J")->roles.front() == broken);
+    CHECK(state.find_job("J")->roles.front() == broken);
     check_fails(state.adopt({"K", {broken}}), status::conflict, "belongs to job 'J'");
     check_invalid(state.adopt({"K"}), "roles: a job needs one at least");
 }
@@ -77,11 +77,11 @@ TEST_CASE("a slice that is released whole takes its spares along, and the last e
     auto state = support::empty_racks(2);
     support::run_in(state, "J", {.nodes = 4, .slice = 2, .spares = 1, .min_nodes = 4}, "AB");
     state.release("J", {node_id{0}}).value();
-    CHECK(state.find("J")->roles[0].nodes ==
+    CHECK(state.find_job("J")->roles[0].nodes ==
           node_list{no_node, node_id{1}, node_id{18}, node_id{19}});
     state.release("J", {node_id{1}}).value();
     CHECK(free_in(state, 'A') == 18);
-    CHECK(check(state.tree(), state.find("J")->roles[0]));
+    CHECK(check(state.tree(), state.find_job("J")->roles[0]));
     state.release("J", {node_id{18}, node_id{19}}).value();
     CHECK(state.jobs().empty());
     CHECK(state.free_count() == 36);
@@ -96,7 +96,7 @@ TEST_CASE("a job keeps a failed node through reassignment, and takes only availa
         return state.reassign("J", {{{2, 2}, {node_id{0}, node}}});
     };
     check_fails(move_to(node_id{2}), status::conflict, "belongs to job 'K'");
-    CHECK(state.job_on(node_id{1}) == state.find("J"));
+    CHECK(state.job_on(node_id{1}) == state.find_job("J"));
     CHECK(move_to(node_id{3}));
     CHECK(state.is_free(node_id{1}));
 }
@@ -104,7 +104,7 @@ TEST_CASE("a job keeps a failed node through reassignment, and takes only availa
 TEST_CASE("growth that was planned before the job changed is a conflict") {
     auto state = support::empty_racks(1);
     support::run_in(state, "J", {.nodes = 2}, "AA");
-    const placement grown = grow(state, state.find("J")->roles[0], 2).value();
+    const placement grown = grow(state, state.find_job("J")->roles[0], 2).value();
     check_invalid(state.extend("J", grown, 1), "the job has no role 1");
     check_fails(state.extend("K", grown), status::conflict, "there is no job 'K'");
     state.release("J", {node_id{0}}).value();
@@ -123,10 +123,10 @@ TEST_CASE("a transaction that is left undoes even what an inner one committed") 
         inner.commit();
         copies.push_back(state);
     }
-    CHECK(state.find("J")->terms == job_terms{});
-    CHECK(state.find("K") == nullptr);
+    CHECK(state.find_job("J")->terms == job_terms{});
+    CHECK(state.find_job("K") == nullptr);
     CHECK(copies.front().free_count() == 12);
-    CHECK(copies.front().find("J")->terms.priority == 3);
+    CHECK(copies.front().find_job("J")->terms.priority == 3);
 }
 
 TEST_CASE("a job reads back as it was committed, whether or not it is kept in brief") {

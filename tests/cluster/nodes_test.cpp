@@ -50,7 +50,7 @@ TEST_CASE("a borrower runs on a spare, which stays its keeper's") {
     CHECK(state.is_borrowing(node_id{17}));
     state.release("filler");
     CHECK_FALSE(state.is_borrowing(node_id{17}));
-    CHECK(state.job_keeping(node_id{17}) == state.find("J"));
+    CHECK(state.job_keeping(node_id{17}) == state.find_job("J"));
 }
 
 TEST_CASE("a selector takes nodes with all of some tags, any of others, and none of the rest") {

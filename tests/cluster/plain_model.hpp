@@ -134,7 +134,7 @@ inline void check_counts(const cluster& state) {
 inline void check_agrees(const cluster& state, const model& truth) {
     std::map<std::uint64_t, placement> jobs;
     for (const job& each : state.jobs()) {
-        REQUIRE(state.find(each.id) == &each);
+        REQUIRE(state.find_job(each.id) == &each);
         jobs[each.id] = each.roles.front();
     }
     REQUIRE(jobs == truth.jobs);

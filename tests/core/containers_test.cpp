@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
@@ -54,6 +55,12 @@ TEST_CASE("a small vector behaves as std::vector does, on both sides of its inli
         return true;
     };
     CHECK(rc::check(agrees));
+}
+
+TEST_CASE("a small vector checks the position in at") {
+    const small_vector<int, 4> items{1, 2};
+    CHECK(items.at(1) == 2);
+    CHECK_THROWS_AS((void)items.at(2), std::out_of_range);
 }
 
 TEST_CASE("a small vector survives being moved to itself") {

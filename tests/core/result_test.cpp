@@ -1,12 +1,14 @@
 #include <cstdint>
 #include <memory>
 #include <sstream>
+#include <string>
 #include <utility>
 
 #include <doctest/doctest.h>
 
 #include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/result.hpp>
+#include <rackfit/model/refusal.hpp>
 
 #include "support/status.hpp"
 
@@ -38,6 +40,25 @@ TEST_CASE("a result can be assigned either a value or a failure") {
     CHECK(last.value() == found.value());
     last = failed;
     CHECK(last.error().message() == failed.error().message());
+}
+
+TEST_CASE("a refusal can be passed on as an error, and statuses and identifiers print") {
+    const refusal refused{status::blocked, {.slice = 4, .slices_wanted = 2, .largest_slice = 4}};
+    const result<> passed_on = refused;
+    support::check_fails(passed_on, status::blocked, "0 of 2 slices fit");
+    std::ostringstream printed;
+    printed << passed_on.status() << ' ' << node_id{7};
+    CHECK(printed.str() == "blocked 7");
+}
+
+TEST_CASE("a copy of a stop rule has its own copy of the function") {
+    const stop_rule second_call = [calls = 0]() mutable { return ++calls == 2; };
+    CHECK_FALSE(second_call());
+    stop_rule copy;
+    CHECK_FALSE(copy());
+    copy = second_call;
+    CHECK(second_call());
+    CHECK(copy());
 }
 
 TEST_CASE("a meter refuses work beyond its budget, then and ever after") {

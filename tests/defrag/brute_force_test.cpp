@@ -17,7 +17,7 @@ using support::dice;
 constexpr std::uint32_t cases_a_goal = 120;
 
 /// The plan checks out, can be entered, and leaves every job that it moved in shape.
-void check_works(const cluster& state, const plan& made, const defrag_options& options) {
+void check_works(const cluster& state, const defrag_plan& made, const defrag_options& options) {
     const auto verdict = check(state, made, options);
     REQUIRE_MESSAGE(verdict, verdict.error().message());
     cluster after = state;
@@ -27,7 +27,7 @@ void check_works(const cluster& state, const plan& made, const defrag_options& o
     const auto entered = commit(after, made, arrivals);
     REQUIRE_MESSAGE(entered, entered.error().message());
     for (const step& each : made.steps) {
-        const job* moved = after.find(each.job);
+        const job* moved = after.find_job(each.job);
         REQUIRE((moved == nullptr) == (each.kind == step_kind::evict));
         if (moved != nullptr) CHECK(check(after.tree(), moved->roles.front()));
     }
@@ -117,13 +117,13 @@ TEST_CASE("consolidation gains as many slices as brute force, as cheaply, and th
         dice roll{seed};
         cluster state = crowded::any_cluster(roll);
         defrag_options options = crowded::any_options(roll);
-        options.migrate = true;
+        options.evict_only = false;
         const std::uint32_t slice = roll.between(2, 4);
         const auto made = plan_defrag(state, consolidate{slice}, options).value();
 
         options.evict_below.reset();
         brute_force::planner oracle{state, options};
-        std::uint32_t slices = fragmentation(state, slice)->slices;
+        std::uint32_t slices = fragmentation(state, slice)->fit;
         std::int64_t least = 0;
         std::uint32_t gain = 0;
         for (; const auto cost = oracle.least_cost({{.nodes = ++slices * slice, .slice = slice}});
@@ -135,7 +135,7 @@ TEST_CASE("consolidation gains as many slices as brute force, as cheaply, and th
         check_works(state, made, options);
 
         commit(state, made).value();
-        CHECK(fragmentation(state, slice)->slices == slices - 1);
+        CHECK(fragmentation(state, slice)->fit == slices - 1);
         CHECK(plan_defrag(state, consolidate{slice}, options)->steps.empty());
         gaining += gain > 0 ? 1U : 0U;
     }

@@ -35,8 +35,8 @@ TEST_CASE("a plan is carried out step by step, with its destinations held") {
         report(state, run, steps[0], step_outcome::done).value();
     }
     finish(state, run, {{"waiting"}}).value();
-    CHECK(by_rack(state, state.find("waiting")->roles[0].nodes) == rack_counts{{'A', 4}});
-    CHECK(state.find("b")->terms.last_move == rackfit::move_record{50, 4});
+    CHECK(by_rack(state, state.find_job("waiting")->roles[0].nodes) == rack_counts{{'A', 4}});
+    CHECK(state.find_job("b")->terms.last_move == rackfit::move_record{50, 4});
     CHECK(state.holds().empty());
     check_fails(next_steps(state, run), status::conflict, "has ended");
 }
@@ -74,7 +74,7 @@ TEST_CASE("what has been disturbed counts against the limits of the next plan") 
     REQUIRE(story(steps) == "move a1, move a2");
     report(state, run, steps[1], step_outcome::failed).value();
     report(state, run, steps[0], step_outcome::done, 70).value();
-    CHECK(state.find("a1")->terms.checkpoint == 70);
+    CHECK(state.find_job("a1")->terms.checkpoint == 70);
     const auto before = run;
     check_fails(replan(state, run, {.limits = {.moves = 1}}), status::blocked, "out of budget");
     CHECK(run == before);
@@ -120,9 +120,8 @@ TEST_CASE("a saved plan whose steps are out of order is refused, with the place"
 
 using numbered_state = rackfit::io::basic_state<std::uint64_t>;
 
-rackfit::result<rackfit::plan, rackfit::refusal> any_plan(support::dice& roll,
-                                                          const rackfit::cluster& state,
-                                                          const rackfit::defrag_options& options) {
+rackfit::result<rackfit::defrag_plan, rackfit::refusal> any_plan(
+    support::dice& roll, const rackfit::cluster& state, const rackfit::defrag_options& options) {
     if (roll.percent(25))
         return plan_defrag(state, crowded::any_drain(roll, state.tree()), options);
     if (roll.percent(25))

@@ -20,12 +20,12 @@ using support::free_in;
 using support::rack_counts;
 using support::run_in;
 
-using named_plan = rackfit::basic_plan<std::string>;
+using named_plan = rackfit::basic_defrag_plan<std::string>;
 using names = std::set<std::string>;
 
 inline const rackfit::job_terms movable{.movable = true};
 inline const rackfit::request whole_slice{.nodes = 16, .slice = 16};
-inline const rackfit::defrag_options evict_only{.migrate = false, .evict_below = 1};
+inline const rackfit::defrag_options evict_only{.evict_only = true, .evict_below = 1};
 
 inline names disturbed(const named_plan& made) {
     names ids;

@@ -128,7 +128,7 @@ private:
         fates_[next].reset();
         try_fates(next + 1, cost);
         for (const disruption how : {disruption::move, disruption::eviction}) {
-            const bool may = how == disruption::move ? options_->migrate
+            const bool may = how == disruption::move ? !options_->evict_only
                                                      : each.terms.priority < options_->evict_below;
             if (!may || !each.terms.movable) continue;
             fates_[next] = how;

@@ -43,10 +43,10 @@ TEST_CASE("draining one node of a slice replaces that node alone") {
     auto state = support::empty_racks(2);
     run_in(state, "job", 16, 'A', movable);
     const auto made = plan_defrag(state, rackfit::drain{.nodes = {rackfit::node_id{5}}}).value();
-    rackfit::node_list expected = state.find("job")->roles[0].nodes;
+    rackfit::node_list expected = state.find_job("job")->roles[0].nodes;
     expected[5] = rackfit::node_id{16};
     commit(state, made).value();
-    CHECK(state.find("job")->roles[0].nodes == expected);
+    CHECK(state.find_job("job")->roles[0].nodes == expected);
     CHECK(state.is(rackfit::node_id{5}, rackfit::node_flag::cordoned));
 }
 
@@ -104,7 +104,7 @@ TEST_CASE("the usual costs count nodes and lost work, and stop at the limit") {
     using enum rackfit::disruption;
     auto state = support::empty_racks(1);
     run_in(state, "a", 4, 'A', {.cost = 9, .checkpoint = 100, .restart = 30});
-    const auto& job = *state.find("a");
+    const auto& job = *state.find_job("a");
     CHECK(rackfit::stated_cost{}(job, move) == 9);
     CHECK(rackfit::node_cost{3}(job, eviction) == 12);
     CHECK(rackfit::lost_work{.now = 160}(job, move) == 4 * 90);

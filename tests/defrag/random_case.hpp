@@ -67,7 +67,7 @@ inline cluster any_cluster(dice& roll) {
 inline defrag_options any_options(dice& roll) {
     defrag_options options;
     if (roll.percent(35)) options.evict_below = roll.between(1, 3);
-    if (options.evict_below) options.migrate = roll.percent(75);
+    if (options.evict_below) options.evict_only = !roll.percent(75);
     if (roll.percent(15)) options.limits.moves = roll.between(0, 3);
     if (roll.percent(15)) options.limits.cost = roll.between(0, 30);
     if (roll.percent(15)) options.limits.per_owner = roll.between(0, 1);

@@ -82,7 +82,7 @@ TEST_CASE("an owner's replicas move one at a time, and only within the hour's bu
     CHECK(plan_defrag(state, empty_a)->wave_count() == 1);
 
     run_in(state, "moved", 2, 'C', {.last_move = {{.time = 1000, .cost = 2}}});
-    rackfit::defrag_options hourly{.limits = {.moves = 3, .period = 3600}, .now = 4599};
+    rackfit::defrag_options hourly{.limits = {.moves = 3, .window = 3600}, .now = 4599};
     check_fails(plan_defrag(state, empty_a, hourly), status::blocked,
                 "the goal is out of budget: with no limits, a plan disturbs 3 jobs");
     hourly.now = 4600;

@@ -25,26 +25,29 @@ request rack_local(std::uint32_t nodes) {
 TEST_CASE("roles that fit only together are placed") {
     const auto state = support::racks_with_free({10, 8});
     const auto roles =
-        place_gang(state, {{rack_local(6), rack_local(4), rack_local(4), rack_local(4)}}).value();
+        place(state, gang{{rack_local(6), rack_local(4), rack_local(4), rack_local(4)}}).value();
     CHECK(by_rack(state, roles[0].nodes) == rack_counts{{'A', 6}});
-    check_fails(place_gang(state, {{rack_local(6), rack_local(6), rack_local(6)}}), status::blocked,
+    check_fails(place(state, gang{{rack_local(6), rack_local(6), rack_local(6)}}), status::blocked,
                 "each role fits alone");
-    check_fails(place_gang(state, {{rack_local(2), rack_local(11)}}), status::blocked,
+    check_fails(place(state, gang{{rack_local(2), rack_local(11)}}), status::blocked,
                 "role 1 alone");
-    check_fails(place_gang(state, {{rack_local(10)}, 3}), status::impossible, "empty cluster");
+    check_fails(place(state, gang{{rack_local(10)}, 3}), status::impossible, "empty cluster");
 }
 
 TEST_CASE("a role of no nodes is left out, and a gang of none is invalid") {
     const auto state = support::empty_racks(1);
     const request none{.nodes = 0, .slice = 4};
-    const auto roles = place_gang(state, {{none, rack_local(4)}}).value();
+    const auto roles = place(state, gang{{none, rack_local(4)}}).value();
     REQUIRE(roles.size() == 1);
     CHECK(roles[0].nodes.size() == 4);
-    support::check_invalid(place_gang(state, {{none}}), "roles: one at least");
-    support::check_invalid(place_gang(state, {{none, {.nodes = 10, .slice = 4}}}),
-                           "roles[1].nodes");
-    support::check_invalid(place_gang(state, {{{}}, 0}), "replicas:");
-    support::check_invalid(place_gang(state, {.roles = {{}}, .replica_within = "row"}),
+    support::check_invalid(place(state, gang{{rack_local(4)}}, {.order = {"rack"}}), "order:");
+    support::check_invalid(place_batch(state, {}, {.order = {"rack"}}), "order:");
+    support::check_invalid(place(state, {.portion = portion{.cpu = 1}}, {.order = {"rack"}}),
+                           "order:");
+    support::check_invalid(place(state, gang{{none}}), "roles: one at least");
+    support::check_invalid(place(state, gang{{none, {.nodes = 10, .slice = 4}}}), "roles[1].nodes");
+    support::check_invalid(place(state, gang{{{}}, 0}), "replicas:");
+    support::check_invalid(place(state, gang{.roles = {{}}, .replica_within = "row"}),
                            "replica_within:");
 }
 
@@ -53,36 +56,36 @@ TEST_CASE("many replicas fill every block, and one more is proved not to fit") {
     gang serving{.roles = {rack_local(10), {.nodes = 8, .slice = 4}},
                  .replicas = 128,
                  .replica_within = "block"};
-    const auto roles = place_gang(state, serving).value();
+    const auto roles = place(state, serving).value();
     ++serving.replicas;
-    CHECK(place_gang(state, serving).status() == status::impossible);
+    CHECK(place(state, serving).status() == status::impossible);
     CHECK(state.commit(1, roles));
     CHECK(state.free_count() == 0);
 }
 
 TEST_CASE("a gang is kept in one block where it can be, and a range of sizes gets what is left") {
     const support::cluster state{support::blocks_of({{18, 4}, {9, 9, 9}})};
-    const auto roles = place_gang(state, {{rack_local(8), rack_local(8), rack_local(8)}}).value();
+    const auto roles = place(state, gang{{rack_local(8), rack_local(8), rack_local(8)}}).value();
     for (const placement& role : roles) CHECK(by_rack(state, role.nodes).begin()->first >= 'C');
     const auto ranged =
-        place_gang(state, {{rack_local(18), {.nodes = 40, .slice = 4, .min_nodes = 4}}}).value();
+        place(state, gang{{rack_local(18), {.nodes = 40, .slice = 4, .min_nodes = 4}}}).value();
     CHECK(ranged[1].nodes.size() == 28);
 }
 
 TEST_CASE("a search that is cut short says unknown") {
     const gang pair{{rack_local(6), rack_local(4)}};
-    CHECK(place_gang(support::empty_racks(1), pair, {.budget = {.work = 0}}).status() ==
+    CHECK(place(support::empty_racks(1), pair, {.budget = {.work = 0}}).status() ==
           status::unknown);
 }
 
 TEST_CASE("a gang's bonds are checked at its commit, and survive saving") {
     io::state saved{support::cluster{support::blocks_of({{4}, {4}})}};
-    auto roles = place_gang(saved.cluster, {.roles = {{}, {}}, .within = "block"}).value();
+    auto roles = place(saved.cluster, gang{.roles = {{}, {}}, .within = "block"}).value();
     auto apart = roles;
     apart[1].nodes[0] = node_id{7};
     support::check_invalid(saved.cluster.commit("g", apart), "bond 0 touch more than 1 block");
     saved.cluster.commit("g", roles).value();
-    CHECK(io::parse(to_text(saved).value())->state.cluster.find("g")->roles == roles);
+    CHECK(io::parse(to_text(saved).value())->state.cluster.find_job("g")->roles == roles);
 }
 
 gang any_gang(dice& roll, const tree& shape) {
@@ -160,7 +163,7 @@ TEST_CASE("a gang is placed exactly when brute force finds a way") {
         dice roll{seed};
         rackfit::cluster state = lightly_used(roll);
         const gang wanted = any_gang(roll, state.tree());
-        const auto roles = place_gang(state, wanted);
+        const auto roles = place(state, wanted);
         REQUIRE(roles.status() != status::unknown);
         REQUIRE(roles.has_value() == gang_oracle{state, wanted}.fits());
         if (!roles) continue;
@@ -183,7 +186,7 @@ std::optional<std::int64_t> least_eviction(const rackfit::cluster& state, const 
             trial.release(each.id);
             cost += stated_cost{}(each, disruption::eviction);
         }
-        if (cost < least.value_or(cost + 1) && place_gang(trial, wanted)) least = cost;
+        if (cost < least.value_or(cost + 1) && place(trial, wanted)) least = cost;
     }
     return least;
 }
@@ -195,15 +198,16 @@ TEST_CASE("room is made for a gang at the least cost, and a gang that moves keep
         dice roll{seed};
         rackfit::cluster state = crowded::any_cluster(roll);
         const gang wanted = any_gang(roll, state.tree());
-        const auto made = plan_defrag(state, wanted, {.migrate = false, .evict_below = 9});
+        const auto made = plan_defrag(state, wanted, {.evict_only = true, .evict_below = 9});
         REQUIRE((made ? std::optional{made->cost} : std::nullopt) == least_eviction(state, wanted));
         if (!made) continue;
         REQUIRE(commit(state, *made, {{100, movable}}));
         for (std::uint64_t id = 0; id < 12; ++id) state.release(id);
-        const auto away = plan_defrag(state, drain{.nodes = {state.find(100)->roles[0].nodes[0]}});
+        const auto away =
+            plan_defrag(state, drain{.nodes = {state.find_job(100)->roles[0].nodes[0]}});
         if (!away) continue;
         REQUIRE(commit(state, *away));
-        CHECK(check(state.tree(), state.find(100)->roles));
+        CHECK(check(state.tree(), state.find_job(100)->roles));
         ++moved;
     }
     CHECK(moved > 20);
@@ -232,7 +236,7 @@ TEST_CASE("a batch is worth what the best subset is") {
         while (waiting.size() < 4)
             waiting.push_back({crowded::any_request(roll, state.tree(), 4), roll.between(1, 9)});
         waiting.push_back({waiting[0].wanted, roll.between(1, 9)});
-        const defrag_options nobody_moves{.migrate = false};
+        const defrag_options nobody_moves{.evict_only = true};
         brute_force::planner oracle{state, nobody_moves};
         std::int64_t best = 0;
         for (std::uint32_t set = 0; set < 1U << waiting.size(); ++set) {

@@ -70,13 +70,13 @@ TEST_CASE("shares of a GPU go to the tightest GPU, and do not add up across GPUs
     CHECK(lodge(state, "c", {.gpus = 1, .gpu_share = 100}).gpus == 2);
     check_fails(place(state, {.portion = portion{.gpus = 1, .gpu_share = 600}}), status::blocked,
                 "1 short of GPUs");
-    check_fails(place(state, {.portion = portion{.other = {{"nic", 1}}}}), status::impossible,
+    check_fails(place(state, {.portion = portion{.resources = {{"nic", 1}}}}), status::impossible,
                 "1 short of nic");
 }
 
 TEST_CASE("a stale or malformed portion is refused") {
-    auto state = equipped(support::empty_racks(1), {.gpus = 1, .other = {{"nic", 2}}});
-    const placement first = lodge(state, "a", {.gpus = 1, .other = {{"nic", 1}}});
+    auto state = equipped(support::empty_racks(1), {.gpus = 1, .resources = {{"nic", 2}}});
+    const placement first = lodge(state, "a", {.gpus = 1, .resources = {{"nic", 1}}});
     check_fails(state.commit("b", first), status::conflict, "room on those GPUs");
     check_fails(state.commit("b", {{}, first.nodes}), status::conflict, "belongs to job 'a'");
     check_fails(state.set_capacity(first.nodes[0], {}), status::conflict, "job 'a'");
@@ -96,7 +96,7 @@ TEST_CASE("the fragmentation policy keeps room that the workload can use") {
     state.commit("b", {{.portion = share(300)}, {node_id{1}}, {}, 1}).value();
     const std::vector<workload_class> halves{{share(500)}};
     CHECK(place(state, {.portion = share(200)})->nodes[0] == node_id{0});
-    CHECK(place_portion(state, {.portion = share(200)}, least_fragmentation{halves})->nodes[0] ==
+    CHECK(place(state, {.portion = share(200)}, least_fragmentation{halves})->nodes[0] ==
           node_id{1});
 }
 
@@ -156,7 +156,7 @@ void add_tenants(support::dice& roll, rackfit::cluster& state) {
     };
     for (std::uint64_t id = 20; id < 25; ++id) {
         state.release(id);
-        if (const auto placed = place_portion(state, {.portion = any_portion(roll)}, anywhere)) {
+        if (const auto placed = place(state, {.portion = any_portion(roll)}, anywhere)) {
             state.commit(id, *placed, crowded::any_terms(roll, 1)).value();
         }
     }

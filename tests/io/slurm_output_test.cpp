@@ -80,8 +80,8 @@ TEST_CASE("a running job keeps its segments, its owner and its time limit") {
          }) {
         const auto read = on_eight_nodes(output);
         REQUIRE(jobs(read) == "7: n1 n2 n5 n6");
-        CHECK(read->state.cluster.find("7")->roles[0].request == expected);
-        CHECK(read->state.cluster.find("7")->terms.owner == "ann");
+        CHECK(read->state.cluster.find_job("7")->roles[0].request == expected);
+        CHECK(read->state.cluster.find_job("7")->terms.owner == "ann");
         CHECK(conditions(read) == "##hh##hh");
     }
 }

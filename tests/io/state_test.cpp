@@ -95,7 +95,7 @@ TEST_CASE("jobs may be numbered, beyond what a double holds") {
         return io::parse<std::uint64_t>(
             with_members(R"("jobs": [{"nodes": 1, "placement": "a1", "id": ")" + id + "\"}]"));
     };
-    CHECK(with_id("18446744073709551615").value().state.cluster.find(UINT64_MAX) != nullptr);
+    CHECK(with_id("18446744073709551615").value().state.cluster.find_job(UINT64_MAX) != nullptr);
     support::check_invalid(with_id("18446744073709551616"), "is not a job number");
     support::check_invalid(with_id("07"), "is not a job number");
 }

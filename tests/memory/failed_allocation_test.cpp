@@ -82,7 +82,7 @@ TEST_CASE("a job starts whole or not at all") {
     }
     SUBCASE("a gang") {
         const gang wanted{.roles = {{.nodes = 2, .slice = 2}, {.spares = 1}}, .within = "block"};
-        roles = place_gang(start.cluster, wanted).value();
+        roles = place(start.cluster, wanted).value();
     }
     SUBCASE("beside other tenants") {
         roles = {place(start.cluster, tenant_request()).value()};
@@ -120,7 +120,7 @@ TEST_CASE("a job ends, shrinks, grows and changes its terms whole or not at all"
         });
     }
     for (const std::string& id : {long_name("spares"), long_name("exclusive"), long_name("gang")}) {
-        const role_list& roles = start.cluster.find(id)->roles;
+        const role_list& roles = start.cluster.find_job(id)->roles;
         const auto grown = grow(start.cluster, roles, 0, roles[0].request.slice).value();
         check_each_allocation(start, [&](host& at) { at.cluster.extend(id, grown).value(); });
     }
@@ -170,10 +170,9 @@ TEST_CASE("a repair, and the return of its nodes, are entered whole or not at al
               repair_tests::names_of(start.cluster, node_range{30, 55}));
         adopt(start.cluster, long_name("small"), {}, {"F25"}, {}, owned_terms());
         failed = nodes(start.cluster, {"F0"});
-        expected = rung::defragment;
+        expected = rung::defrag;
     }
-    const auto made =
-        plan_repair(copy_of(start), failed, {rung_set::up_to(rung::defragment)}).value();
+    const auto made = plan_repair(copy_of(start), failed, {rung_set::up_to(rung::defrag)}).value();
     REQUIRE(made.repairs.at(0).slices[0].by == expected);
     const host mended =
         check_each_allocation(start, [&](host& at) { commit(at.cluster, made).value(); });
@@ -204,7 +203,7 @@ host crowded_host() {
 
 TEST_CASE("a defragmentation is entered, and each of its steps, whole or not at all") {
     host state = crowded_host();
-    basic_plan<std::string> made;
+    basic_defrag_plan<std::string> made;
     std::vector<basic_arrival<std::string>> arrivals{{long_name("waiting"), owned_terms()}};
     step_kind expected = step_kind::stop;
     SUBCASE("a swap") {

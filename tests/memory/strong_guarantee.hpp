@@ -47,7 +47,7 @@ inline auto picture_of(const host& original) {
     for (const std::string& tag : state.tags()) tags.emplace_back(tag, state.nodes_tagged(tag));
     const std::vector jobs(state.jobs().begin(), state.jobs().end());
     for (const auto& job : jobs)
-        soak::ensure(state.find(job.id) != nullptr, "each job can be found");
+        soak::ensure(state.find_job(job.id) != nullptr, "each job can be found");
     soak::check_state(state);
     return std::tuple{
         jobs, flags, parts, tags, state.holds(), state.reserve(), state.unavailable()};

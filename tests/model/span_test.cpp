@@ -13,7 +13,7 @@ using namespace rackfit;
 TEST_CASE("span counts each domain once, and passes over vacant ranks") {
     const topology named = nvl72(4, {.domains_per_block = 2});
     const std::vector nodes{node_id{40}, node_id{0}, no_node, node_id{41}, node_id{18}};
-    CHECK(span(named.tree(), nodes) == std::vector<std::uint32_t>{2, 3});
+    CHECK(span_of(named.tree(), nodes) == std::vector<std::uint32_t>{2, 3});
 }
 
 TEST_CASE("slices talk over NVLink, and the job over the fabric") {

@@ -55,7 +55,7 @@ TEST_CASE("a bonded role grows whenever some nodes keep its bonds") {
         if (!grown) continue;
         diverted += grown->optimal ? 0 : 1;
         REQUIRE(state.extend("gang", *grown));
-        CHECK(rackfit::check(state.tree(), state.find("gang")->roles));
+        CHECK(rackfit::check(state.tree(), state.find_job("gang")->roles));
     }
     CHECK(diverted > 5);
     CHECK(refused > 20);

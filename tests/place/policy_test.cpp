@@ -85,7 +85,7 @@ TEST_CASE("the blind baseline takes the first free nodes, across racks") {
 
 TEST_CASE("where the NVLink domain is a server, a slice is one node unless it names a level") {
     const cluster state{hgx(32)};
-    CHECK(span(state.tree(), place(state, {20}).value().nodes) == std::vector{2U});
+    CHECK(span_of(state.tree(), place(state, {20}).value().nodes) == std::vector{2U});
     CHECK(place(state, {2, 2}).status() == status::impossible);
     CHECK(place(state, {.nodes = 32, .slice = 16, .slice_level = "block"}).status() == status::ok);
     CHECK(place(state, {.nodes = 3, .at_most = {{"node", 2}}}).status() == status::impossible);

@@ -66,7 +66,7 @@ TEST_CASE("a node that goes silent and answers again is its job's all along") {
     for (const bool silent : {true, false}) {
         state.set_down(node_id{3}, silent).value();
         CHECK(place(state, {3, 3}).status() == status::blocked);
-        CHECK(state.job_on(node_id{3}) == state.find("J"));
+        CHECK(state.job_on(node_id{3}) == state.find_job("J"));
     }
 }
 

@@ -151,7 +151,7 @@ TEST_CASE("the earliest time for a gang is the first second at which it can be p
         if (dice.percent(50)) wanted.within = "block";
         const auto length = std::max<std::int64_t>(wanted.roles[0].duration.value_or(1000), 8);
         std::int64_t time = now;
-        while (time < 50 && !place_gang(played_until(state, now, time, length), wanted)) ++time;
+        while (time < 50 && !place(played_until(state, now, time, length), wanted)) ++time;
 
         const auto planned = rackfit::earliest(state, wanted, {.now = now});
         REQUIRE(planned.has_value() == (time < 50));
@@ -203,8 +203,8 @@ TEST_CASE("time never costs a job a wider span") {
         const auto plain = rackfit::place(state, wanted, rackfit::best_fit{}, {.now = 5});
         REQUIRE(timed.has_value() == plain.has_value());
         if (!timed) continue;
-        CHECK(span(state.tree(), rackfit::detail::all_nodes(*timed)) ==
-              span(state.tree(), rackfit::detail::all_nodes(*plain)));
+        CHECK(span_of(state.tree(), rackfit::all_nodes(*timed)) ==
+              span_of(state.tree(), rackfit::all_nodes(*plain)));
         CHECK(support::cluster{state}.commit("new", *timed, {.start = 5}));
     }
 }

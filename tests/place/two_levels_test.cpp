@@ -54,7 +54,7 @@ TEST_CASE(
                                  .slice = slice};
             const proposal placed = place(state, wanted).value();
             REQUIRE(placed.optimal);
-            REQUIRE(span(state.tree(), placed.nodes) == least_blocks_and_racks(state, wanted));
+            REQUIRE(span_of(state.tree(), placed.nodes) == least_blocks_and_racks(state, wanted));
         }
     }
 }

@@ -159,7 +159,7 @@ private:
 every_repair::score score_of(const support::cluster& state, const named_plan& made) {
     every_repair::score total(4);
     for (const auto& each : made.repairs) {
-        const auto place = static_cast<std::size_t>(2 - state.find(each.id)->terms.priority);
+        const auto place = static_cast<std::size_t>(2 - state.find_job(each.job)->terms.priority);
         total[place] += each.status == status::ok ? 1 : 0;
         for (const slice_repair& slice : each.slices) total[3] += slice.by ? 1 : 0;
     }

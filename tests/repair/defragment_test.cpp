@@ -36,10 +36,10 @@ TEST_CASE("a neighbour makes way in the slice's own rack, but only when that is 
     repair_options options = every_rung;
     options.defrag.now = 100;
     const auto made = fail(state, {"A1"}, options);
-    CHECK(rungs_of(made, "j") == rungs{rung::defragment});
+    CHECK(rungs_of(made, "j") == rungs{rung::defrag});
     CHECK(ranks(state, "j") == names{"A0", "A4", "A2", "A3"});
     CHECK(racks_of(state, "neighbour") == rack_counts{{'B', 2}});
-    CHECK(state.find("neighbour")->terms.last_move == move_record{100, 2});
+    CHECK(state.find_job("neighbour")->terms.last_move == move_record{100, 2});
 }
 
 TEST_CASE("the cheaper room is made, and a job that makes way can take the survivors' place") {
@@ -53,7 +53,7 @@ TEST_CASE("the cheaper room is made, and a job that makes way can take the survi
         CHECK(racks_of(state, "other") == rack_counts{{'A', 3}});
     }
     SUBCASE("at home, by the caller's own costs") {
-        const auto made = plan_repair(state, {node(state, "A0")}, every_rung, node_cost{}).value();
+        const auto made = plan_repair(state, {node(state, "A0")}, node_cost{}, every_rung).value();
         CHECK(disturbed(made) == names{"neighbour"});
     }
 }
@@ -80,7 +80,7 @@ TEST_CASE("nobody is moved in vain, or beyond the limits of the whole repair") {
     run_in(state, "b", 1, 'B', {.movable = true});
     const auto failed = nodes(state, {"A0", "B0"});
     const auto unlimited = plan_repair(state, failed, every_rung).value();
-    CHECK(rungs_of(unlimited, "j") == rungs{rung::defragment, rung::defragment});
+    CHECK(rungs_of(unlimited, "j") == rungs{rung::defrag, rung::defrag});
     CHECK(unlimited.steps.at(1).after == std::vector<std::uint32_t>{0});
 
     repair_options options = every_rung;
@@ -102,7 +102,7 @@ TEST_CASE("a repair may evict less important work, and is void if that has been 
     pinned.set_terms("low", {}).value();
     CHECK(commit(pinned, made).status() == status::conflict);
     commit(state, made).value();
-    CHECK(state.find("low") == nullptr);
+    CHECK(state.find_job("low") == nullptr);
     CHECK(ranks(state, "j") == names{"A2", "A1"});
 }
 
@@ -113,11 +113,11 @@ TEST_CASE("a job can be evicted after one of its nodes was removed") {
         carry_over(old, edited(old.topology(), {.remove = {"A3"}}).value()).value().cluster;
     const defrag_options evicting{.evict_below = 1};
     CHECK(plan_defrag(state, {.nodes = 18, .slice = 18}, evicting).status() == status::impossible);
-    CHECK(state.find("j") != nullptr);
+    CHECK(state.find_job("j") != nullptr);
 
     commit(state, plan_defrag(state, {.nodes = 16, .slice = 16}, evicting).value(), {{"new"}})
         .value();
-    CHECK(state.find("j") == nullptr);
+    CHECK(state.find_job("j") == nullptr);
     CHECK(support::free_in(state, 'A') == 1);
 }
 

@@ -37,11 +37,11 @@ void adopt_gang(support::cluster& state, gang wanted, const std::vector<names>& 
 }
 
 names gang_ranks(const support::cluster& state, std::size_t role) {
-    return names_of(state, state.find("gang")->roles[role].nodes);
+    return names_of(state, state.find_job("gang")->roles[role].nodes);
 }
 
 bool gang_is_in_shape(const support::cluster& state) {
-    return check(state.tree(), state.find("gang")->roles).has_value();
+    return check(state.tree(), state.find_job("gang")->roles).has_value();
 }
 
 TEST_CASE("a role that moves stays in the block of the roles that it is bonded to") {
@@ -107,7 +107,7 @@ TEST_CASE("a role shrinks when its bond leaves it no room") {
     auto state = cluster_of({{2, 2, 2}, {2}});
     const gang wanted{.roles = {{.nodes = 4, .slice = 2, .min_nodes = 2}, {.nodes = 2, .slice = 2}},
                       .within = "block"};
-    state.commit("gang", place_gang(state, wanted).value()).value();
+    state.commit("gang", place(state, wanted).value()).value();
     const std::vector failed{role_of(state, "gang").nodes[0]};
     const auto made = fail(state, failed, {.rungs = rung_set::up_to(rung::shrink)});
     CHECK(rungs_of(made, "gang") == rungs{rung::shrink});
@@ -178,16 +178,15 @@ TEST_CASE("a gang that loses whole racks is mended just when brute force can men
     for (int trial = 0; trial < 600; ++trial) {
         CAPTURE(trial);
         auto state = cluster_of({{4, 4, 4}, {4, 4}, {4, 4}});
-        const auto roles = place_gang(state, any_small_gang(roll));
+        const auto roles = place(state, any_small_gang(roll));
         if (!roles) continue;
         state.commit("gang", *roles).value();
         const tree& shape = state.tree();
 
         const bool may_defragment = roll.percent(50);
         auto [failed, rooms, free] = fill_and_strike(state, roll, may_defragment);
-        const auto made =
-            fail(state, failed,
-                 {.rungs = rung_set::up_to(may_defragment ? rung::defragment : rung::move)});
+        const auto made = fail(
+            state, failed, {.rungs = rung_set::up_to(may_defragment ? rung::defrag : rung::move)});
         if (made.repairs.empty()) continue;
 
         const auto& repair = repair_of(made, "gang");
@@ -201,7 +200,7 @@ TEST_CASE("a gang that loses whole racks is mended just when brute force can men
         ++outcomes[repair.slices[0].by];
     }
     CHECK(outcomes[rung::move] > 20);
-    CHECK(outcomes[rung::defragment] > 10);
+    CHECK(outcomes[rung::defrag] > 10);
     CHECK(outcomes[std::nullopt] > 20);
 }
 

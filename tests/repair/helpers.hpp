@@ -44,7 +44,7 @@ names names_of(const support::cluster& state, const Nodes& list) {
 }
 
 inline const rackfit::placement& role_of(const support::cluster& state, const std::string& id) {
-    return state.find(id)->roles.front();
+    return state.find_job(id)->roles.front();
 }
 
 inline names ranks(const support::cluster& state, const std::string& id) {
@@ -99,7 +99,7 @@ inline named_plan fail_racks(support::cluster& state, const std::string& racks,
 inline const rackfit::basic_job_repair<std::string>& repair_of(const named_plan& made,
                                                                const std::string& id) {
     return made.repairs.at(static_cast<std::size_t>(
-        std::ranges::find(made.repairs, id, &rackfit::basic_job_repair<std::string>::id) -
+        std::ranges::find(made.repairs, id, &rackfit::basic_job_repair<std::string>::job) -
         made.repairs.begin()));
 }
 
@@ -114,7 +114,7 @@ inline rungs rungs_of(const named_plan& made, const std::string& id) {
 inline names mended(const named_plan& made) {
     names ids;
     for (const auto& each : made.repairs) {
-        if (each.status == rackfit::status::ok) ids.push_back(each.id);
+        if (each.status == rackfit::status::ok) ids.push_back(each.job);
     }
     std::ranges::sort(ids);
     return ids;

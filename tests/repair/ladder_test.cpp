@@ -102,12 +102,12 @@ TEST_CASE("failures climb from the spare to the reserve, a free node, a lent spa
     CHECK(rungs_of(fail(state, {"A1"}), "j") == rungs{rung::rack});
     CHECK(ranks(state, "j")[1] == "A7");
     CHECK(rungs_of(fail(state, {"A2"}), "j") == rungs{rung::rack});
-    CHECK(state.find("borrower") != nullptr);
+    CHECK(state.find_job("borrower") != nullptr);
 
     const auto reclaimed = fail(state, {"A3"});
     CHECK(rungs_of(reclaimed, "j") == rungs{rung::reclaim});
-    CHECK(reclaimed.evictions.at(0).id == "borrower");
-    CHECK(state.find("borrower") == nullptr);
+    CHECK(reclaimed.reclaimed_from.at(0).id == "borrower");
+    CHECK(state.find_job("borrower") == nullptr);
     CHECK(ranks(state, "j") == names{"A5", "A7", "A6", "A4"});
 
     CHECK(rungs_of(fail(state, {"A4"}), "j") == rungs{rung::move});
@@ -135,8 +135,8 @@ TEST_CASE("a lent reserve is taken back from as few borrowers as will do, the le
     adopt(state, "pair", {.nodes = 2, .borrow = true}, {"A6", "A7"});
     const auto evicted_by = [&](const names& failed) {
         const auto made = plan_repair(state, nodes(state, failed)).value();
-        REQUIRE(made.evictions.size() == 1);
-        return made.evictions[0].id;
+        REQUIRE(made.reclaimed_from.size() == 1);
+        return made.reclaimed_from[0].id;
     };
     CHECK(evicted_by({"A0"}) == "low");
     CHECK(evicted_by({"A0", "A1"}) == "pair");
@@ -147,7 +147,7 @@ TEST_CASE("nobody is evicted for a slice that would still be short") {
     run_in(state, "j", {.nodes = 4, .slice = 4, .spares = 1}, "A");
     adopt(state, "borrower", {.borrow = true}, {"A4"});
     const auto made = fail(state, {"A0", "A1"});
-    CHECK(made.evictions.empty());
+    CHECK(made.reclaimed_from.empty());
     CHECK(repair_of(made, "j").slices[0].short_by == 1);
 }
 
@@ -164,7 +164,7 @@ TEST_CASE("another job's spares, held nodes, cordoned ones and ineligible ones a
     state.set_cordoned(node(state, "A6")).value();
     const auto made = fail(state, {"A0"});
     CHECK(repair_of(made, "j").status == status::blocked);
-    CHECK(repair_of(made, "j").reason ==
+    CHECK(repair_of(made, "j").message ==
           "slice 0 is 1 node short in rack block0/A; no other rack has room for 2 nodes under the "
           "job's rules");
     CHECK(ranks(state, "j") == names{"A0", "A1"});
@@ -199,7 +199,7 @@ TEST_CASE("only the rungs that the caller allows are used") {
         CHECK(rungs_of(fail(copy, {"A0"}, {.rungs = {only}}), "j") == rungs{only});
         CHECK(racks_of(copy, "j").contains('B') == (only == rung::move));
     }
-    CHECK(repair_of(fail(state, {"A0"}, {.rungs = {}}), "j").reason.ends_with("is not allowed"));
+    CHECK(repair_of(fail(state, {"A0"}, {.rungs = {}}), "j").message.ends_with("is not allowed"));
 }
 
 TEST_CASE("the survivors of a slice that moves mend its neighbour") {
@@ -332,8 +332,8 @@ TEST_CASE("every role of a job is mended, from any of its spares") {
                  placed_on(state, {.nodes = 2, .slice = 2}, {"B0", "B1"})}})
         .value();
     CHECK(rungs_of(fail(state, {"A3", "B1"}), "j") == rungs{rung::spare, rung::move});
-    CHECK(names_of(state, state.find("j")->roles[1].nodes) == names{"A2"});
-    CHECK(names_of(state, state.find("j")->roles[2].nodes) == names{"C0", "C1"});
+    CHECK(names_of(state, state.find_job("j")->roles[1].nodes) == names{"A2"});
+    CHECK(names_of(state, state.find_job("j")->roles[2].nodes) == names{"C0", "C1"});
 }
 
 TEST_CASE("an elastic job shrinks by as few slices as will do, and only if it can then run") {
@@ -352,7 +352,7 @@ TEST_CASE("an elastic job shrinks by as few slices as will do, and only if it ca
     SUBCASE("not below its least") {
         const auto made = fail(state, {"A0", "B0"}, shrinking);
         CHECK(rungs_of(made, "j") == rungs{std::nullopt, std::nullopt});
-        CHECK(repair_of(made, "j").reason.ends_with("the job cannot shrink below 8"));
+        CHECK(repair_of(made, "j").message.ends_with("the job cannot shrink below 8"));
         CHECK(role_of(state, "j").nodes.size() == 12);
     }
 }

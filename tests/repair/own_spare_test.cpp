@@ -55,7 +55,7 @@ TEST_CASE(
 
             support::cluster expected = before;
             auto mended = *before.job_on(node);
-            mended.roles = plan.repairs.front().after;
+            mended.roles = plan.repairs.front().to;
             expected.set_down(node).value();
             expected.release(mended.id);
             expected.adopt(mended).value();

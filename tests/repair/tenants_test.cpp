@@ -36,7 +36,7 @@ TEST_CASE("every tenant of a failed node is placed again, in its own rack first"
     lodge(state, "far", "B0", 0b0001);
     const auto made = fail(state, {"A0"});
     CHECK(mended(made) == names{"one", "three"});
-    CHECK(made.evictions.empty());
+    CHECK(made.reclaimed_from.empty());
     CHECK(rungs_of(made, "one") == rungs{rung::rack});
     CHECK(ranks(state, "three") == names{"A1"});
     CHECK(racks_of(state, "one") == support::rack_counts{{'A', 1}});
@@ -59,7 +59,7 @@ TEST_CASE("a tenant moves to a part-used node before it breaks up another") {
     }
     SUBCASE("and only if moving is allowed") {
         const auto made = fail(state, {"A0"}, {.rungs = rung_set::up_to(rung::reclaim)});
-        CHECK(repair_of(made, "lost").reason ==
+        CHECK(repair_of(made, "lost").message ==
               "its node is lost, and rack block0/A has no room for its portion; moving it is not "
               "allowed");
     }
@@ -91,8 +91,8 @@ TEST_CASE("a part-used node does not replace a whole one") {
         CHECK(mended(fail(state, {"A0"})).empty());
     }
     SUBCASE("until they are moved") {
-        const auto made = fail(state, {"A0"}, {.rungs = rung_set::up_to(rung::defragment)});
-        CHECK(rungs_of(made, "whole") == rungs{rung::defragment});
+        const auto made = fail(state, {"A0"}, {.rungs = rung_set::up_to(rung::defrag)});
+        CHECK(rungs_of(made, "whole") == rungs{rung::defrag});
         CHECK(ranks(state, "whole") == names{"A1"});
         CHECK(ranks(state, "first") == names{"B0"});
     }
@@ -103,8 +103,8 @@ TEST_CASE("other tenants are moved to make room for one") {
     lodge(state, "lost", "A0", 0b1111);
     lodge(state, "movable", "B0", 0b0011, {.movable = true});
     lodge(state, "pinned", "B1", 0b0011);
-    const auto made = fail(state, {"A0"}, {.rungs = rung_set::up_to(rung::defragment)});
-    CHECK(rungs_of(made, "lost") == rungs{rung::defragment});
+    const auto made = fail(state, {"A0"}, {.rungs = rung_set::up_to(rung::defrag)});
+    CHECK(rungs_of(made, "lost") == rungs{rung::defrag});
     CHECK(ranks(state, "lost") == names{"B0"});
     CHECK(ranks(state, "movable") == names{"B1"});
 }

@@ -59,7 +59,7 @@ inline void check_nodes_follow(support::cluster was, const support::cluster& now
         ensure(holds_on(was, node) == holds_on(now, *same), "a node stays in its holds");
         ensure(was.room(node) == now.room(*same), "a node keeps its room");
         const auto* const runner = was.job_on(node);
-        ensure(runner == nullptr || runs_on(now, now.find(runner->id), *same),
+        ensure(runner == nullptr || runs_on(now, now.find_job(runner->id), *same),
                "a rank follows its node's name");
     }
 }
@@ -90,7 +90,7 @@ inline void edit_topology(world& at) {
     ensure(carried.cluster.jobs().size() == at.state().jobs().size(), "an edit loses no job");
     check_nodes_follow(at.state(), carried.cluster, carried.abandoned);
     for (const auto& each : carried.damaged) {
-        at.count("damaged by an edit", at.state(), at.state().find(each.job)->roles);
+        at.count("damaged by an edit", at.state(), at.state().find_job(each.job)->roles);
     }
     at.saved = {std::move(carried.cluster), std::move(carried.plans)};
     mend(at, carried.damaged, true);

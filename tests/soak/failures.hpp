@@ -30,11 +30,11 @@ void mend(world& at, const Damage& damage, bool thorough) {
     check_repair(before, at.state(), made, thorough, options.now);
 
     for (const auto& repair : made.repairs) {
-        if (repair.status == status::ok) at.count("repaired", before, repair.before);
+        if (repair.status == status::ok) at.count("repaired", before, repair.from);
         for (const slice_repair& each : repair.slices) {
             ensure(!each.by || options.rungs.contains(*each.by), "only allowed rungs are used");
             const std::string outcome{each.by ? to_string(*each.by) : "blocked"};
-            const request& wanted = repair.before[each.role].request;
+            const request& wanted = repair.from[each.role].request;
             ++at.tally[outcome];
             if (wanted.portion) ++at.tally["tenant " + outcome];
             if (!wanted.bonds.empty()) ++at.tally["gang " + outcome];
@@ -43,7 +43,7 @@ void mend(world& at, const Damage& damage, bool thorough) {
             return node != no_node && before.is(node, node_flag::held) &&
                    before.job_on(node) == nullptr && before.job_keeping(node) == nullptr;
         };
-        if (std::ranges::any_of(repair.after[0].nodes, is_held_and_new))
+        if (std::ranges::any_of(repair.to[0].nodes, is_held_and_new))
             ++at.tally["mended from a hold"];
     }
 }
@@ -77,10 +77,10 @@ inline void return_nodes(world& at) {
     const support::cluster was = at.state();
     const auto before = trespasses(at.state());
     for (const auto& [id, node] : restore(at.state(), back).value()) {
-        ensure(detail::broken_bond(was.tree(), at.state().find(id)->roles) == nullptr ||
-                   detail::broken_bond(was.tree(), was.find(id)->roles) != nullptr,
+        ensure(detail::broken_bond(was.tree(), at.state().find_job(id)->roles) == nullptr ||
+                   detail::broken_bond(was.tree(), was.find_job(id)->roles) != nullptr,
                "a new spare breaks no bond");
-        ensure(at.state().job_keeping(node) == at.state().find(id), "a new spare is the job's");
+        ensure(at.state().job_keeping(node) == at.state().find_job(id), "a new spare is the job's");
         ensure(!at.state().is(node, node_flag::down), "a new spare is sound");
         ++at.tally["topped up"];
     }

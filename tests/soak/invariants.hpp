@@ -46,7 +46,7 @@ inline void add_fences(const rackfit::tree& shape, const job& owner, const place
                        std::vector<claims>& all) {
     const auto level = shape.find_level(role.request.exclusive);
     if (!level) return;
-    for (const auto domain : domains_touched(shape, rackfit::detail::all_nodes(role), *level)) {
+    for (const auto domain : domains_touched(shape, rackfit::all_nodes(role), *level)) {
         for (const node_id node : shape.nodes(domain)) all[to_index(node)].fencers.insert(&owner);
     }
 }
@@ -173,7 +173,7 @@ inline bool meets_hold(const cluster& state, const job& owner, node_id node,
 /// A rank that has a new node has one that it could be given.
 inline void check_new_ranks(const cluster& before, const cluster& after, const job& now,
                             std::optional<std::int64_t> time = {}) {
-    const job* was = before.find(now.id);
+    const job* was = before.find_job(now.id);
     for (const placement& role : now.roles) {
         for (const node_id node : role.nodes) {
             if (node == rackfit::no_node || runs_on(before, was, node)) continue;
@@ -190,9 +190,9 @@ inline void check_new_ranks(const cluster& before, const cluster& after, const j
 /// Survivors keep their ranks, and a slice that is not listed or not mended keeps all its nodes.
 inline void check_ranks(const cluster& after, const rackfit::basic_job_repair<std::string>& repair,
                         bool thorough) {
-    for (std::uint32_t number = 0; number < repair.before.size(); ++number) {
-        const placement& was = repair.before[number];
-        const placement& now = repair.after[number];
+    for (std::uint32_t number = 0; number < repair.from.size(); ++number) {
+        const placement& was = repair.from[number];
+        const placement& now = repair.to[number];
         if (now.nodes.size() < was.nodes.size()) {
             ensure(now.nodes.size() >= was.request.min_nodes.value(), "no job shrinks too far");
             continue;
@@ -227,7 +227,7 @@ void check_bystander(const job& was, const cluster& after, const Nodes& failed) 
         ensure(std::ranges::find_first_of(role.nodes, failed) == role.nodes.end(),
                "every job on a failed node is in the plan");
     }
-    ensure(*after.find(was.id) == expected, "other jobs keep their nodes and sound spares");
+    ensure(*after.find_job(was.id) == expected, "other jobs keep their nodes and sound spares");
 }
 
 /// `thorough` is for a plan made from damaged slices.
@@ -235,35 +235,35 @@ inline void check_repair(const cluster& before, const cluster& after,
                          const rackfit::basic_repair_plan<std::string>& plan, bool thorough,
                          std::optional<std::int64_t> time) {
     std::set<std::string> touched;
-    for (const job& borrower : plan.evictions) {
-        ensure(after.find(borrower.id) == nullptr, "an evicted job is gone");
+    for (const job& borrower : plan.reclaimed_from) {
+        ensure(after.find_job(borrower.id) == nullptr, "an evicted job is gone");
         ensure(std::ranges::any_of(borrower.roles, [](auto& role) { return role.request.borrow; }),
                "only a borrower is evicted");
         touched.insert(borrower.id);
     }
     for (const auto& step : plan.steps) {
-        ensure(before.find(step.job)->terms.movable, "only a movable job makes way");
+        ensure(before.find_job(step.job)->terms.movable, "only a movable job makes way");
         touched.insert(step.job);
         if (step.kind == rackfit::step_kind::stop) continue;
-        const job* now = after.find(step.job);
+        const job* now = after.find_job(step.job);
         ensure(now == nullptr ? step.to.empty() : now->roles == step.to, "a step is taken");
         if (now != nullptr) check_new_ranks(before, after, *now);
     }
     for (const auto& repair : plan.repairs) {
-        ensure(repair.reason.empty() == (repair.status == rackfit::status::ok),
+        ensure(repair.message.empty() == (repair.status == rackfit::status::ok),
                "a refusal says why");
-        if (!touched.insert(repair.id).second) continue;
-        const job& now = *after.find(repair.id);
-        ensure(now.roles == repair.after, "the state is as the plan says");
+        if (!touched.insert(repair.job).second) continue;
+        const job& now = *after.find_job(repair.job);
+        ensure(now.roles == repair.to, "the state is as the plan says");
         check_new_ranks(before, after, now, time);
         check_ranks(after, repair, thorough);
         const bool is_ok = repair.status == rackfit::status::ok;
         ensure(keeps_bonds(after, now.roles) ||
-                   !((is_ok && thorough) || keeps_bonds(before, repair.before)),
+                   !((is_ok && thorough) || keeps_bonds(before, repair.from)),
                "a job's bonds still hold");
         for (std::size_t role = 0; role < now.roles.size(); ++role) {
             ensure(is_in_shape(after, now.roles[role]) ||
-                       !((is_ok && thorough) || is_in_shape(before, repair.before[role])),
+                       !((is_ok && thorough) || is_in_shape(before, repair.from[role])),
                    "a job's rules still hold");
             for (const node_id node : now.roles[role].nodes) {
                 ensure(!is_ok || (node != rackfit::no_node && !after.is(node, node_flag::down)),

@@ -46,8 +46,7 @@ inline void start_two_roles(world& at) {
 }
 
 inline void start_gang(world& at) {
-    const auto roles =
-        place_gang(at.state(), at.any_gang(), {.now = at.now, .budget = small_budget()});
+    const auto roles = place(at.state(), at.any_gang(), {.now = at.now, .budget = small_budget()});
     if (roles) start(at, *roles);
 }
 
@@ -97,7 +96,7 @@ inline void grow_job(world& at) {
 
     const support::cluster before = at.state();
     at.state().extend(id, *grown, role).value();
-    const auto& now = *at.state().find(id);
+    const auto& now = *at.state().find_job(id);
     ensure(is_sound(at.state(), now.roles), "a job that has grown keeps its rules");
     ensure(trespasses(at.state()) == trespasses(before), "no growth crosses a fence");
     check_new_ranks(before, at.state(), now);

@@ -15,7 +15,7 @@
 
 namespace soak {
 
-inline result<basic_plan<std::string>, refusal> plan_any_goal(world& at) {
+inline result<basic_defrag_plan<std::string>, refusal> plan_any_goal(world& at) {
     const defrag_options options{
         .evict_below = at.roll.one_of({0, 0, 1}), .now = at.now, .budget = small_budget()};
     const auto plan_for = [&](const auto& goal) { return plan_defrag(at.state(), goal, options); };
@@ -31,7 +31,7 @@ inline result<basic_plan<std::string>, refusal> plan_any_goal(world& at) {
 inline void note_step(world& at, const support::cluster& before,
                       const basic_step<std::string>& done, const std::string& own_hold = {}) {
     if (done.kind == step_kind::stop) return;
-    const auto* const moved = at.state().find(done.job);
+    const auto* const moved = at.state().find_job(done.job);
     ensure((moved == nullptr) == (done.kind == step_kind::evict), "a step is taken");
     if (moved == nullptr) return;
     ensure(check(at.state().tree(), moved->roles).has_value(), "a moved job keeps its rules");
@@ -42,7 +42,7 @@ inline void note_step(world& at, const support::cluster& before,
     at.count("moved", without_plan, done.from);
 }
 
-inline void commit_whole(world& at, const basic_plan<std::string>& made) {
+inline void commit_whole(world& at, const basic_defrag_plan<std::string>& made) {
     std::vector<basic_arrival<std::string>> arrivals(made.is_gang ? 1 : made.placements.size());
     for (auto& each : arrivals) each = {at.fresh_name(), at.any_terms()};
     const support::cluster before = at.state();
@@ -53,15 +53,16 @@ inline void commit_whole(world& at, const basic_plan<std::string>& made) {
     ensure(at.state().holds() == before.holds(), "a plan leaves the holds as they were");
     std::set<std::string> disturbed;
     for (const auto& each : made.steps) {
-        ensure(before.find(each.job)->terms.movable, "only a movable job is disturbed");
+        ensure(before.find_job(each.job)->terms.movable, "only a movable job is disturbed");
         disturbed.insert(each.job);
         note_step(at, before, each);
     }
     for (const auto& was : before.jobs()) {
-        ensure(disturbed.contains(was.id) || *at.state().find(was.id) == was, "other jobs stay");
+        ensure(disturbed.contains(was.id) || *at.state().find_job(was.id) == was,
+               "other jobs stay");
     }
     for (const auto& each : arrivals)
-        at.count("room made", at.state(), at.state().find(each.id)->roles);
+        at.count("room made", at.state(), at.state().find_job(each.id)->roles);
     for (const node_id node : made.drained) {
         ensure(at.state().job_on(node) == nullptr && at.state().job_keeping(node) == nullptr,
                "a drained node is idle");

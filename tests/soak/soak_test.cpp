@@ -122,7 +122,7 @@ TEST_CASE("a combination that does not work is refused by name") {
         check_invalid(plan_defrag(state, room_for{{wanted}}), "portion: ");
     }
     const request tenant{.portion = part};
-    check_invalid(place_gang(state, gang{{tenant}}), "a role of a gang takes whole nodes");
+    check_invalid(place(state, gang{{tenant}}), "a role of a gang takes whole nodes");
     check_invalid(place_batch(state, {{tenant}}), "a batch is of jobs that take whole nodes");
     check_invalid(grow(state, place(state, tenant).value(), 1), "a part of a node cannot grow");
     check_invalid(place(state, {.spares = 1, .borrow = true}), "borrow: ");

@@ -30,7 +30,7 @@ inline std::array<bool, features.size()> features_of(const support::cluster& sta
     const auto is_held = [&](node_id node) { return state.is(node, node_flag::held); };
     return {some_role([](const placement& role) { return !role.spares.empty(); }),
             some_role([&](const placement& role) {
-                return std::ranges::any_of(detail::all_nodes(role), is_held);
+                return std::ranges::any_of(all_nodes(role), is_held);
             }),
             some_role([](const placement& role) { return !role.request.selector.empty(); }),
             some_role([](const placement& role) { return !role.request.bonds.empty(); }),

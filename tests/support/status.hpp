@@ -1,19 +1,15 @@
 #pragma once
 
 /// \file
-/// Makes doctest print statuses by name, and helps to check messages.
+/// Helps to check statuses and messages.
 
+#include <ostream>
 #include <string>
 #include <string_view>
 
 #include <doctest/doctest.h>
 
 #include <rackfit/core/error.hpp>
-
-template <>
-struct doctest::StringMaker<rackfit::status> {
-    static String convert(rackfit::status value) { return std::string{to_string(value)}.c_str(); }
-};
 
 namespace support {
 

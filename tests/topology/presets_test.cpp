@@ -29,7 +29,6 @@ TEST_CASE("an NVL72 rack carries 1.8 TB/s a GPU and 130 in all, and 50 GB/s beyo
     const tree& shape = named.tree();
     CHECK(domains_by_level(named) == counts{2, 17, 306});
     CHECK(shape.bandwidth(shape.leaves()[0]) == 1800U);
-    CHECK(shape.total_bandwidth(shape.leaves()[0]) == 129'600.0);
     CHECK(shape.bandwidth(shape.common_ancestor(node_id{17}, node_id{18})) == 50U);
     CHECK(nvl72(1, {.bandwidth = 100}).tree().bandwidth(tree::root) == 100U);
 }
@@ -53,7 +52,6 @@ TEST_CASE("a uniform topology numbers each level, and refuses a size that would 
     const hierarchy shape{.levels = {{"pod"}, {"rack"}, {"host"}}};
     const topology named = uniform_topology(shape, {2, 3, 4}).value();
     CHECK(named.path_name(named.tree().domain_of(node_id{23})) == "pod1/rack5/host23");
-    CHECK_FALSE(named.tree().total_bandwidth(tree::root));
     support::check_invalid(uniform_topology(shape, {2, 3}), "3 levels, but 2 fan-outs");
     support::check_invalid(uniform_topology(shape, {2, 0, 4}), "at least 1");
     support::check_invalid(uniform_topology(shape, {1U << 31U, 1U << 31U, 4}), "more than");

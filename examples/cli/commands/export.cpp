@@ -26,7 +26,7 @@ launcher read_launcher(const field& value) {
 
 /// Role by role.
 std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id) {
-    const auto* const job = state.find(id.string());
+    const auto* const job = state.find_job(id.string());
     if (job == nullptr) id.fail("there is no job ", wire::excerpt(id.string()));
     std::vector<rackfit::node_id> ranks;
     for (const rackfit::placement& role : job->roles) {

@@ -96,7 +96,7 @@ json hold_forecast(cluster& state, const std::string& id,
 json jobs_in_the_way(const cluster& state, const rackfit::hold& kept) {
     std::set<std::string> ids = jobs_on(state, kept.nodes);
     std::erase_if(ids, [&](const std::string& id) {
-        return !rackfit::detail::expected_stay(*state.find(id)).overlaps(kept.during);
+        return !rackfit::expected_stay(*state.find_job(id)).overlaps(kept.during);
     });
     return ids;
 }

@@ -17,7 +17,7 @@ namespace cli {
 namespace {
 
 const cluster::job_type& read_running_job(const field& id, const cluster& state) {
-    const auto* const job = state.find(id.string());
+    const auto* const job = state.find_job(id.string());
     if (job == nullptr) id.fail("there is no job ", wire::excerpt(id.string()));
     return *job;
 }
@@ -77,7 +77,7 @@ int run_set_terms(const invocation& call) {
     }
     return converse(call, context, message, [&](const json& /*reply*/) {
         const cluster& state = context.state().cluster;
-        print_job_line(*state.find(message["id"]), state.topology());
+        print_job_line(*state.find_job(message["id"]), state.topology());
         note_if_unsaved(call);
     });
 }

@@ -37,7 +37,7 @@ json write_proposal(const rackfit::proposal& placed, const rackfit::topology& na
     const rackfit::tree& shape = named.tree();
     json reply = success();
     wire::write_placement(reply, placed, named);
-    const auto counts = rackfit::span(shape, rackfit::detail::all_nodes(placed));
+    const auto counts = rackfit::span_of(shape, rackfit::all_nodes(placed));
     for (std::uint32_t level = 0; level < counts.size(); ++level) {
         reply["span"][shape.name(rackfit::level_id{level})] = counts[level];
     }
@@ -62,7 +62,7 @@ std::vector<rackfit::workload_class> read_mix(const field& list) {
 
 json place_all_roles(cluster& state, const newcomer& job, const rackfit::place_options& options,
                      bool commit) {
-    const auto roles = place_gang(state, *job.gang, options);
+    const auto roles = place(state, *job.gang, options);
     if (!roles) return failure(roles.error(), state.topology());
     json reply{{"status", "ok"}, {"id", job.id}};
     for (const rackfit::placement& role : *roles)
@@ -111,9 +111,9 @@ json place_operation(session& context, record& message) {
     message.finish();
 
     if (job.gang) return place_all_roles(state, job, options, common.commit);
-    const auto placed =
-        mix.empty() ? place_by(chosen, state, job.request, options)
-                    : place_portion(state, job.request, rackfit::least_fragmentation{mix}, options);
+    const auto placed = mix.empty()
+                            ? place_by(chosen, state, job.request, options)
+                            : place(state, job.request, rackfit::least_fragmentation{mix}, options);
     if (!placed) return failure(placed.error(), state.topology());
     json reply = write_proposal(*placed, state.topology());
     reply["id"] = job.id;

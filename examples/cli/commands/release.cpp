@@ -13,8 +13,9 @@ int run_release(const invocation& call) {
     return converse(call, context, message, [&](const json& reply) {
         const std::string id = printable(message["id"].get<std::string>());
         if (reply["found"] == true) {
-            fmt::print("{}: released{}\n", id,
-                       context.state().cluster.find(message["id"]) == nullptr ? "" : " in part");
+            fmt::print(
+                "{}: released{}\n", id,
+                context.state().cluster.find_job(message["id"]) == nullptr ? "" : " in part");
         } else {
             fmt::print("{}: there is no such job\n", id);
         }
@@ -33,7 +34,7 @@ json release_operation(session& context, record& message) {
     message.finish();
 
     json reply = success();
-    reply["found"] = state.find(id) != nullptr;
+    reply["found"] = state.find_job(id) != nullptr;
     if (!list) {
         state.release(id);
     } else if (const auto done = state.release(id, nodes); !done) {

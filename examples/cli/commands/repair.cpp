@@ -29,7 +29,7 @@ rung read_rung(const field& value) {
                                {"rack", rung::rack},
                                {"reclaim", rung::reclaim},
                                {"move", rung::move},
-                               {"defrag", rung::defragment},
+                               {"defrag", rung::defrag},
                                {"shrink", rung::shrink}});
 }
 
@@ -39,7 +39,7 @@ rackfit::rung_set read_rungs(record& message) {
         rungs = {};
         list->for_each([&](const field& each) { rungs.insert(read_rung(each)); });
     }
-    for (const rung extra : {rung::defragment, rung::shrink}) {
+    for (const rung extra : {rung::defrag, rung::shrink}) {
         if (const auto wanted = message.find(to_string(extra))) {
             wanted->flag() ? rungs.insert(extra) : rungs.erase(extra);
         }
@@ -48,10 +48,10 @@ rackfit::rung_set read_rungs(record& message) {
 }
 
 json write_repair(const named_repair& repair, const rackfit::topology& named) {
-    json entry{{"id", repair.id}, {"status", to_string(repair.status)}};
-    wire::put(entry, "message", repair.reason);
-    for (const rackfit::placement& role : repair.after) {
-        json& object = repair.after.size() == 1 ? entry : entry["roles"].emplace_back();
+    json entry{{"id", repair.job}, {"status", to_string(repair.status)}};
+    wire::put(entry, "message", repair.message);
+    for (const rackfit::placement& role : repair.to) {
+        json& object = repair.to.size() == 1 ? entry : entry["roles"].emplace_back();
         wire::write_placement(object, role, named);
     }
     json& slices = entry["slices"] = json::array();
@@ -70,7 +70,7 @@ json write_repair(const named_repair& repair, const rackfit::topology& named) {
 /// "n04 -> n17", for the ranks of one slice that differ between a job as it was and as it is.
 std::string describe_change(const cluster& before, const json& repair, const json& slice) {
     const std::size_t role = slice.value("role", 0U);
-    const rackfit::placement& was = before.find(repair["id"])->roles[role];
+    const rackfit::placement& was = before.find_job(repair["id"])->roles[role];
     const json& now = (repair.contains("roles") ? repair["roles"][role] : repair)["placement"];
     const json old = wire::write_nodes(was.slice(slice["slice"]), before.topology());
     if (slice["by"] == "shrink") return name_list(old) + " given up";
@@ -160,7 +160,7 @@ json describe_repairs(const rackfit::basic_repair_plan<std::string>& plan,
     json repairs = json::array();
     for (const named_repair& each : plan.repairs) repairs.push_back(write_repair(each, named));
     json borrowers = json::array();
-    for (const auto& borrower : plan.evictions) borrowers.push_back(borrower.id);
+    for (const auto& borrower : plan.reclaimed_from) borrowers.push_back(borrower.id);
     json reply = success();
     reply["repairs"] = std::move(repairs);
     reply["reclaimed_from"] = std::move(borrowers);
@@ -191,7 +191,7 @@ json repair_operation(session& context, record& message) {
         return done ? reply : failure(done.error());
     };
     const auto plan_for = [&](const auto& damage) {
-        return plan_repair(state, damage, options, settings.cost);
+        return plan_repair(state, damage, settings.cost, options);
     };
     if (!failed) return answer_for(plan_for(damaged_slices(state, plans)), common.commit);
     if (!has_stopped_jobs(plans)) return answer_for(plan_for(*failed), common.commit);
@@ -199,7 +199,9 @@ json repair_operation(session& context, record& message) {
     // A job that a plan has stopped is the plan's to resume, so it is left out.
     auto changes = state.transaction();
     const std::set<std::string> struck = jobs_on(state, *failed);
-    commit(state, rackfit::basic_repair_plan<std::string>{.failed = *failed}).value();
+    commit(state,
+           rackfit::basic_repair_plan<std::string>{.failed = {failed->begin(), failed->end()}})
+        .value();
     auto damaged = damaged_slices(state, plans);
     std::erase_if(damaged, [&](const auto& each) { return !struck.contains(each.job); });
     json reply = answer_for(plan_for(damaged), true);

@@ -64,7 +64,7 @@ json show_operation(session& context, record& message) {
     json& rows = reply["slices"] = json::array();
     for (const std::uint32_t slice : slices) {
         const rackfit::slice_figures figures = rackfit::fragmentation(state, slice).value();
-        rows.push_back({{"slice", slice}, {"fit", figures.slices}, {"stranded", figures.stranded}});
+        rows.push_back({{"slice", slice}, {"fit", figures.fit}, {"stranded", figures.stranded}});
     }
     json& racks = reply["racks"];
     for (const rackfit::domain_id rack : state.tree().domains(map_level(state.tree()))) {

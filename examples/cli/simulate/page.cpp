@@ -24,7 +24,7 @@ json numbers_of(const std::vector<rackfit::node_id>& nodes) {
 }
 
 json nodes_in(const rackfit::placement& placed) {
-    return numbers_of(rackfit::detail::all_nodes(placed));
+    return numbers_of(rackfit::all_nodes(placed));
 }
 
 json write_episode(const sim::episode& seen, const std::vector<sim::job>& specs) {

@@ -144,7 +144,7 @@ public:
     [[nodiscard]] const auto& jobs() const noexcept { return ledger_.jobs(); }
 
     /// The job, or null.
-    [[nodiscard]] const job_type* find(const JobId& id) const {
+    [[nodiscard]] const job_type* find_job(const JobId& id) const {
         const auto slot = jobs().find(id);
         return slot ? &jobs().at(*slot) : nullptr;
     }
@@ -214,7 +214,7 @@ public:
             }
         }
         if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
-        std::vector<node_id> owned = detail::all_nodes(job.roles);
+        std::vector<node_id> owned = all_nodes(job.roles);
         std::ranges::sort(owned);
         return ledger_.replace_roles(*slot, roles, [&](const role_list& next) {
             return detail::check_available(*this, next, options, owned, job.terms.start);
@@ -225,7 +225,7 @@ public:
     /// changed since, or the new nodes have.
     result<> extend(const JobId& id, const placement& grown, std::size_t role = 0,
                     const commit_options& options = {}) {
-        const job_type* job = find(id);
+        const job_type* job = find_job(id);
         if (job == nullptr) return no_such_job(id);
         if (role >= job->roles.size()) return detail::invalid("role: the job has no role ", role);
         const auto starts_with = [](const auto& whole, const auto& part) {
@@ -263,7 +263,7 @@ public:
     /// with its spares, and later ranks move down. The job ends with its last rank.
     result<> release(const JobId& id, std::vector<node_id> nodes) {
         if (auto valid = normalise(nodes); !valid) return valid;
-        const job_type* job = find(id);
+        const job_type* job = find_job(id);
         if (job == nullptr) return {};
         role_list roles;
         for (placement role : job->roles) {
@@ -350,7 +350,8 @@ public:
 
     /// \private For the library's algorithms: `job_on`, for a job that is about to be mended.
     [[nodiscard]] const job_type* fetch_job_on(node_id node) const {
-        return is(node, node_flag::running) ? &jobs().fetch(ledger_.claims().runner(node)) : nullptr;
+        return is(node, node_flag::running) ? &jobs().fetch(ledger_.claims().runner(node))
+                                            : nullptr;
     }
 
     /// \private For the library's algorithms.

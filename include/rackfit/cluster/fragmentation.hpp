@@ -10,7 +10,7 @@ namespace rackfit {
 /// What the free nodes are worth to slices of one size.
 struct slice_figures {
     std::uint32_t free = 0;
-    std::uint32_t slices = 0;    ///< How many fit now.
+    std::uint32_t fit = 0;       ///< How many fit now.
     std::uint32_t stranded = 0;  ///< Free nodes that no such slice can use.
 
     friend bool operator==(const slice_figures&, const slice_figures&) = default;
@@ -26,7 +26,7 @@ template <occupancy State>
     for (const domain_id domain : shape.domains(shape.slice_level())) {
         const std::uint32_t count = free.count(shape.nodes(domain));
         figures.free += count;
-        figures.slices += count / slice;
+        figures.fit += count / slice;
         figures.stranded += count % slice;
     }
     return figures;

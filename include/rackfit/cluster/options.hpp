@@ -1,13 +1,13 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 
 namespace rackfit {
 
 /// What a commit may take besides free nodes.
 struct commit_options {
     /// The name of a hold.
-    std::string_view hold{};
+    std::string hold{};
 
     /// Idle nodes of the racks' reserves, as a repair does.
     bool reserve = false;

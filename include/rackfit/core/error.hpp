@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <iosfwd>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <rackfit/core/detail/text.hpp>
@@ -36,6 +38,15 @@ enum class status : std::uint8_t {
             return "conflict";
     }
     return "invalid";
+}
+
+/// Prints a `status`, or any other of the library's enumerations that has a `to_string`.
+template <class Traits, class Enum>
+    requires std::is_enum_v<Enum> && requires(Enum value) {
+        { to_string(value) } -> std::same_as<std::string_view>;
+    }
+auto& operator<<(std::basic_ostream<char, Traits>& out, Enum value) {
+    return out << to_string(value);
 }
 
 /// Why a call failed: a status for the program, and a sentence for a person.

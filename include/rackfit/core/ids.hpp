@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <span>  // Declares the traits of ranges, and is lighter than <ranges>.
 
 namespace rackfit {
@@ -21,6 +22,7 @@ enum class level_id : std::uint32_t {};
 /// Stands for a rank that has no node.
 inline constexpr node_id no_node{~std::uint32_t{0}};
 
+/// One of the three kinds of number in a tree.
 template <class Id>
 concept identifier =
     std::same_as<Id, node_id> || std::same_as<Id, domain_id> || std::same_as<Id, level_id>;
@@ -29,6 +31,12 @@ concept identifier =
 template <identifier Id>
 [[nodiscard]] constexpr std::uint32_t to_index(Id id) noexcept {
     return static_cast<std::uint32_t>(id);
+}
+
+/// Prints the number. A topology has the label.
+template <class Traits, identifier Id>
+auto& operator<<(std::basic_ostream<char, Traits>& out, Id id) {
+    return out << to_index(id);
 }
 
 /// The identifiers numbered from `first` up to but excluding `last`.

@@ -148,8 +148,9 @@ public:
         this->require_value();
         return **this;
     }
-    /// By value, so that `for (auto x : f().value())` does not dangle.
-    [[nodiscard]] T value() && { return std::move(value()); }
+    /// By value, so that `for (auto x : f().value())` does not dangle. `f().value();` insists on
+    /// success, and may discard it.
+    T value() && { return std::move(value()); }
 
     template <std::convertible_to<T> Fallback = T>
     [[nodiscard]] T value_or(Fallback&& fallback) const {

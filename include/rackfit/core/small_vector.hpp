@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <initializer_list>
 #include <new>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 
@@ -96,6 +98,8 @@ public:
         RACKFIT_ASSERT(at < size_);
         return data_[at];
     }
+    [[nodiscard]] T& at(size_type position) { return data_[checked(position)]; }
+    [[nodiscard]] const T& at(size_type position) const { return data_[checked(position)]; }
     [[nodiscard]] T& front() noexcept { return (*this)[0]; }
     [[nodiscard]] const T& front() const noexcept { return (*this)[0]; }
     [[nodiscard]] T& back() noexcept { return (*this)[size() - 1]; }
@@ -157,6 +161,15 @@ private:
 
     [[nodiscard]] T* inline_data() noexcept { return reinterpret_cast<T*>(&inline_); }
     [[nodiscard]] bool is_inline() const noexcept { return capacity_ == Inline; }
+
+    [[nodiscard]] size_type checked(size_type position) const {
+        if (position < size_) return position;
+#ifdef __cpp_exceptions
+        throw std::out_of_range{"small_vector::at"};
+#else
+        std::abort();
+#endif
+    }
 
     /// \pre There is room.
     template <class... Args>

@@ -15,13 +15,15 @@ namespace rackfit {
 ///
 /// \return `conflict` if the state is not as the plan needs it, `invalid` if no state would be.
 template <job_occupancy State>
-[[nodiscard]] result<> check(const State& state, const basic_plan<typename State::job_id>& plan) {
+[[nodiscard]] result<> check(const State& state,
+                             const basic_defrag_plan<typename State::job_id>& plan) {
     return detail::audit::replay{state, plan, nullptr}.run();
 }
 
 /// The same; and `invalid` unless the plan keeps to what the options allow, wave by wave.
 template <job_occupancy State>
-[[nodiscard]] result<> check(const State& state, const basic_plan<typename State::job_id>& plan,
+[[nodiscard]] result<> check(const State& state,
+                             const basic_defrag_plan<typename State::job_id>& plan,
                              const defrag_options& options) {
     if (auto valid = detail::validate(options); !valid) return valid;
     detail::audit::replay played{state, plan, nullptr};

@@ -36,7 +36,7 @@ namespace rackfit {
 /// does not rely on is none.
 template <key JobId, labelled_tree Topology>
 [[nodiscard]] result<basic_execution<JobId>> take(basic_cluster<JobId, Topology>& cluster,
-                                                  basic_plan<JobId> plan, std::string name) {
+                                                  basic_defrag_plan<JobId> plan, std::string name) {
     if (auto valid = check(cluster, plan); !valid) return valid.error();
     if (auto held = detail::defrag::hold_for(cluster, plan, name); !held) return held.error();
     return basic_execution<JobId>{.name = std::move(name), .rest = std::move(plan)};
@@ -52,7 +52,7 @@ template <key JobId, labelled_tree Topology>
     const basic_cluster<JobId, Topology>& cluster, const basic_execution<JobId>& run) {
     const auto held = detail::defrag::hold_of(cluster, run.name);
     if (!held) return held.error();
-    if (run.is_derailed) return detail::conflict("a step has failed or been declined");
+    if (run.derailed) return detail::conflict("a step has failed or been declined");
     basic_execution<JobId> live = run;
     detail::defrag::strike_ended(cluster, live);
     if (auto valid = detail::audit::replay{cluster, live.rest, *held}.run(); !valid)
@@ -76,7 +76,7 @@ result<> report(basic_cluster<JobId, Topology>& cluster, basic_execution<JobId>&
     const auto is_meant = [&](const auto& each) {
         return each.job == step.job && each.kind == step.kind;
     };
-    const auto* const job = cluster.find(step.job);
+    const auto* const job = cluster.find_job(step.job);
     if (job == nullptr) return {};
     basic_execution<JobId> next = run;
     detail::defrag::strike_ended(cluster, next);
@@ -125,7 +125,7 @@ result<void, refusal> replan(basic_cluster<JobId, Topology>& cluster, basic_exec
     made->placements.resize(run.rest.placements.size());
     made->gained = run.rest.gained;
     next.rest = std::move(*made);
-    next.is_derailed = false;
+    next.derailed = false;
 
     auto changes = cluster.transaction();
     cluster.release_hold(run.name);
@@ -167,7 +167,7 @@ std::vector<basic_job<JobId>> abandon(basic_cluster<JobId, Topology>& cluster,
     auto changes = cluster.transaction();
     if (!cluster.release_hold(run.name)) return stopped;
     for (const JobId& id : run.history.stopped) {
-        if (const auto* job = cluster.find(id)) stopped.push_back(*job);
+        if (const auto* job = cluster.find_job(id)) stopped.push_back(*job);
         cluster.release(id);
     }
     changes.commit();
@@ -176,7 +176,7 @@ std::vector<basic_job<JobId>> abandon(basic_cluster<JobId, Topology>& cluster,
 
 /// Enters a whole plan at once, all or nothing: `take`, every step `done`, and `finish`.
 template <key JobId, labelled_tree Topology>
-result<> commit(basic_cluster<JobId, Topology>& cluster, const basic_plan<JobId>& plan,
+result<> commit(basic_cluster<JobId, Topology>& cluster, const basic_defrag_plan<JobId>& plan,
                 const std::vector<basic_arrival<JobId>>& arrivals = {}) {
     if (auto valid = check(cluster, plan); !valid) return valid;
     // Held nodes cannot be drawn into a reserve between one step and the next.

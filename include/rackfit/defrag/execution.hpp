@@ -22,7 +22,7 @@ struct basic_payment {
 template <key JobId>
 struct basic_history {
     std::vector<JobId> stopped{};              ///< They wait to resume.
-    std::vector<JobId> spared{};               ///< They are not to be disturbed again.
+    std::vector<JobId> exempt{};               ///< They are not to be disturbed again.
     std::vector<node_id> avoided{};            ///< A job failed to start on them.
     std::vector<basic_payment<JobId>> paid{};  ///< They count against the limits.
 
@@ -37,12 +37,12 @@ struct basic_execution {
     std::string name{};
 
     /// The target, and the steps that are not done yet.
-    basic_plan<JobId> rest{};
+    basic_defrag_plan<JobId> rest{};
 
     basic_history<JobId> history{};
 
     /// A step has failed or been declined, and the rest has not been planned again.
-    bool is_derailed = false;
+    bool derailed = false;
 
     friend bool operator==(const basic_execution&, const basic_execution&) = default;
 };
@@ -62,10 +62,10 @@ using arrival = basic_arrival<std::uint64_t>;
 enum class step_outcome : std::uint8_t {
     done,
 
-    /// The job is where it was. Its new nodes are not tried again; if it had none, it is spared.
+    /// The job is where it was. Its new nodes are not tried again; if it had none, it is exempt.
     failed,
 
-    /// The job is where it was, and is spared from now on. A stopped job that declines is released.
+    /// The job is where it was, and is exempt from now on. A stopped job that declines is released.
     declined,
 };
 

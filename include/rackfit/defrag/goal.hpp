@@ -28,7 +28,7 @@ struct drain {
 /// As many more free slices of this size as the limits allow, at the least cost that gains so many.
 /// It evicts nobody.
 ///
-/// The limits are a budget for a period, an hour unless they name one. So when an optimal plan has
+/// The limits are a budget for a window, an hour unless they name one. So when an optimal plan has
 /// been carried out, planning again gives an empty one.
 struct consolidate {
     std::uint32_t slice = 1;

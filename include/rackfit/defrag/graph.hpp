@@ -13,7 +13,7 @@ using step_graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidire
 /// The steps as a graph with no cycle: vertex `i` is `plan.steps[i]`, and an edge leads from a step
 /// to each that must wait for it.
 template <key JobId>
-[[nodiscard]] step_graph dependency_graph(const basic_plan<JobId>& plan) {
+[[nodiscard]] step_graph dependency_graph(const basic_defrag_plan<JobId>& plan) {
     step_graph graph{plan.steps.size()};
     for (std::size_t later = 0; later < plan.steps.size(); ++later) {
         for (const std::size_t earlier : plan.steps[later].after) add_edge(earlier, later, graph);

@@ -13,6 +13,9 @@ namespace detail::defrag {
 class search;
 }
 
+/// Holds any `defrag_solver`.
+using any_solver = std::function<void(detail::defrag::search&)>;
+
 /// How much a plan may disturb. An eviction counts as a move.
 struct disruption_limits {
     std::optional<std::uint32_t> moves{};  ///< Jobs disturbed.
@@ -26,7 +29,7 @@ struct disruption_limits {
 
     /// Makes `moves`, `cost` and `per_owner` a budget for this many seconds: the last move of each
     /// running job counts against them, if it is that recent.
-    std::optional<std::int64_t> period{};
+    std::optional<std::int64_t> window{};
 
     /// A job that was moved less than this many seconds ago is left alone.
     std::int64_t cooldown = 0;
@@ -36,19 +39,19 @@ struct disruption_limits {
 
 /// What a plan may do. Whatever they say, it disturbs only jobs that are `movable`.
 struct defrag_options {
-    /// Jobs may be given other nodes.
-    bool migrate = true;
+    /// No job is given other nodes.
+    bool evict_only = false;
 
     /// Jobs whose priority is below this may be evicted.
     std::optional<std::int32_t> evict_below{};
 
     disruption_limits limits{};
 
-    /// The time on the host's clock, for `period` and `cooldown`.
+    /// The time on the host's clock, for `window` and `cooldown`.
     std::int64_t now = 0;
 
-    /// A `defrag_solver`. The default is exact, with the greedy one to fall back on.
-    std::function<void(detail::defrag::search&)> solver{};
+    /// The default is exact, with the greedy one to fall back on.
+    any_solver solver{};
 
     rackfit::budget budget{};
 };
@@ -58,7 +61,7 @@ namespace detail {
 [[nodiscard]] inline result<> validate(const defrag_options& allowed) {
     const disruption_limits& limits = allowed.limits;
     if (!is_time(allowed.now)) return not_a_time("now");
-    if (!is_time(limits.period.value_or(0))) return not_a_time("limits.window");
+    if (!is_time(limits.window.value_or(0))) return not_a_time("limits.window");
     if (!is_time(limits.cooldown)) return not_a_time("limits.cooldown");
     if (limits.cost.value_or(0) < 0) return invalid("limits.cost: must not be negative");
     if (limits.per_owner_at_once == 0U)

@@ -54,7 +54,7 @@ struct basic_step {
 
 /// Steps that reach a goal. In any order that respects `after`, each leaves a valid state.
 template <key JobId>
-struct basic_plan {
+struct basic_defrag_plan {
     /// Wave by wave. There are none if the goal is met already.
     std::vector<basic_step<JobId>> steps{};
 
@@ -88,10 +88,10 @@ struct basic_plan {
         return steps.empty() ? 0 : steps.back().wave + 1;
     }
 
-    friend bool operator==(const basic_plan&, const basic_plan&) = default;
+    friend bool operator==(const basic_defrag_plan&, const basic_defrag_plan&) = default;
 };
 
 using step = basic_step<std::uint64_t>;
-using plan = basic_plan<std::uint64_t>;
+using defrag_plan = basic_defrag_plan<std::uint64_t>;
 
 }  // namespace rackfit

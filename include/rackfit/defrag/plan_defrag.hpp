@@ -28,7 +28,7 @@ namespace rackfit {
 /// `unknown` if none was found within the budget.
 template <job_occupancy State, defrag_goal Goal = request,
           disruption_cost<typename State::job_id> Cost>
-[[nodiscard]] result<basic_plan<typename State::job_id>, refusal> plan_defrag(
+[[nodiscard]] result<basic_defrag_plan<typename State::job_id>, refusal> plan_defrag(
     const State& state, const Goal& goal, const Cost& cost, const defrag_options& options = {}) {
     if constexpr (std::same_as<Goal, consolidate>) {
         return detail::defrag::pursue(state, goal, cost, options);
@@ -41,7 +41,7 @@ template <job_occupancy State, defrag_goal Goal = request,
 
 /// `plan_defrag` with the costs that the jobs state.
 template <job_occupancy State, defrag_goal Goal = request>
-[[nodiscard]] result<basic_plan<typename State::job_id>, refusal> plan_defrag(
+[[nodiscard]] result<basic_defrag_plan<typename State::job_id>, refusal> plan_defrag(
     const State& state, const Goal& goal, const defrag_options& options = {}) {
     return plan_defrag(state, goal, stated_cost{}, options);
 }

@@ -60,19 +60,23 @@ void for_each_node(const placement& placed, Visit visit) {
     for (const node_id node : placed.spares) visit(node);
 }
 
-/// The nodes that `for_each_node` visits, role by role.
+}  // namespace detail
+
+/// The ranks that are not vacant and then the spares, role by role.
 [[nodiscard]] inline std::vector<node_id> all_nodes(std::span<const placement> roles) {
     std::size_t count = 0;
-    for (const placement& role : roles) for_each_node(role, [&](node_id /*node*/) { ++count; });
+    for (const placement& role : roles)
+        detail::for_each_node(role, [&](node_id /*node*/) { ++count; });
     std::vector<node_id> nodes(count);
     node_id* next = nodes.data();
-    for (const placement& role : roles) for_each_node(role, [&](node_id node) { *next++ = node; });
+    for (const placement& role : roles)
+        detail::for_each_node(role, [&](node_id node) { *next++ = node; });
     return nodes;
 }
 
+/// The same for one role.
 [[nodiscard]] inline std::vector<node_id> all_nodes(const placement& placed) {
     return all_nodes({&placed, 1});
 }
 
-}  // namespace detail
 }  // namespace rackfit

@@ -28,7 +28,7 @@ struct node_capacity {
     std::uint32_t gpus = 0;
     std::int64_t cpu = 0;
     std::int64_t memory = 0;
-    std::vector<resource> other{};
+    std::vector<resource> resources{};
 
     friend bool operator==(const node_capacity&, const node_capacity&) = default;
 };
@@ -39,7 +39,7 @@ struct portion {
     std::uint32_t gpu_share = whole_gpu;  ///< Of each of them.
     std::int64_t cpu = 0;
     std::int64_t memory = 0;
-    std::vector<resource> other{};
+    std::vector<resource> resources{};
 
     friend bool operator==(const portion&, const portion&) = default;
 };
@@ -49,7 +49,7 @@ struct node_room {
     small_vector<std::uint16_t, 8> gpus{};  ///< The free share of each.
     std::int64_t cpu = 0;
     std::int64_t memory = 0;
-    std::vector<resource> other{};
+    std::vector<resource> resources{};
 
     [[nodiscard]] std::uint32_t gpu_total() const noexcept {
         std::uint32_t total = 0;

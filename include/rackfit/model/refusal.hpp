@@ -64,6 +64,9 @@ public:
         return describe([&](const near_miss& miss) { return named.path_name(miss.domain); });
     }
 
+    /// So that a function that returns any `result` can pass a refusal on.
+    operator error() const { return {status_, message()}; }
+
     template <class Traits>
     friend auto& operator<<(std::basic_ostream<char, Traits>& out, const refusal& refused) {
         return out << refused.message();
@@ -91,9 +94,12 @@ private:
     [[nodiscard]] std::string describe(NameOf name_of) const {
         if (!shortfall_) return note_;
         const rackfit::shortfall& missing = *shortfall_;
-        std::string sentence = detail::text(
-            missing.slices_fit, " of ",
-            detail::counted(missing.slices_wanted, missing.slice == 1 ? "node" : "slice"), " fit");
+        const char* const unit = missing.slice == 1 ? "node" : "slice";
+        std::string sentence =
+            missing.slices_wanted == 1 && missing.slices_fit == 0
+                ? detail::text("the ", unit, " does not fit")
+                : detail::text(missing.slices_fit, " of ",
+                               detail::counted(missing.slices_wanted, unit), " fit");
         if (missing.nearest) {
             sentence +=
                 detail::text("; ", missing.nearest->level, " ", name_of(*missing.nearest), " is ",

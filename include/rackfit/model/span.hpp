@@ -18,7 +18,7 @@ namespace rackfit {
 
 /// How many domains the nodes touch at each level above the nodes, the widest first.
 template <node_input Nodes>
-[[nodiscard]] std::vector<std::uint32_t> span(const tree& shape, const Nodes& nodes) {
+[[nodiscard]] std::vector<std::uint32_t> span_of(const tree& shape, const Nodes& nodes) {
     std::vector<std::uint32_t> counts;
     for (const level_id level : shape.levels()) {
         if (level == shape.node_level()) break;

@@ -29,8 +29,11 @@ struct batch {
 
     std::int64_t value = 0;
 
-    /// No choice of the jobs is worth more. It equals `value` unless the budget ran out.
+    /// No choice of the jobs is worth more.
     std::int64_t upper_bound = 0;
+
+    /// The value meets the bound, as it does unless the budget ran out.
+    bool optimal = true;
 };
 
 namespace detail {
@@ -54,12 +57,13 @@ namespace detail {
 /// holds treat each as lasting as long as the longest.
 ///
 /// It starts from the greedy answer, by value for each node, and improves that until it is proved
-/// or the budget runs out. Commit the jobs in any order. `options.order` is not used.
+/// or the budget runs out. Commit the jobs in any order.
 ///
 /// \return The batch, which may start no job; or `invalid`.
 template <occupancy State>
 [[nodiscard]] result<batch> place_batch(const State& state, const std::vector<waiting_job>& waiting,
                                         const place_options& options = {}) {
+    if (!options.order.empty()) return detail::invalid("order: a batch takes none");
     if (waiting.size() > max_roles) return detail::invalid("jobs: a batch has at most ", max_roles);
     request longest = detail::longest_of({});
     detail::selections known;
@@ -90,7 +94,8 @@ template <occupancy State>
     detail::meter work{options.budget};
     detail::batch_search search{offer, bids};
     search.run(work);
-    batch chosen{std::vector<role_list>(waiting.size()), search.value(), search.upper_bound()};
+    batch chosen{std::vector<role_list>(waiting.size()), search.value(), search.upper_bound(),
+                 search.value() == search.upper_bound()};
     auto nodes = search.nodes().begin();
     for (const std::uint32_t number : search.winners()) {
         for (std::size_t role = 0; role < requests[number].size(); ++role) {

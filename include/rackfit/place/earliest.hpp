@@ -20,7 +20,7 @@ struct forecast : proposal {
 /// That of a portion keeps its whole node. When the time comes, place and commit the job under the
 /// hold's name, and release the hold.
 [[nodiscard]] inline hold hold_for(std::string name, const forecast& planned) {
-    return {std::move(name), detail::all_nodes(planned), planned.during};
+    return {std::move(name), all_nodes(planned), planned.during};
 }
 
 /// Finds the first time, from `options.now` on, at which a request fits for all of its duration,

@@ -20,7 +20,7 @@ struct gang_forecast {
 };
 
 [[nodiscard]] inline hold hold_for(std::string name, const gang_forecast& planned) {
-    return {std::move(name), detail::all_nodes(planned.roles), planned.during};
+    return {std::move(name), all_nodes(planned.roles), planned.during};
 }
 
 /// `earliest` for a gang, which lasts as long as its longest role.
@@ -51,7 +51,7 @@ template <job_occupancy State, std::same_as<gang> Gang>
         return verdict == detail::fit::yes;
     });
 
-    auto roles = place_gang(view, wanted, {.order = options.order, .budget = options.budget});
+    auto roles = place(view, wanted, {.order = options.order, .budget = options.budget});
     if (!stay && (roles || !is_proved)) return detail::no_time_found();
     if (!roles) return roles.error();
     return gang_forecast{std::move(*roles), *stay, is_proved};

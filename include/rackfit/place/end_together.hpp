@@ -18,7 +18,7 @@
 #include <rackfit/core/small_vector.hpp>
 #include <rackfit/model/concepts.hpp>
 #include <rackfit/model/detail/rules.hpp>
-#include <rackfit/model/detail/timing.hpp>
+#include <rackfit/model/expected_stay.hpp>
 #include <rackfit/place/detail/allocator.hpp>
 #include <rackfit/place/policy.hpp>
 
@@ -98,7 +98,7 @@ private:
         neighbour all{0, 0, true};
         const auto add = [&](const auto& job) {
             // Estimates err, so a job that is nearly due, or overdue, is given a quarter more.
-            const period stay = detail::expected_stay(job);
+            const period stay = rackfit::expected_stay(job);
             all.left = std::max({all.left, stay.until - stay_.from, (stay.until - stay.from) / 4});
             all.is_movable = all.is_movable && job.terms.movable;
         };

@@ -68,7 +68,7 @@ template <occupancy State>
     role_list grown = roles;
     grown[role] = *alone;
     // A role that borrows may have been offered a spare of another.
-    if (!detail::broken_bond(shape, grown) && !detail::repeated_node(detail::all_nodes(grown)))
+    if (!detail::broken_bond(shape, grown) && !detail::repeated_node(all_nodes(grown)))
         return alone;
 
     const auto allowed = detail::access_for(state, wanted, options.hold, options.now);
@@ -76,7 +76,7 @@ template <occupancy State>
     proposal bonded{roles[role], false};
     const detail::fit verdict = detail::grow_within_bonds(
         shape, roles, role, *rule,
-        detail::eligible_nodes(state, wanted, *allowed, detail::all_nodes(bonded)), work, &bonded);
+        detail::eligible_nodes(state, wanted, *allowed, all_nodes(bonded)), work, &bonded);
     if (verdict == detail::fit::yes) return bonded;
     if (detail::grow_within_bonds(shape, roles, role, *rule,
                                   detail::selected_nodes(state, wanted.selector),

@@ -95,9 +95,9 @@ private:
         };
         limit(room.cpu, wanted.cpu);
         limit(room.memory, wanted.memory);
-        for (const resource& each : wanted.other) {
-            const auto has = std::ranges::find(room.other, each.name, &resource::name);
-            limit(has == room.other.end() ? 0 : has->amount, each.amount);
+        for (const resource& each : wanted.resources) {
+            const auto has = std::ranges::find(room.resources, each.name, &resource::name);
+            limit(has == room.resources.end() ? 0 : has->amount, each.amount);
         }
         return most;
     }

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <rackfit/core/budget.hpp>
@@ -13,11 +12,12 @@ namespace rackfit {
 
 struct place_options {
     /// The levels whose span matters most, first to last; the others follow, widest first. With
-    /// `{"rack"}` the job touches the fewest racks, even if they lie in more blocks.
+    /// `{"rack"}` the job touches the fewest racks, even if they lie in more blocks. It is
+    /// `invalid` for a gang, a batch or a portion, whose span is not proved least.
     std::vector<std::string> order{};
 
     /// The name of a hold whose nodes the job may use too. Give it to the commit as well.
-    std::string_view hold{};
+    std::string hold{};
 
     /// The time on the host's clock. Give it to the commit as well, as `job_terms::start`.
     std::optional<std::int64_t> now{};

@@ -7,10 +7,10 @@
 #include <rackfit/model/refusal.hpp>
 #include <rackfit/place/detail/attempt.hpp>
 #include <rackfit/place/detail/one_leaf.hpp>
+#include <rackfit/place/detail/place_portion.hpp>
 #include <rackfit/place/end_together.hpp>
 #include <rackfit/place/options.hpp>
 #include <rackfit/place/policy.hpp>
-#include <rackfit/place/portion.hpp>
 
 namespace rackfit {
 namespace detail {
@@ -20,7 +20,8 @@ template <occupancy State, placement_policy Policy>
 [[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
     const State& state, const request& wanted, const Policy& policy, const place_options& options) {
     if (wanted.portion) {
-        if constexpr (divisible_occupancy<State>) return place_portion(state, wanted, {}, options);
+        if constexpr (divisible_occupancy<State>)
+            return place_portion(state, wanted, tightest_portion{}, options);
         return invalid("portion: this state has no parts of nodes");
     }
     const auto rule = resolve(state.tree(), wanted);
@@ -39,7 +40,7 @@ template <occupancy State, placement_policy Policy>
 /// next, and so on; spares count. `policy` chooses among equals. Within a leaf the first free nodes
 /// are taken, and the ranks of any one domain are consecutive.
 ///
-/// A request with a `portion` goes to `place_portion`, with its default policy.
+/// A request with a `portion` has no span to choose among, and goes by `tightest_portion`.
 ///
 /// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time and
 /// allocates nothing. Other jobs take a pass over the leaves and, where the greedy answer cannot be
@@ -67,6 +68,19 @@ template <occupancy State, placement_policy Policy>
         }
     }
     return detail::place_anywhere(state, wanted, policy, options);
+}
+
+/// Finds a node, and GPUs on it, for a request that has a `portion`. It succeeds whenever some node
+/// has room.
+///
+/// The policy is shown every part-used node, and of a rack's free nodes the first of each run that
+/// are alike. O(racks + part-used nodes) candidates.
+template <divisible_occupancy State, class Policy>
+    requires(!placement_policy<Policy> && portion_policy<Policy>)
+[[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
+                                              const Policy& policy,
+                                              const place_options& options = {}) {
+    return detail::place_portion(state, wanted, policy, options);
 }
 
 /// `place` with the default policy: `end_together` if the request has a duration and the options

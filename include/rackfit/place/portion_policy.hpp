@@ -21,7 +21,7 @@ struct portion_candidate {
     gpu_mask gpus = 0;
     const node_room* before = nullptr;
     const node_room* after = nullptr;
-    bool is_part_used = false;
+    bool part_used = false;
     std::uint32_t rack_free = 0;  ///< The whole nodes that its NVLink domain has free.
 };
 
@@ -39,7 +39,7 @@ struct tightest_portion {
         for (gpu_mask gpus = each.gpus; gpus != 0; gpus &= gpus - 1) {
             left_where_used += each.after->gpus[detail::lowest_bit(gpus)];
         }
-        return std::tuple{each.is_part_used ? 0 : each.rack_free, each.after->gpu_total(),
+        return std::tuple{each.part_used ? 0 : each.rack_free, each.after->gpu_total(),
                           left_where_used, each.after->cpu, each.after->memory};
     }
 };

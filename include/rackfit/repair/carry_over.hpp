@@ -59,7 +59,7 @@ template <key JobId, labelled_tree Topology>
         } else {
             carried.cluster.release_hold(run.name);
             for (const JobId& id : run.history.stopped) {
-                if (state.find(id) != nullptr) carried.stopped.push_back(id);
+                if (state.find_job(id) != nullptr) carried.stopped.push_back(id);
             }
             carried.abandoned.push_back(std::move(run.name));
         }

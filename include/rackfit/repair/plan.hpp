@@ -28,18 +28,18 @@ struct slice_repair {
 /// What becomes of one damaged job.
 template <key JobId>
 struct basic_job_repair {
-    JobId id{};
+    JobId job{};
 
     /// `ok` if it can run again. Otherwise `blocked`, or `unknown` if a search for room ran out of
     /// budget; those of its slices that can be mended still are.
     rackfit::status status = status::ok;
 
-    role_list before{};
-    role_list after{};
+    role_list from{};
+    role_list to{};
     small_vector<slice_repair, 1> slices{};
 
     /// Why it is not `ok`.
-    std::string reason{};
+    std::string message{};
 
     friend bool operator==(const basic_job_repair&, const basic_job_repair&) = default;
 };
@@ -54,10 +54,10 @@ struct basic_repair_plan {
     small_vector<basic_job_repair<JobId>, 1> repairs{};
 
     /// The borrowers that must stop, as they are now.
-    std::vector<basic_job<JobId>> evictions{};
+    std::vector<basic_job<JobId>> reclaimed_from{};
 
-    /// What the rung `defragment` does to sound jobs. The host carries these out after the
-    /// evictions, and before it restarts the damaged jobs.
+    /// What the rung `defrag` does to sound jobs. The host carries these out after it has
+    /// stopped those, and before it restarts the damaged jobs.
     std::vector<basic_step<JobId>> steps{};
 
     /// The time of those moves: `defrag_options::now`.

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <algorithm>
-#include <initializer_list>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/core/node_span.hpp>
 #include <rackfit/repair/commit.hpp>
 #include <rackfit/repair/damage.hpp>
 #include <rackfit/repair/detail/own_spare.hpp>
 #include <rackfit/repair/detail/planner.hpp>
+#include <rackfit/repair/spares.hpp>
 
 namespace rackfit {
 
@@ -27,18 +25,20 @@ namespace rackfit {
 /// budget allows; for more there is a local search, and `optimal` is true only if all are mended.
 ///
 /// **Cost.** Mending in place reads the damaged jobs and their racks only. A move takes a pass over
-/// the leaves, and a contest at most a quarter of the budget. Only the rung `defragment` copies the
+/// the leaves, and a contest at most a quarter of the budget. Only the rung `defrag` copies the
 /// cluster; `cost` prices its moves, as in `plan_defrag`.
 ///
 /// \return The plan, even if some jobs are `blocked` in it; `invalid` if a node does not exist.
-template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = stated_cost>
+template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost>
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
-    const basic_cluster<JobId, Topology>& state, std::span<const node_id> failed,
-    const repair_options& options = {}, const Cost& cost = {}) {
+    const basic_cluster<JobId, Topology>& state, node_span failed, const Cost& cost,
+    const repair_options& options = {}) {
+    if (auto valid = detail::validate(options); !valid) return valid.error();
     if (failed.size() == 1 && state.tree().nodes().contains(failed[0]) &&
-        options.rungs.contains(rung::spare) && detail::validate(options.defrag)) {
+        options.rungs.contains(rung::spare)) {
         const auto* const job = state.fetch_job_on(failed[0]);
-        if (const auto swap = job ? detail::find_own_spare(state, job->roles, failed[0]) : std::nullopt) {
+        if (const auto swap =
+                job ? detail::find_own_spare(state, job->roles, failed[0]) : std::nullopt) {
             return detail::plan_promotion(*job, *swap);
         }
     }
@@ -58,26 +58,36 @@ template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = state
     return plan;
 }
 
-template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = stated_cost>
+/// The same, with the costs that the jobs state.
+template <key JobId, labelled_tree Topology>
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
-    const basic_cluster<JobId, Topology>& state, std::initializer_list<node_id> failed,
-    const repair_options& options = {}, const Cost& cost = {}) {
-    return plan_repair(state, std::span{failed}, options, cost);
+    const basic_cluster<JobId, Topology>& state, node_span failed,
+    const repair_options& options = {}) {
+    return plan_repair(state, failed, stated_cost{}, options);
 }
 
 /// Plans the repair of the jobs that these slices belong to, as `damaged_slices` or `carry_over`
 /// gives them. Besides lost ranks, it brings strays home and moves slices that are misplaced. A job
 /// that has ended or been mended since is passed over.
-template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost = stated_cost>
+template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost>
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
     const basic_cluster<JobId, Topology>& state,
-    const std::vector<basic_damaged_slice<JobId>>& damaged, const repair_options& options = {},
-    const Cost& cost = {}) {
+    const std::vector<basic_damaged_slice<JobId>>& damaged, const Cost& cost,
+    const repair_options& options = {}) {
+    if (auto valid = detail::validate(options); !valid) return valid.error();
     std::vector<const basic_job<JobId>*> jobs;
     for (const auto& each : damaged) {
-        if (const auto* job = state.find(each.job)) jobs.push_back(job);
+        if (const auto* job = state.find_job(each.job)) jobs.push_back(job);
     }
     return detail::plan_for<basic_cluster<JobId, Topology>>({&state}, jobs, true, options, cost);
+}
+
+/// The same, with the costs that the jobs state.
+template <key JobId, labelled_tree Topology>
+[[nodiscard]] result<basic_repair_plan<JobId>> plan_repair(
+    const basic_cluster<JobId, Topology>& state,
+    const std::vector<basic_damaged_slice<JobId>>& damaged, const repair_options& options = {}) {
+    return plan_repair(state, damaged, stated_cost{}, options);
 }
 
 }  // namespace rackfit

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <iterator>
 #include <map>
 #include <span>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
+#include <rackfit/core/node_span.hpp>
 #include <rackfit/repair/detail/eligibility.hpp>
 
 namespace rackfit {
@@ -99,7 +99,7 @@ std::vector<basic_new_spare<JobId>> top_up(basic_cluster<JobId, Topology>& state
     std::vector<basic_new_spare<JobId>> added;
     auto changes = state.transaction();
     for (const auto& [priority, id] : keepers) {
-        const basic_job<JobId>& job = *state.find(id);
+        const basic_job<JobId>& job = *state.find_job(id);
         detail::overlay<cluster_type> nodes{{&state}};
         role_list roles = job.roles;
         const std::size_t before = added.size();
@@ -118,7 +118,7 @@ std::vector<basic_new_spare<JobId>> top_up(basic_cluster<JobId, Topology>& state
 /// job's again. It is `invalid` if a node does not exist.
 template <key JobId, labelled_tree Topology>
 result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topology>& state,
-                                                    std::span<const node_id> nodes) {
+                                                    node_span nodes) {
     auto changes = state.transaction();
     for (const node_id node : nodes) {
         if (auto done = state.set_down(node, false); !done) return done.error();
@@ -126,12 +126,6 @@ result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topolog
     auto added = top_up(state);
     changes.commit();
     return added;
-}
-
-template <key JobId, labelled_tree Topology>
-result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topology>& state,
-                                                    std::initializer_list<node_id> nodes) {
-    return restore(state, std::span{nodes});
 }
 
 /// The slices that have no spare left: the job has no sound one in their rack, and the rack's

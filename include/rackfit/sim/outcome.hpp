@@ -55,7 +55,7 @@ struct episode {
     std::uint64_t waiting = 0;  ///< The job that it made room for.
     std::vector<rackfit::job> running{};
     std::vector<node_id> down{};
-    rackfit::plan plan{};
+    rackfit::defrag_plan plan{};
 
     friend bool operator==(const episode&, const episode&) = default;
 };

@@ -12,9 +12,9 @@
 #include <variant>
 #include <vector>
 
-#include <rackfit/topology/detail/tree_maker.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
 #include <rackfit/core/result.hpp>
+#include <rackfit/topology/detail/tree_maker.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit {

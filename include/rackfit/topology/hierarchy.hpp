@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-
 namespace rackfit {
 
 /// One level of a topology.

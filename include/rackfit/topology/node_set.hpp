@@ -110,8 +110,12 @@ public:
     }
 
     /// Node `n` is bit `n % 64` of word `n / 64`. Bits beyond the last node must stay clear.
-    [[nodiscard]] std::span<std::uint64_t> words() noexcept { return {words_.data(), words_.size()}; }
-    [[nodiscard]] std::span<const std::uint64_t> words() const noexcept { return {words_.data(), words_.size()}; }
+    [[nodiscard]] std::span<std::uint64_t> words() noexcept {
+        return {words_.data(), words_.size()};
+    }
+    [[nodiscard]] std::span<const std::uint64_t> words() const noexcept {
+        return {words_.data(), words_.size()};
+    }
 
     friend bool operator==(const node_set&, const node_set&) = default;
 
@@ -149,7 +153,8 @@ private:
     template <class Operation>
     node_set& combine(const node_set& other, Operation operation) noexcept {
         RACKFIT_ASSERT(words_.size() == other.words_.size());
-        for (std::size_t at = 0; at < words_.size(); ++at) words_[at] = operation(words_[at], other.words_[at]);
+        for (std::size_t at = 0; at < words_.size(); ++at)
+            words_[at] = operation(words_[at], other.words_[at]);
         return *this;
     }
 

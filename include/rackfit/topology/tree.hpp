@@ -90,7 +90,8 @@ public:
     /// True for a domain that stands in for one that nobody reported. It holds one child, since
     /// nodes that lack a label are not known to be near each other.
     [[nodiscard]] bool is_unknown(domain_id domain) const noexcept {
-        return !is_node(domain) && (unknown_[to_index(domain) / 32] >> to_index(domain) % 32 & 1U) != 0;
+        return !is_node(domain) &&
+               (unknown_[to_index(domain) / 32] >> to_index(domain) % 32 & 1U) != 0;
     }
 
     [[nodiscard]] bool has_unknown_domains() const noexcept { return has_unknown_; }

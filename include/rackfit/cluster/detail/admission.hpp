@@ -65,27 +65,44 @@ template <indexed_occupancy State>
     return state.index().are_free(ranks) ? ranks : patch{};
 }
 
-/// Any other commit to one leaf, settled in one pass: free nodes of one leaf, in ascending order
-/// with the spares last. False means only that the full checks must decide.
+/// How many of a role's nodes in a row, spares last, need only share a leaf for it to be in shape:
+/// all of them, or each slice. 0 if the request is not valid, or asks more than that.
+[[nodiscard]] inline std::uint32_t run_in_one_leaf(const tree& shape, const request& wanted) {
+    if (is_plain(wanted) && wanted.spares == 0 && !wanted.spread && !wanted.borrow) {
+        return shape.slice_level() != shape.node_level() && validate_sizes(wanted) ? wanted.slice
+                                                                                   : 0;
+    }
+    return wanted.bonds.empty() ? need_in_one_leaf(shape, wanted) : 0;
+}
+
+/// Most other commits, settled in one pass: free nodes in ascending order, in runs that each share
+/// a leaf. False means only that the full checks must decide.
 template <indexed_occupancy State>
 [[nodiscard]] bool is_plainly_admissible(const State& state, const placement& placed) {
     const tree& shape = state.tree();
-    const std::uint32_t need = need_in_one_leaf(shape, placed.request);
-    if (need == 0 || placed.nodes.size() != placed.request.nodes || placed.gpus != 0 ||
-        placed.nodes.size() + placed.spares.size() != need || !placed.request.bonds.empty() ||
-        !shape.nodes().contains(placed.nodes[0])) {
+    const request& wanted = placed.request;
+    const std::uint32_t run = run_in_one_leaf(shape, wanted);
+    if (run == 0 || placed.nodes.size() != wanted.nodes || placed.gpus != 0 ||
+        placed.spares.size() != (wanted.spares == 0 ? 0 : run - wanted.nodes)) {
         return false;
     }
-    node_range allowed = shape.nodes(shape.leaf_of(placed.nodes[0]));
+    node_range allowed = shape.nodes();
+    std::uint32_t left_in_run = 0;
     const auto is_next = [&](node_id node) {
+        if (left_in_run == 0) allowed = {allowed.first(), shape.nodes().last()};
         if (!allowed.contains(node) || !state.is_free(node)) return false;
-        allowed = {to_index(node) + 1, allowed.last()};
+        allowed = {to_index(node) + 1,
+                   left_in_run == 0 ? shape.nodes(shape.leaf_of(node)).last() : allowed.last()};
+        left_in_run = (left_in_run == 0 ? run : left_in_run) - 1;
         return true;
     };
-    for (const node_id node : placed.nodes) {
-        if (!is_next(node)) return false;
+    for (const auto nodes :
+         {std::span<const node_id>{placed.nodes}, std::span<const node_id>{placed.spares}}) {
+        for (const node_id node : nodes) {
+            if (!is_next(node)) return false;
+        }
     }
-    return placed.spares.empty() || std::ranges::all_of(placed.spares, is_next);
+    return true;
 }
 
 /// The usual repair, which needs no other check: all that changes is that one rank of a plain role

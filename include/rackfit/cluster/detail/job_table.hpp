@@ -87,8 +87,8 @@ public:
         return entries_[slot].full.get_or_make([&] { return in_full(slot); });
     }
 
-    /// `at`, for a caller that will read all of the job and then look it up again. Asking for all that
-    /// at once makes it one wait for memory, and not three.
+    /// `at`, for a caller that will read all of the job and then look it up again. Asking for all
+    /// that at once makes it one wait for memory, and not three.
     [[nodiscard]] const basic_job<JobId>& fetch(std::uint32_t slot) const {
         index_.expect(hash(entries_[slot].id));
         const basic_job<JobId>& job = at(slot);

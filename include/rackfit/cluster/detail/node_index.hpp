@@ -136,9 +136,12 @@ private:
     }
 
     /// A node counts under the first of its causes. `changing` are about to gain or lose this one.
-    void reattribute(node_flag flag, std::uint32_t word, std::uint64_t changing, bool is_gained) noexcept {
+    void reattribute(node_flag flag, std::uint32_t word, std::uint64_t changing,
+                     bool is_gained) noexcept {
         const auto own = static_cast<std::size_t>(flag);
-        const auto count = [&](std::uint64_t nodes) { return is_gained ? count_bits(nodes) : 0 - count_bits(nodes); };
+        const auto count = [&](std::uint64_t nodes) {
+            return is_gained ? count_bits(nodes) : 0 - count_bits(nodes);
+        };
         for (std::size_t cause = 0; cause < own; ++cause) changing &= ~planes_[cause].words()[word];
         causes_[own] += count(changing);
         for (std::size_t cause = own + 1; cause < cause_count; ++cause) {

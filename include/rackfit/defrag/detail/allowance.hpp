@@ -28,10 +28,10 @@ public:
             debit(each.owner, each.cost);
             counted.insert(each.job);
         }
-        if (!limits_.period) return;
+        if (!limits_.window) return;
         for (const auto& job : state.jobs()) {
             const auto& last = job.terms.last_move;
-            if (last && options.now - last->time < *limits_.period && !counted.contains(job.id)) {
+            if (last && options.now - last->time < *limits_.window && !counted.contains(job.id)) {
                 debit(job.terms.owner, last->cost);
             }
         }

@@ -26,7 +26,7 @@ public:
     using job_id = typename State::job_id;
 
     /// The arguments must outlive it. `own_hold` may be null.
-    replay(const State& state, const basic_plan<job_id>& plan, const hold* own_hold)
+    replay(const State& state, const basic_defrag_plan<job_id>& plan, const hold* own_hold)
         : state_{&state},
           plan_{&plan},
           access_{.own_hold = own_hold},
@@ -300,7 +300,7 @@ private:
     }
 
     const State* state_;
-    const basic_plan<job_id>* plan_;
+    const basic_defrag_plan<job_id>* plan_;
     access access_;
     node_set touched_;
     std::unordered_map<job_id, track> tracks_;

@@ -18,7 +18,7 @@ template <key JobId>
 [[nodiscard]] result<> check_permitted(const basic_step<JobId>& step, const job_terms& terms,
                                        const defrag_options& options) {
     const auto job = [&] { return text("job ", quote(step.job)); };
-    if (step.kind != step_kind::evict && !options.migrate)
+    if (step.kind != step_kind::evict && options.evict_only)
         return invalid(job(), " may not be moved");
     if (step.kind == step_kind::evict &&
         !(options.evict_below && terms.priority < *options.evict_below)) {
@@ -33,7 +33,7 @@ template <key JobId>
 /// The limits on moves, cost and owners. One that earlier moves have overdrawn allows no more.
 template <job_occupancy State>
 [[nodiscard]] result<> check_totals(const State& state,
-                                    const basic_plan<typename State::job_id>& plan,
+                                    const basic_defrag_plan<typename State::job_id>& plan,
                                     const replay<State>& played, const defrag_options& options) {
     const disruption_limits& limits = options.limits;
     std::uint32_t moves = 0;
@@ -41,7 +41,7 @@ template <job_occupancy State>
     std::map<std::string, std::uint32_t> by_owner;
     for (const auto& job : state.jobs()) {
         const auto& last = job.terms.last_move;
-        if (!limits.period || !last || options.now - last->time >= *limits.period) continue;
+        if (!limits.window || !last || options.now - last->time >= *limits.window) continue;
         ++moves;
         ++by_owner[job.terms.owner];
         cost += last->cost;
@@ -64,7 +64,7 @@ template <job_occupancy State>
 
 /// In each wave, an owner's jobs that are disturbed: those that have a step, or are stopped.
 template <job_occupancy State>
-[[nodiscard]] result<> check_at_once(const basic_plan<typename State::job_id>& plan,
+[[nodiscard]] result<> check_at_once(const basic_defrag_plan<typename State::job_id>& plan,
                                      const replay<State>& played, std::uint32_t limit) {
     std::map<std::string, std::uint32_t> disturbed;
     std::vector<std::string> back_after_wave;

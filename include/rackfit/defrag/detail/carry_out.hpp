@@ -21,7 +21,8 @@ namespace rackfit::detail::defrag {
 /// Holds the target and the destinations, but for nodes that are held already. A plan that checks
 /// out has such nodes only where it drains them, or where a job stays on them.
 template <class Cluster>
-[[nodiscard]] result<> hold_for(Cluster& cluster, const basic_plan<typename Cluster::job_id>& plan,
+[[nodiscard]] result<> hold_for(Cluster& cluster,
+                                const basic_defrag_plan<typename Cluster::job_id>& plan,
                                 const std::string& name) {
     std::vector<node_id> nodes = plan.drained;
     const auto add = [&](const placement& role) {
@@ -45,7 +46,7 @@ template <class Cluster>
 [[nodiscard]] result<> apply_step(Cluster& cluster,
                                   const basic_step<typename Cluster::job_id>& step,
                                   const std::string& hold_name, std::int64_t now) {
-    const auto* job = cluster.find(step.job);
+    const auto* job = cluster.find_job(step.job);
     if (job == nullptr) return {};
     if (job->roles != step.from) return conflict("job ", quote(step.job), " has changed");
     if (step.kind == step_kind::evict) {
@@ -56,7 +57,8 @@ template <class Cluster>
     const bool has_paid = step.kind == step_kind::resume && terms.last_move;
     terms.last_move = {now, has_paid ? terms.last_move->cost : step.cost};
     if (terms.checkpoint) terms.checkpoint = now;
-    if (auto moved = cluster.reassign(step.job, step.to, {.hold = hold_name}); !moved) return moved;
+    if (auto moved = cluster.reassign(step.job, step.to, {.hold = std::string{hold_name}}); !moved)
+        return moved;
     return cluster.set_terms(step.job, std::move(terms));
 }
 
@@ -64,7 +66,7 @@ template <class Cluster>
 /// open.
 template <class Cluster>
 [[nodiscard]] result<> reach_target(
-    Cluster& cluster, const basic_plan<typename Cluster::job_id>& plan,
+    Cluster& cluster, const basic_defrag_plan<typename Cluster::job_id>& plan,
     const std::string& hold_name,
     const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
     const std::size_t roles = plan.is_gang ? plan.placements.size() : 1;
@@ -75,7 +77,7 @@ template <class Cluster>
     for (std::size_t at = 0; at < arrivals.size(); ++at) {
         auto started =
             cluster.commit(arrivals[at].id, std::span{plan.placements}.subspan(at, roles),
-                           arrivals[at].terms, {.hold = hold_name});
+                           arrivals[at].terms, {.hold = std::string{hold_name}});
         if (!started) return started;
     }
     for (const node_id node : plan.drained) {
@@ -87,7 +89,7 @@ template <class Cluster>
 
 /// Takes steps out of a plan, as if they were done.
 template <key JobId, std::predicate<const basic_step<JobId>&> IsDone>
-void strike_steps(basic_plan<JobId>& plan, IsDone is_done) {
+void strike_steps(basic_defrag_plan<JobId>& plan, IsDone is_done) {
     // For each old step, the new ones that stand for it: itself, or those that it waited for.
     std::vector<std::vector<std::uint32_t>> heirs;
     std::vector<basic_step<JobId>> left;
@@ -111,7 +113,7 @@ void strike_steps(basic_plan<JobId>& plan, IsDone is_done) {
 /// Forgets the jobs that have ended: their nodes are free without any step.
 template <class Cluster>
 void strike_ended(const Cluster& cluster, basic_execution<typename Cluster::job_id>& run) {
-    const auto has_ended = [&](const auto& id) { return cluster.find(id) == nullptr; };
+    const auto has_ended = [&](const auto& id) { return cluster.find_job(id) == nullptr; };
     strike_steps(run.rest, [&](const auto& step) { return has_ended(step.job); });
     std::erase_if(run.history.stopped, has_ended);
 }
@@ -133,8 +135,8 @@ void note_setback(basic_execution<JobId>& run, const basic_step<JobId>& step, st
     if (how == step_outcome::failed) {
         for_each_arrival(step.from, step.to, [&](node_id node) { past.avoided.push_back(node); });
     }
-    if (past.avoided.size() == before) past.spared.push_back(step.job);
-    run.is_derailed = true;
+    if (past.avoided.size() == before) past.exempt.push_back(step.job);
+    run.derailed = true;
 }
 
 }  // namespace rackfit::detail::defrag

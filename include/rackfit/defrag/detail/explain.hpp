@@ -10,7 +10,7 @@
 
 #include <rackfit/defrag/detail/planner.hpp>
 #include <rackfit/place/detail/explain.hpp>
-#include <rackfit/place/portion.hpp>
+#include <rackfit/place/detail/place_portion.hpp>
 
 namespace rackfit::detail::defrag {
 
@@ -106,7 +106,7 @@ template <job_occupancy State>
     if constexpr (divisible_occupancy<State>) {
         for (const demand& each : target.demands) {
             if (!each.wanted.portion) continue;
-            if (auto alone = place_portion(state, each.wanted);
+            if (auto alone = place_portion(state, each.wanted, tightest_portion{}, {});
                 alone.status() == status::impossible)
                 return alone.error();
         }

@@ -120,7 +120,7 @@ inline void run_solver(search& shared, const defrag_options& options) {
 
 /// Makes the plan for a choice. Nothing if the limit on an owner's jobs at once allows no order.
 template <job_occupancy State>
-[[nodiscard]] std::optional<basic_plan<typename State::job_id>> write_plan(
+[[nodiscard]] std::optional<basic_defrag_plan<typename State::job_id>> write_plan(
     survey<State>& seen, const verdict& decided, const defrag_options& options) {
     const problem& given = seen.given();
     settlement settled = settler{given, *decided.lifted}.run();
@@ -149,10 +149,10 @@ template <job_occupancy State>
         sequencer{*given.shape, changes, options.limits.per_owner_at_once.value_or(0)}.run();
     if (!order) return std::nullopt;
 
-    basic_plan<typename State::job_id> made{.placements = std::move(settled.placements),
-                                            .is_gang = given.is_gang,
-                                            .lower_bound = decided.bound,
-                                            .time = options.now};
+    basic_defrag_plan<typename State::job_id> made{.placements = std::move(settled.placements),
+                                                   .is_gang = given.is_gang,
+                                                   .lower_bound = decided.bound,
+                                                   .time = options.now};
     for (const auto& payer : payers) made.cost += payer.second;
     made.optimal = made.cost == made.lower_bound;
     made.steps.reserve(order->size());

@@ -17,7 +17,7 @@
 namespace rackfit::detail::defrag {
 
 template <job_occupancy State>
-using plan_result = result<basic_plan<typename State::job_id>, refusal>;
+using plan_result = result<basic_defrag_plan<typename State::job_id>, refusal>;
 
 [[nodiscard]] inline error out_of_work(std::int64_t bound) {
     return {status::unknown,
@@ -126,7 +126,7 @@ template <job_occupancy State, disruption_cost<typename State::job_id> Cost>
         return invalid("slice: must be 1 to ", max_nodes);
     if (auto valid = validate(options); !valid) return valid.error();
     options.evict_below.reset();
-    options.limits.period = options.limits.period.value_or(hour);
+    options.limits.window = options.limits.window.value_or(hour);
     const aim<typename State::job_id> nothing;
     survey seen{state, nothing, options};
     if (auto read = seen.read_jobs(cost); !read) return read.error();
@@ -137,7 +137,8 @@ template <job_occupancy State, disruption_cost<typename State::job_id> Cost>
         verdict decided = tried.run(work);
         const bool is_greatest = tried.is_greatest() && !is_direct;
         if (tried.gain() == 0) {
-            return basic_plan<typename State::job_id>{.optimal = is_greatest, .time = options.now};
+            return basic_defrag_plan<typename State::job_id>{.optimal = is_greatest,
+                                                             .time = options.now};
         }
         if (is_direct) decided.bound = 0;
         auto made = write_plan(seen, decided, options);
@@ -148,7 +149,7 @@ template <job_occupancy State, disruption_cost<typename State::job_id> Cost>
         made->optimal = made->optimal && is_greatest;
         return std::move(*made);
     }
-    return basic_plan<typename State::job_id>{.optimal = false, .time = options.now};
+    return basic_defrag_plan<typename State::job_id>{.optimal = false, .time = options.now};
 }
 
 }  // namespace rackfit::detail::defrag

@@ -113,8 +113,8 @@ public:
         if (!job.terms.movable) return "is pinned";
         if (last && excess(options_->now, last->time) < options_->limits.cooldown)
             return "was moved lately";
-        if (std::ranges::count(aim_->past.spared, job.id) > 0) return "has declined";
-        if (!options_->migrate && !may_evict(job)) return "may not be evicted";
+        if (std::ranges::count(aim_->past.exempt, job.id) > 0) return "has declined";
+        if (options_->evict_only && !may_evict(job)) return "may not be evicted";
         return touches(job, anchors_) ? "is the one that needs the room" : nullptr;
     }
 
@@ -180,7 +180,7 @@ private:
         action_set may;
         if (!touches(job, drained_)) may.insert(action::stay);
         if (pinned_because(job) != nullptr) return may;
-        if (options_->migrate) may.insert(action::move);
+        if (!options_->evict_only) may.insert(action::move);
         if (may_evict(job)) may.insert(action::evict);
         return may;
     }

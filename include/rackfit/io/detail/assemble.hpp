@@ -168,7 +168,7 @@ private:
 
     void add_job(const job_report& job) {
         JobId id = id_of(job);
-        if (cluster_->find(id) != nullptr) return;
+        if (cluster_->find_job(id) != nullptr) return;
         std::vector<node_id> nodes = finder_.find(job.nodes);
         if (keep_untaken(nodes)) sharers_.push_back(job.id);
         if (nodes.empty()) return;
@@ -202,7 +202,7 @@ private:
     void add_unnamed_work() {
         JobId id{};
         if constexpr (!std::integral<JobId>) id = "allocated";
-        if (const auto* earlier = busy_.empty() ? nullptr : cluster_->find(id)) {
+        if (const auto* earlier = busy_.empty() ? nullptr : cluster_->find_job(id)) {
             rackfit::detail::for_each_node(earlier->roles.front(),
                                            [&](node_id node) { busy_.push_back(node); });
             cluster_->release(id);

@@ -77,8 +77,8 @@ template <saved_id JobId>
 }
 
 template <saved_id JobId>
-[[nodiscard]] basic_plan<JobId> read_plan(record& members, const topology& named) {
-    basic_plan<JobId> plan;
+[[nodiscard]] basic_defrag_plan<JobId> read_plan(record& members, const topology& named) {
+    basic_defrag_plan<JobId> plan;
     members["steps"].for_each([&](const field& each) {
         plan.steps.push_back(read_step<JobId>(each, plan.steps.size(), named));
         plan.cost += plan.steps.back().cost;
@@ -104,7 +104,7 @@ template <saved_id JobId>
 }
 
 template <saved_id JobId>
-void write_plan(json& object, const basic_plan<JobId>& plan, const topology& named) {
+void write_plan(json& object, const basic_defrag_plan<JobId>& plan, const topology& named) {
     json& steps = object["steps"] = json::array();
     for (const auto& step : plan.steps) steps.push_back(write_step(step, named));
     for (const placement& target : plan.placements) {
@@ -128,7 +128,7 @@ template <saved_id JobId>
     };
     basic_history<JobId> past;
     members.read("stopped", past.stopped, read_ids);
-    members.read("exempt", past.spared, read_ids);
+    members.read("exempt", past.exempt, read_ids);
     members.read("avoided", past.avoided, read_nodes, std::cref(named));
     if (const auto list = members.find("paid")) {
         list->for_each([&](const field& each) {
@@ -144,7 +144,7 @@ template <saved_id JobId>
 template <saved_id JobId>
 void write_history(json& object, const basic_history<JobId>& past, const topology& named) {
     for (const JobId& id : past.stopped) object["stopped"].push_back(text(id));
-    for (const JobId& id : past.spared) object["exempt"].push_back(text(id));
+    for (const JobId& id : past.exempt) object["exempt"].push_back(text(id));
     if (!past.avoided.empty()) object["avoided"] = write_nodes(past.avoided, named);
     for (const auto& each : past.paid) {
         put(object["paid"].emplace_back(json{{"id", text(each.job)}, {"cost", each.cost}}), "owner",
@@ -164,7 +164,7 @@ template <saved_id JobId>
         }
         all.push_back(
             {name.string(), read_plan<JobId>(members, named), read_history<JobId>(members, named)});
-        members.read("derailed", all.back().is_derailed, &field::flag);
+        members.read("derailed", all.back().derailed, &field::flag);
         members.finish();
     });
     return all;
@@ -175,7 +175,7 @@ template <saved_id JobId>
     json object{{"name", run.name}};
     write_plan(object, run.rest, named);
     write_history(object, run.history, named);
-    put(object, "derailed", run.is_derailed);
+    put(object, "derailed", run.derailed);
     return object;
 }
 

@@ -21,7 +21,7 @@ template <class Amounts>
     members.read("memory", read.memory, &field::whole, 0, max_resource_amount);
     if (const auto other = members.find("resources")) {
         other->for_each_member([&](const std::string& name, const field& amount) {
-            read.other.push_back({name, amount.whole(0, max_resource_amount)});
+            read.resources.push_back({name, amount.whole(0, max_resource_amount)});
         });
     }
     return read;
@@ -33,7 +33,7 @@ template <class Amounts>
     put(object, "gpus", given.gpus);
     put(object, "cpu", given.cpu);
     put(object, "memory", given.memory);
-    for (const resource& each : given.other) object["resources"][each.name] = each.amount;
+    for (const resource& each : given.resources) object["resources"][each.name] = each.amount;
     return object;
 }
 

@@ -12,7 +12,7 @@
 
 #include <rackfit/core/result.hpp>
 #include <rackfit/model/concepts.hpp>
-#include <rackfit/model/detail/timing.hpp>
+#include <rackfit/model/expected_stay.hpp>
 
 namespace rackfit::detail {
 
@@ -52,7 +52,8 @@ struct access {
         };
         if (calendar.empty()) return own_hold != nullptr && has(*own_hold);
         bool is_barred = false;
-        for (const hold& each : calendar) is_barred = is_barred || (is_barred_by(each) && has(each));
+        for (const hold& each : calendar)
+            is_barred = is_barred || (is_barred_by(each) && has(each));
         return !is_barred;
     }
 };
@@ -70,9 +71,10 @@ template <occupancy State>
 [[nodiscard]] access access_during(const State& state, period stay, const hold* own = nullptr) {
     const auto is_timed = [](const hold& each) { return each.during != period{}; };
     const std::span<const hold> all = holds_of(state);
-    return {.own_hold = own,
-            .calendar = std::any_of(all.begin(), all.end(), is_timed) ? all : std::span<const hold>{},
-            .stay = stay};
+    return {
+        .own_hold = own,
+        .calendar = std::any_of(all.begin(), all.end(), is_timed) ? all : std::span<const hold>{},
+        .stay = stay};
 }
 
 template <occupancy State>

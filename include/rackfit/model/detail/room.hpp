@@ -16,7 +16,8 @@
 namespace rackfit::detail {
 
 /// The place of the first resource of this name, or the size of the list.
-[[nodiscard]] inline std::size_t find_resource(const std::vector<resource>& list, std::string_view name) noexcept {
+[[nodiscard]] inline std::size_t find_resource(const std::vector<resource>& list,
+                                               std::string_view name) noexcept {
     std::size_t at = 0;
     while (at < list.size() && list[at].name != name) ++at;
     return at;
@@ -31,11 +32,11 @@ template <class Amounts>
     if (!is_amount(given.cpu)) return invalid(field, ".cpu: must be 0 to ", max_resource_amount);
     if (!is_amount(given.memory))
         return invalid(field, ".memory: must be 0 to ", max_resource_amount);
-    if (given.other.size() > max_resources)
+    if (given.resources.size() > max_resources)
         return invalid(field, ".resources: at most ", max_resources, " resources");
-    for (const resource& each : given.other) {
+    for (const resource& each : given.resources) {
         if (!is_amount(each.amount) ||
-            &given.other[find_resource(given.other, each.name)] != &each) {
+            &given.resources[find_resource(given.resources, each.name)] != &each) {
             return invalid(field, ".resources: ", quote(each.name), " must be given once, as 0 to ",
                            max_resource_amount);
         }
@@ -51,14 +52,14 @@ template <class Amounts>
     if (wanted.gpus == 0 && wanted.gpu_share != whole_gpu)
         return invalid("portion.gpu_share: it needs gpus");
     if (wanted.gpus > 0 || wanted.cpu > 0 || wanted.memory > 0) return {};
-    for (const resource& each : wanted.other) {
+    for (const resource& each : wanted.resources) {
         if (each.amount > 0) return {};
     }
     return invalid("portion: it asks for nothing");
 }
 
 [[nodiscard]] inline node_room whole_room(const node_capacity& has) {
-    node_room room{.cpu = has.cpu, .memory = has.memory, .other = has.other};
+    node_room room{.cpu = has.cpu, .memory = has.memory, .resources = has.resources};
     for (std::uint32_t gpu = 0; gpu < has.gpus; ++gpu) room.gpus.push_back(whole_gpu);
     return room;
 }
@@ -68,9 +69,10 @@ template <class Amounts>
                                                              const portion& wanted) noexcept {
     if (room.cpu < wanted.cpu) return "cpu";
     if (room.memory < wanted.memory) return "memory";
-    for (const resource& each : wanted.other) {
-        const std::size_t at = find_resource(room.other, each.name);
-        if (each.amount > (at == room.other.size() ? 0 : room.other[at].amount)) return each.name;
+    for (const resource& each : wanted.resources) {
+        const std::size_t at = find_resource(room.resources, each.name);
+        if (each.amount > (at == room.resources.size() ? 0 : room.resources[at].amount))
+            return each.name;
     }
     return std::nullopt;
 }
@@ -105,9 +107,9 @@ inline void adjust(node_room& room, const portion& used, gpu_mask gpus, int sign
     }
     room.cpu += sign * used.cpu;
     room.memory += sign * used.memory;
-    for (const resource& each : used.other) {
-        const std::size_t at = find_resource(room.other, each.name);
-        if (at < room.other.size()) room.other[at].amount += sign * each.amount;
+    for (const resource& each : used.resources) {
+        const std::size_t at = find_resource(room.resources, each.name);
+        if (at < room.resources.size()) room.resources[at].amount += sign * each.amount;
     }
 }
 

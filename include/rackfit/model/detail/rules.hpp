@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include <rackfit/model/detail/room.hpp>
 #include <rackfit/core/result.hpp>
+#include <rackfit/model/detail/room.hpp>
 #include <rackfit/model/job.hpp>
 #include <rackfit/model/request.hpp>
 #include <rackfit/topology/tree.hpp>

@@ -32,9 +32,4 @@ namespace rackfit::detail {
     return whole;
 }
 
-template <key JobId>
-[[nodiscard]] period expected_stay(const basic_job<JobId>& job) noexcept {
-    return expected_stay(job.terms.start, job.roles);
-}
-
 }  // namespace rackfit::detail

@@ -9,8 +9,8 @@
 #include <span>
 
 #include <rackfit/model/detail/access.hpp>
-#include <rackfit/model/refusal.hpp>
 #include <rackfit/model/domains_touched.hpp>
+#include <rackfit/model/refusal.hpp>
 #include <rackfit/place/detail/allocator.hpp>
 
 namespace rackfit::detail {

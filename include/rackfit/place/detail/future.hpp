@@ -26,7 +26,7 @@ public:
           fenced_(running_.size()) {
         for (const auto& job : state.jobs()) {
             // A job that is overdue is still there now.
-            const std::int64_t end = std::max(expected_stay(job).until, now + 1);
+            const std::int64_t end = std::max(rackfit::expected_stay(job).until, now + 1);
             ends_.push_back(end);
             for (const placement& role : job.roles) note(role, end);
         }

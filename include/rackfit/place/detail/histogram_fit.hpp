@@ -11,8 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/detail/arithmetic.hpp>
+#include <rackfit/core/detail/meter.hpp>
 
 namespace rackfit::detail {
 

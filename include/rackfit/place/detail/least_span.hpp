@@ -55,7 +55,8 @@ inline void sort_shares(share_list& shares, bool by_amount) {
             for (const domain_id child : shape.children(parent.domain)) {
                 // The touched ones come first, and then the roomiest.
                 const bool is_new = !problem.held().touches(child);
-                kept.push_back({child, (is_new ? 2 * max_nodes : 0) + max_nodes - problem.room(child)});
+                kept.push_back(
+                    {child, (is_new ? 2 * max_nodes : 0) + max_nodes - problem.room(child)});
                 added += is_new ? 1 : 0;
             }
         }
@@ -165,7 +166,8 @@ inline void sort_shares(share_list& shares, bool by_amount) {
     share_list roomiest = share_roomiest(problem);
     const auto roomiest_span = sort_and_measure(problem, roomiest);
     const level_id* decisive = order.begin();
-    while (decisive != order.end() && roomiest_span[*decisive] == greedy_span[*decisive]) ++decisive;
+    while (decisive != order.end() && roomiest_span[*decisive] == greedy_span[*decisive])
+        ++decisive;
     const bool is_better = !roomiest.empty() && decisive != order.end() &&
                            roomiest_span[*decisive] < greedy_span[*decisive];
     return {std::move(is_better || greedy.empty() ? roomiest : greedy), false};

@@ -112,7 +112,8 @@ private:
 
     static label to_label(frontier::counts counts) noexcept {
         label copy{};
-        for (std::size_t column = 0; column < counts.size(); ++column) copy[column] = counts[column];
+        for (std::size_t column = 0; column < counts.size(); ++column)
+            copy[column] = counts[column];
         return copy;
     }
 
@@ -146,8 +147,8 @@ private:
 
     /// The children that can be part of an answer, the least preferred first.
     [[nodiscard]] small_vector<subproblem, 4> useful_children(const subproblem& part,
-                                                          const room_profile& profile,
-                                                          std::uint32_t count) const {
+                                                              const room_profile& profile,
+                                                              std::uint32_t count) const {
         const std::uint32_t best = profile.best(count);
         const auto least_for = [&](domain_id child) {
             const std::uint32_t room = problem_->room(child);

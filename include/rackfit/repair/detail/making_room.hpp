@@ -37,20 +37,21 @@ void append_steps(std::vector<basic_step<JobId>>& steps, std::vector<basic_step<
 
 /// Enters a defragmentation in the draft, with `mend` between the jobs' leaving and arriving.
 template <indexed_occupancy Cluster, std::invocable Mend>
-void displace(draft<Cluster>& plan, const basic_plan<typename Cluster::job_id>& room, Mend mend) {
+void displace(draft<Cluster>& plan, const basic_defrag_plan<typename Cluster::job_id>& room,
+              Mend mend) {
     // A job that is moved may borrow, and the draft could not take its new nodes back.
     plan.rungs.erase(rung::reclaim);
     for (const auto& step : room.steps) {
         if (step.kind == step_kind::resume) continue;
         for (const node_id node : sorted_nodes(step.from)) {
-            plan.nodes.give_up(*plan.state().find(step.job), node);
+            plan.nodes.give_up(*plan.state().find_job(step.job), node);
         }
     }
     mend();
     for (const auto& step : room.steps) {
         for (const placement& role : step.to) {
             for_each_node(role, [&](node_id node) {
-                plan.nodes.take(*plan.state().find(step.job), role, node);
+                plan.nodes.take(*plan.state().find_job(step.job), role, node);
             });
         }
     }
@@ -167,7 +168,7 @@ private:
         offer made{plan, room->cost};
         displace(made.plan, *room, [] {});
         if (!mend_in_place(made.plan, made.plan.wounds[at])) return std::nullopt;
-        made.plan.wounds[at].mended = rung::defragment;
+        made.plan.wounds[at].mended = rung::defrag;
         return made;
     }
 
@@ -175,7 +176,7 @@ private:
     std::optional<offer> room_elsewhere(draft<Cluster>& plan, const caravan& movers) {
         const job_id& id = plan.job_of(movers.front().first()).id;
         const auto what_if = scratch_.transaction();
-        role_list roles = scratch_.find(id)->roles;
+        role_list roles = scratch_.find_job(id)->roles;
         for (const convoy& each : movers) {
             for (const wound* hurt : each.wounds) vacate_slice(roles[hurt->role], hurt->slice);
         }
@@ -189,7 +190,7 @@ private:
                 convoy copy = movers[at];
                 for (wound*& hurt : copy.wounds)
                     hurt = made.plan.wounds.data() + (hurt - plan.wounds.data());
-                settle_convoy(made.plan, copy, room->placements[at], rung::defragment);
+                settle_convoy(made.plan, copy, room->placements[at], rung::defrag);
             }
         });
         return made;
@@ -223,16 +224,16 @@ private:
     }
 
     /// Damaged jobs stay where they are, and no job is moved twice.
-    std::optional<basic_plan<job_id>> search(const draft<Cluster>& plan,
-                                             std::vector<defrag::demand> demands) {
+    std::optional<basic_defrag_plan<job_id>> search(const draft<Cluster>& plan,
+                                                    std::vector<defrag::demand> demands) {
         defrag::aim<job_id> target{.is_gang = demands.size() > 1};
         target.demands.swap(demands);
-        for (const auto& sick : plan.patients) target.past.spared.push_back(sick.job->id);
+        for (const auto& sick : plan.patients) target.past.exempt.push_back(sick.job->id);
         for (const auto& step : plan.steps) {
             if (step.kind == step_kind::resume) continue;
-            target.past.spared.push_back(step.job);
+            target.past.exempt.push_back(step.job);
             target.past.paid.push_back(
-                {step.job, plan.state().find(step.job)->terms.owner, step.cost});
+                {step.job, plan.state().find_job(step.job)->terms.owner, step.cost});
         }
         auto room = defrag::pursue(scratch_, target, *cost_, *options_);
         if (room) return std::move(*room);

@@ -166,7 +166,7 @@ private:
     /// Nobody can tell when an overdue job will end, so every hold bars it.
     [[nodiscard]] access access_of(const job_type& job) const {
         if (!health_.now) return {};
-        const period stay = expected_stay(job);
+        const period stay = rackfit::expected_stay(job);
         return stay.until > *health_.now ? access_during(state(), stay) : access{};
     }
 

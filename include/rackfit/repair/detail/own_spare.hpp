@@ -17,7 +17,8 @@ namespace rackfit::detail {
 /// The rank that the failed node has, and the spare that is to take it. Nothing if the failure is
 /// not of that kind.
 template <indexed_occupancy Cluster>
-[[nodiscard]] std::optional<promotion> find_own_spare(const Cluster& state, const role_list& roles, node_id failed) {
+[[nodiscard]] std::optional<promotion> find_own_spare(const Cluster& state, const role_list& roles,
+                                                      node_id failed) {
     const placement& role = roles.front();
     if (roles.size() != 1 || !is_plain(role.request)) return std::nullopt;
     const tree& shape = state.tree();
@@ -41,7 +42,8 @@ template <indexed_occupancy Cluster>
         }
     }
     const node_id* const spare = std::ranges::find_if(role.spares, is_at_home);
-    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost)) return std::nullopt;
+    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost))
+        return std::nullopt;
     for (const node_flag flag : {node_flag::cordoned, node_flag::running, node_flag::fenced}) {
         if (state.is(*spare, flag)) return std::nullopt;
     }
@@ -58,15 +60,16 @@ inline placement& append_plain(role_list& roles, const placement& role) {
 }
 
 template <key JobId>
-[[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job, promotion swap) {
+[[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job,
+                                                              promotion swap) {
     const placement& role = job.roles.front();
     result<basic_repair_plan<JobId>> plan{std::in_place};
     plan->failed.push_back(role.nodes[swap.rank]);
     basic_job_repair<JobId>& repair = plan->repairs.emplace_back();
-    repair.id = job.id;
+    repair.job = job.id;
     repair.slices.push_back({.slice = swap.rank / role.request.slice, .by = rung::spare});
-    append_plain(repair.before, role);
-    placement& mended = append_plain(repair.after, role);
+    append_plain(repair.from, role);
+    placement& mended = append_plain(repair.to, role);
     mended.nodes[swap.rank] = role.spares[swap.spare];
     mended.spares.erase(mended.spares.begin() + swap.spare);
     return plan;

@@ -124,13 +124,11 @@ void make_room_and_shrink(draft<Cluster>& plan, const ladder<Cluster>& steps,
     steps.shrink(plan);
 }
 
-/// Plans the repair of the jobs, which may be listed more than once.
+/// Plans the repair of the jobs, which may be listed more than once. \pre The options are valid.
 template <indexed_occupancy Cluster, class Cost>
 [[nodiscard]] result<basic_repair_plan<typename Cluster::job_id>> plan_for(
     health<Cluster> nodes, const std::vector<const typename Cluster::job_type*>& jobs,
     bool thorough, const repair_options& options, const Cost& cost) {
-    if (auto valid = validate(options.defrag); !valid) return valid.error();
-    if (!is_time(options.now.value_or(0))) return not_a_time("now");
     nodes.now = options.now;
     meter work{options.budget};
     draft<Cluster> plan = admit_jobs(nodes, jobs, thorough, options.rungs);
@@ -145,11 +143,11 @@ template <indexed_occupancy Cluster, class Cost>
     meter search_work{work, work.left() / 4};
     contest<Cluster> rivals{std::move(start), std::move(contested), search_work};
     const bool is_exhaustive = rivals.search() && !has_traded;
-    if (options.rungs.contains(rung::defragment)) {
+    if (options.rungs.contains(rung::defrag)) {
         plan = std::move(rivals.best_unshrunk());
         make_room_and_shrink(plan, steps, options, cost, work);
     }
-    if (!options.rungs.contains(rung::defragment) || merit_of(plan) < merit_of(rivals.best())) {
+    if (!options.rungs.contains(rung::defrag) || merit_of(plan) < merit_of(rivals.best())) {
         plan = std::move(rivals.best());
     }
     const bool optimal = is_exhaustive || is_intact(plan);

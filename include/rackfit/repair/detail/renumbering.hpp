@@ -126,7 +126,7 @@ template <indexed_occupancy Cluster>
 template <key JobId>
 [[nodiscard]] bool renumber_execution(const tree& shape, const node_renumbering& renumber,
                                       basic_execution<JobId>& run) {
-    basic_plan<JobId>& rest = run.rest;
+    basic_defrag_plan<JobId>& rest = run.rest;
     const auto survives = [&](placement& target) {
         renumber_role(shape, renumber, target);
         return check(shape, target).has_value();
@@ -151,7 +151,7 @@ template <key JobId>
     if (!std::ranges::all_of(rest.steps, still_fits)) {
         rest.steps.clear();
         rest.cost = rest.lower_bound = 0;
-        run.is_derailed = true;
+        run.derailed = true;
     }
     return true;
 }

@@ -45,7 +45,7 @@ template <indexed_occupancy Cluster>
     } else {
         sentence += "; moving it is not allowed";
     }
-    if (plan.rungs.contains(rung::defragment) && is_proved) {
+    if (plan.rungs.contains(rung::defrag) && is_proved) {
         sentence += "; moving other jobs would not let the job run";
     }
     if (plan.rungs.contains(rung::shrink)) {
@@ -86,24 +86,23 @@ void close_ranks(const tree& shape, typename draft<Cluster>::patient& sick) {
 template <indexed_occupancy Cluster>
 [[nodiscard]] basic_job_repair<typename Cluster::job_id> write_repair(
     draft<Cluster>& plan, typename draft<Cluster>::patient& sick) {
-    basic_job_repair<typename Cluster::job_id> repair{.id = sick.job->id,
-                                                      .before = sick.job->roles};
+    basic_job_repair<typename Cluster::job_id> repair{.job = sick.job->id, .from = sick.job->roles};
     for (const wound& hurt : plan.wounds_of(sick)) {
         repair.slices.push_back({hurt.role, hurt.slice, sick.evicted ? std::nullopt : hurt.mended});
         if (!plan.is_open(hurt)) continue;
         repair.slices.back().short_by = shortage_at_home(plan, hurt);
         if (repair.status == status::ok) {
             repair.status = sick.is_proved ? status::blocked : status::unknown;
-            repair.reason = explain_wound(plan, hurt);
+            repair.message = explain_wound(plan, hurt);
         }
     }
     if (sick.evicted) {
         repair.status = status::blocked;
-        repair.reason = "it is evicted from a node that it borrowed";
-        repair.after = repair.before;
+        repair.message = "it is evicted from a node that it borrowed";
+        repair.to = repair.from;
     } else {
         close_ranks<Cluster>(plan.shape(), sick);
-        repair.after = std::move(sick.roles);
+        repair.to = std::move(sick.roles);
     }
     return repair;
 }
@@ -115,12 +114,12 @@ template <indexed_occupancy Cluster>
         const auto& sick = plan.patients[hurt.patient];
         if (sick.evicted) continue;
         if (hurt.strays > 0 && plan.can_run(sick)) plan.release_idle_spares(hurt);
-        if (hurt.mended == rung::move || hurt.mended == rung::defragment) restock(plan, hurt);
+        if (hurt.mended == rung::move || hurt.mended == rung::defrag) restock(plan, hurt);
     }
     basic_repair_plan<typename Cluster::job_id> out{.steps = std::move(plan.steps),
                                                     .optimal = optimal};
     for (auto& sick : plan.patients) out.repairs.push_back(write_repair(plan, sick));
-    for (const auto* borrower : plan.evictions) out.evictions.push_back(*borrower);
+    for (const auto* borrower : plan.evictions) out.reclaimed_from.push_back(*borrower);
     return out;
 }
 

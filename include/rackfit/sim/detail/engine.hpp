@@ -136,18 +136,18 @@ private:
     /// A job that cannot be mended gives up its nodes, and takes its old place in the queue.
     void follow(const job_repair& repair) {
         outcome& books = record_.books();
-        if (!board_.crash(repair.id, now_)) {
-            state_.release(repair.id);
-            board_.drop(repair.id);
+        if (!board_.crash(repair.job, now_)) {
+            state_.release(repair.job);
+            board_.drop(repair.job);
         } else if (repair.status != status::ok) {
             ++books.requeued;
-            state_.release(repair.id);
-            board_.enqueue(repair.id);
+            state_.release(repair.job);
+            board_.enqueue(repair.job);
         } else {
             const auto stays = [](const slice_repair& each) { return each.by < rung::move; };
             ++(std::ranges::all_of(repair.slices, stays) ? books.repaired_in_place
                                                          : books.repaired_by_moving);
-            board_.run(repair.id, now_);
+            board_.run(repair.job, now_);
         }
     }
 

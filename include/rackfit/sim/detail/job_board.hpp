@@ -59,7 +59,7 @@ public:
         progress& own = progress_[id];
         own.current = {state_->tree(),
                        spec(id),
-                       state_->find(id)->roles.front(),
+                       state_->find_job(id)->roles.front(),
                        now,
                        spec(id).seconds - own.done,
                        own.has_started,

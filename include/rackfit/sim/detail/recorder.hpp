@@ -50,12 +50,12 @@ public:
     }
 
     /// Call it before the plan is committed.
-    void note_plan(const cluster& state, const plan& made, std::uint64_t waiting) {
+    void note_plan(const cluster& state, const defrag_plan& made, std::uint64_t waiting) {
         ++books_.plans;
         if (episodes_ == 0) return;
         std::vector<episode>& kept = books_.episodes;
         if (kept.size() == episodes_) {
-            const auto interest = [](const plan& of) {
+            const auto interest = [](const defrag_plan& of) {
                 return std::min<std::size_t>(of.steps.size(), 12);
             };
             const auto dullest = std::ranges::min_element(

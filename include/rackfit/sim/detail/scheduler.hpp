@@ -106,7 +106,7 @@ private:
     }
 
     /// See `policy::thrift`. The cost of a plan is the nodes that it moves.
-    [[nodiscard]] bool postpones(const plan& made, std::uint64_t id) {
+    [[nodiscard]] bool postpones(const defrag_plan& made, std::uint64_t id) {
         if (std::exchange(blocked_, id) != id) stood_free_ = 0;
         const std::int64_t due = made.cost * restart_ / 100 * rules_->thrift;
         if (stood_free_ >= due) return false;

@@ -39,13 +39,15 @@ public:
     /// `parents` has an entry for every vertex, in their final order, and `unknown` one for every
     /// vertex but the nodes.
     [[nodiscard]] static tree make(hierarchy levels, const std::vector<std::uint32_t>& level_sizes,
-                                   std::vector<domain_id> parents, const std::vector<bool>& unknown) {
+                                   std::vector<domain_id> parents,
+                                   const std::vector<bool>& unknown) {
         tree made;
         made.hierarchy_ = std::move(levels);
         made.level_count_ = size32(level_sizes);
         made.first_node_domain_ = size32(unknown);
         made.parent_ = std::move(parents);
-        made.slice_level_ = made.find_level(made.hierarchy_.slice_level).value_or(made.leaf_level());
+        made.slice_level_ =
+            made.find_level(made.hierarchy_.slice_level).value_or(made.leaf_level());
         made.level_start_[0] = 1;
         for (std::uint32_t level = 0; level < made.level_count_; ++level) {
             made.level_start_[level + 1] = made.level_start_[level] + level_sizes[level];
@@ -74,7 +76,8 @@ private:
     static void measure_domains(tree& made) {
         std::vector<std::uint32_t> sizes(made.first_node_domain_);
         for (std::uint32_t vertex = size32(made.parent_) - 1; vertex > 0; --vertex) {
-            sizes[to_index(made.parent_[vertex])] += made.is_node(domain_id{vertex}) ? 1 : sizes[vertex];
+            sizes[to_index(made.parent_[vertex])] +=
+                made.is_node(domain_id{vertex}) ? 1 : sizes[vertex];
         }
         made.nodes_.resize(made.first_node_domain_);
         made.nodes_[0] = {0, sizes[0]};
@@ -90,7 +93,8 @@ private:
         made.largest_[made.level_count_ - 1] = 1;
         const std::uint32_t leaf_size = std::max(made.largest_domain(made.leaf_level()), 1U);
         made.by_leaf_size_ = divisor{leaf_size};
-        made.leaves_are_alike_ = std::uint64_t{made.leaves().size()} * leaf_size == made.nodes().size();
+        made.leaves_are_alike_ =
+            std::uint64_t{made.leaves().size()} * leaf_size == made.nodes().size();
     }
 };
 

@@ -13,8 +13,7 @@
 #include <rackfit/place/detail/lodging.hpp>
 #include <rackfit/place/options.hpp>
 
-namespace rackfit {
-namespace detail {
+namespace rackfit::detail {
 
 /// The part-used nodes that a caller with this access may add a tenant to.
 template <divisible_occupancy State>
@@ -52,29 +51,23 @@ template <divisible_occupancy State>
     return {could_fit ? status::blocked : status::impossible, std::move(message)};
 }
 
-}  // namespace detail
-
-/// Finds a node, and GPUs on it, for a request that has a `portion`. `place` does this with the
-/// default policy. It succeeds whenever some node has room.
-///
-/// The policy is shown every part-used node, and of a rack's free nodes the first of each run that
-/// are alike. O(racks + part-used nodes) candidates.
-template <divisible_occupancy State, portion_policy Policy = tightest_portion>
+template <divisible_occupancy State, portion_policy Policy>
 [[nodiscard]] result<proposal, refusal> place_portion(const State& state, const request& wanted,
-                                                      const Policy& policy = {},
-                                                      const place_options& options = {}) {
+                                                      const Policy& policy,
+                                                      const place_options& options) {
     const tree& shape = state.tree();
-    if (auto valid = detail::resolve(shape, wanted); !valid) return valid.error();
-    if (!wanted.portion) return detail::invalid("portion: the request has none");
-    const auto allowed = detail::access_for(state, wanted, options.hold, options.now);
+    if (auto valid = resolve(shape, wanted); !valid) return valid.error();
+    if (!wanted.portion) return invalid("portion: the request has none");
+    if (!options.order.empty()) return invalid("order: a portion takes none");
+    const auto allowed = access_for(state, wanted, options.hold, options.now);
     if (!allowed) return allowed.error();
-    const node_set selected = detail::selected_nodes(state, wanted.selector);
-    const node_set free = detail::usable_nodes(state, *allowed);
-    node_set open = detail::open_part_used(state, *allowed);
+    const node_set selected = selected_nodes(state, wanted.selector);
+    const node_set free = usable_nodes(state, *allowed);
+    node_set open = open_part_used(state, *allowed);
     open |= free;
     open &= selected;
 
-    detail::portion_contest contest{*wanted.portion, policy};
+    portion_contest contest{*wanted.portion, policy};
     for (const domain_id rack : shape.domains(shape.slice_level())) {
         if (open.count(shape.nodes(rack)) == 0) continue;
         const std::uint32_t rack_free = free.count(shape.nodes(rack));
@@ -87,9 +80,8 @@ template <divisible_occupancy State, portion_policy Policy = tightest_portion>
             contest.consider(node, room, !is_whole, rack_free);
         }
     }
-    if (!contest.has_winner())
-        return detail::refuse_portion(state, *wanted.portion, selected, open);
+    if (!contest.has_winner()) return refuse_portion(state, *wanted.portion, selected, open);
     return proposal{{.request = wanted, .nodes = {contest.node()}, .gpus = contest.gpus()}};
 }
 
-}  // namespace rackfit
+}  // namespace rackfit::detail
