@@ -185,7 +185,8 @@ TEST_CASE("a rack that moves to another block breaks the slices that may not fol
 TEST_CASE("a stray does not make its rack count as one of the job's") {
     auto state = cluster_of({{1, 3}});
     adopt(state, "j", {.nodes = 4, .slice = 2, .within = "rack"}, {"A0", "B0", "B1", "B2"});
-    CHECK(rungs_of(mend(state, damaged_slices(state)), "j") == rungs{std::nullopt, std::nullopt});
+    CHECK(rungs_of(mend(state, damaged_slices(state)), "j") == rungs{std::nullopt});
+    CHECK(ranks(state, "j") == names{"A0", "B0", "B1", "B2"});
 }
 
 TEST_CASE("racks that merge break a spread job") {

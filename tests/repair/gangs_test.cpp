@@ -103,6 +103,27 @@ TEST_CASE("a bond that a new topology breaks leaves its smaller side misplaced")
     CHECK(gang_ranks(carried.cluster, 0) == names{"C0", "C1"});
 }
 
+TEST_CASE("one stray comes home to its gang, and does not draw the gang after it") {
+    auto state = cluster_of({{8}, {2, 2}});
+    adopt_gang(state, {.within = "block"}, {{"B0", "B1"}, {"A0", "C0"}});
+    commit(state, plan_repair(state, damaged_slices(state)).value()).value();
+    CHECK(gang_ranks(state, 0) == names{"B0", "B1"});
+    CHECK(gang_ranks(state, 1) == names{"C1", "C0"});
+}
+
+TEST_CASE("sound slices do not move part of the way to keeping a bond") {
+    auto state = cluster_of({{4}, {2}});
+    const std::vector<bond> bonds{{0, "block", 1}};
+    const role_list roles{
+        placed_on(state, {.nodes = 3, .slice = 3, .bonds = bonds}, {"A0", "A1", "A2"}),
+        placed_on(state, {.nodes = 2, .bonds = bonds}, {"B0", "B1"})};
+    state.adopt({"gang", roles}).value();
+    const auto made = plan_repair(state, damaged_slices(state)).value();
+    commit(state, made).value();
+    CHECK(mended(made).empty());
+    CHECK(gang_ranks(state, 1) == names{"B0", "B1"});
+}
+
 TEST_CASE("a role shrinks when its bond leaves it no room") {
     auto state = cluster_of({{2, 2, 2}, {2}});
     const gang wanted{.roles = {{.nodes = 4, .slice = 2, .min_nodes = 2}, {.nodes = 2, .slice = 2}},

@@ -24,12 +24,6 @@ struct convoy {
     [[nodiscard]] const wound& first() const noexcept { return *wounds.front(); }
 };
 
-/// Whether where one slice goes restricts the others to the same domains.
-[[nodiscard]] inline bool is_coupled(const request& wanted) noexcept {
-    return !wanted.groups.empty() || !wanted.at_most.empty() || !wanted.within.empty() ||
-           !wanted.bonds.empty();
-}
-
 [[nodiscard]] inline std::uint32_t slices_at_depth(const request& wanted, std::size_t depth) {
     return depth == 0 ? 1 : wanted.groups[depth - 1].nodes / wanted.slice;
 }

@@ -4,6 +4,7 @@
 /// What is wrong with the slices of a job.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -35,27 +36,58 @@ struct health {
     }
 };
 
+/// The ranks of a job in each domain above the nodes.
+using rank_counts = std::map<domain_id, std::uint32_t>;
+
+/// Empty if no rule keeps the job's slices together.
+[[nodiscard]] inline rank_counts coupled_ranks(const tree& shape,
+                                               std::span<const placement> roles) {
+    rank_counts counts;
+    if (std::ranges::none_of(roles, is_coupled, &placement::request)) return counts;
+    for (const placement& role : roles) {
+        for (const node_id node : role.nodes) {
+            if (node == no_node) continue;
+            for (domain_id at = shape.leaf_of(node); at != tree::root; at = shape.parent(at))
+                ++counts[at];
+        }
+    }
+    return counts;
+}
+
+/// The greater it is, the less is the distance from the domain to all those ranks.
+[[nodiscard]] inline std::uint32_t closeness(const tree& shape, const rank_counts& ranks,
+                                             domain_id domain) {
+    std::uint32_t sum = 0;
+    for (; domain != tree::root; domain = shape.parent(domain)) {
+        if (const auto found = ranks.find(domain); found != ranks.end()) sum += found->second;
+    }
+    return sum;
+}
+
 /// The domain of the slice level that has most of a slice's survivors, or of its nodes if none
-/// survives. Of equals it is the one with the most to mend it from.
+/// survives. Of equals it is the closest to `company`, lest one stray draw the whole job after it;
+/// and then the one with the most to mend it from.
 template <indexed_occupancy State>
 [[nodiscard]] std::optional<domain_id> home_of(const health<State>& nodes, const placement& role,
-                                               std::uint32_t slice) {
+                                               std::uint32_t slice,
+                                               const rank_counts& company = {}) {
     const tree& shape = nodes.state->tree();
     const level_id level = slice_level_of(shape, role.request);
     if (const auto shared = shared_domain(shape, role.slice(slice), level)) return shared;
 
-    std::map<domain_id, std::pair<std::uint32_t, std::uint32_t>> merits;
+    std::map<domain_id, std::array<std::uint32_t, 3>> merits;
     for (const node_id node : role.slice(slice)) {
         if (node == no_node) continue;
         const domain_id domain = shape.domain_of(node, level);
-        auto& [survivors, room] = merits[domain];
+        auto& [survivors, near, room] = merits[domain];
+        near = closeness(shape, company, domain);
         survivors += nodes.is_lost(node) ? 0U : 1U;
         room = nodes.state->free_count(domain);
     }
     if (merits.empty()) return std::nullopt;
     for (const node_id node : role.spares) {
         const auto found = merits.find(shape.domain_of(node, level));
-        if (found != merits.end()) ++found->second.second;
+        if (found != merits.end()) ++found->second.back();
     }
     return std::ranges::max_element(merits, {}, [](const auto& each) { return each.second; })
         ->first;
@@ -87,11 +119,12 @@ void for_each_bereaved(const health<State>& nodes, const placement& role, Visit 
 
 /// Every slice of the role, sound or not, by the role's own rules.
 template <indexed_occupancy State>
-[[nodiscard]] std::vector<diagnosis> diagnose(const health<State>& nodes, const placement& role) {
+[[nodiscard]] std::vector<diagnosis> diagnose(const health<State>& nodes, const placement& role,
+                                              const rank_counts& company) {
     const tree& shape = nodes.state->tree();
     std::vector<diagnosis> slices;
     for (std::uint32_t slice = 0; slice < role.slice_count(); ++slice) {
-        diagnosis found{slice, home_of(nodes, role, slice)};
+        diagnosis found{slice, home_of(nodes, role, slice, company)};
         const node_range home = shape.nodes(found.home.value_or(tree::root));
         for (const node_id node : role.slice(slice)) {
             if (nodes.is_lost(node)) {
@@ -111,7 +144,8 @@ template <indexed_occupancy State>
 template <indexed_occupancy State, std::invocable<std::uint32_t, const diagnosis&> Visit>
 void for_each_damaged(const health<State>& nodes, std::span<const placement> roles, Visit visit) {
     std::vector<std::vector<diagnosis>> slices;
-    for (const placement& role : roles) slices.push_back(diagnose(nodes, role));
+    const rank_counts company = coupled_ranks(nodes.state->tree(), roles);
+    for (const placement& role : roles) slices.push_back(diagnose(nodes, role, company));
     keep_bonds(nodes.state->tree(), roles, slices);
     for (std::uint32_t role = 0; role < roles.size(); ++role) {
         for (const diagnosis& each : slices[role]) {

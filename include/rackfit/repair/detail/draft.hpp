@@ -44,6 +44,9 @@ struct draft {
 
         /// False if a search for room for it ran out of budget.
         bool is_proved = true;
+
+        /// None of its slices may move, since an earlier draft moved misplaced ones in vain.
+        bool is_anchored = false;
     };
 
     overlay<Cluster> nodes;

@@ -30,6 +30,12 @@ struct diagnosis {
     [[nodiscard]] std::uint32_t need() const noexcept { return lost + strays; }
 };
 
+/// Whether where one slice goes restricts the others to the same domains.
+[[nodiscard]] inline bool is_coupled(const request& wanted) noexcept {
+    return !wanted.groups.empty() || !wanted.at_most.empty() || !wanted.within.empty() ||
+           !wanted.bonds.empty();
+}
+
 /// Marks as misplaced the slices that lie outside the `most` domains of `level` with the most.
 inline void keep_fullest_domains(const tree& shape, std::span<diagnosis> slices, level_id level,
                                  std::uint32_t most) {

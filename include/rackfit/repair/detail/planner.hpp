@@ -124,6 +124,40 @@ void make_room_and_shrink(draft<Cluster>& plan, const ladder<Cluster>& steps,
     steps.shrink(plan);
 }
 
+/// Improves on `plan`, which is `fresh` after a pass of mending in place. True if every way was
+/// tried.
+template <indexed_occupancy Cluster, class Cost>
+bool climb_further(draft<Cluster>& plan, draft<Cluster> fresh, const wound_order& order,
+                   const repair_options& options, const Cost& cost, meter& work) {
+    wound_order contested = mend_uncontested(fresh, plan, order);
+    meter search_work{work, work.left() / 4};
+    contest<Cluster> rivals{std::move(fresh), std::move(contested), search_work};
+    const bool is_exhaustive = rivals.search();
+    if (options.rungs.contains(rung::defrag)) {
+        plan = std::move(rivals.best_unshrunk());
+        make_room_and_shrink(plan, ladder<Cluster>{order, true, work}, options, cost, work);
+    }
+    if (!options.rungs.contains(rung::defrag) || merit_of(plan) < merit_of(rivals.best())) {
+        plan = std::move(rivals.best());
+    }
+    return is_exhaustive;
+}
+
+/// A job that is out of shape may still be running, and is the worse for going part of the way. So
+/// one that is not whole in `tried`, though a misplaced slice has moved, is anchored in
+/// `fresh`. False if there is none.
+template <indexed_occupancy Cluster>
+bool anchor_half_moved(const draft<Cluster>& tried, draft<Cluster>& fresh) {
+    bool any = false;
+    for (const wound& each : tried.wounds) {
+        const auto& sick = tried.patients[each.patient];
+        if (each.mended != rung::move || !each.misplaced || sick.evicted || tried.can_run(sick))
+            continue;
+        any = fresh.patients[each.patient].is_anchored = true;
+    }
+    return any;
+}
+
 /// Plans the repair of the jobs, which may be listed more than once. \pre The options are valid.
 template <indexed_occupancy Cluster, class Cost>
 [[nodiscard]] result<basic_repair_plan<typename Cluster::job_id>> plan_for(
@@ -131,29 +165,23 @@ template <indexed_occupancy Cluster, class Cost>
     bool thorough, const repair_options& options, const Cost& cost) {
     nodes.now = options.now;
     meter work{options.budget};
-    draft<Cluster> plan = admit_jobs(nodes, jobs, thorough, options.rungs);
-    const wound_order order = first_order(plan);
+    draft<Cluster> mended = admit_jobs(nodes, jobs, thorough, options.rungs);
+    const wound_order order = first_order(mended);
     const ladder<Cluster> steps{order, true, work};
-    steps.mend_all_in_place(plan);
-    const bool has_traded = thorough && trade_strays(plan, steps);
-    if (is_intact(plan)) return write_plan(std::move(plan), true);
+    steps.mend_all_in_place(mended);
+    const bool has_traded = thorough && trade_strays(mended, steps);
+    if (is_intact(mended)) return write_plan(std::move(mended), true);
 
-    draft<Cluster> start = has_traded ? plan : admit_jobs(nodes, jobs, thorough, options.rungs);
-    wound_order contested = mend_uncontested(start, plan, order);
-    meter search_work{work, work.left() / 4};
-    contest<Cluster> rivals{std::move(start), std::move(contested), search_work};
-    const bool is_exhaustive = rivals.search() && !has_traded;
-    if (options.rungs.contains(rung::defrag)) {
-        plan = std::move(rivals.best_unshrunk());
-        make_room_and_shrink(plan, steps, options, cost, work);
+    draft<Cluster> fresh = has_traded ? mended : admit_jobs(nodes, jobs, thorough, options.rungs);
+    for (;;) {
+        draft<Cluster> plan = mended;
+        const bool is_exhaustive = climb_further(plan, fresh, order, options, cost, work);
+        if (anchor_half_moved(plan, fresh)) continue;
+        const bool optimal = (is_exhaustive && !has_traded) || is_intact(plan);
+        auto written = write_plan(std::move(plan), optimal);
+        written.time = options.now.value_or(options.defrag.now);
+        return written;
     }
-    if (!options.rungs.contains(rung::defrag) || merit_of(plan) < merit_of(rivals.best())) {
-        plan = std::move(rivals.best());
-    }
-    const bool optimal = is_exhaustive || is_intact(plan);
-    auto written = write_plan(std::move(plan), optimal);
-    written.time = options.now.value_or(options.defrag.now);
-    return written;
 }
 
 }  // namespace rackfit::detail

@@ -225,6 +225,7 @@ private:
 template <indexed_occupancy Cluster>
 bool relocate(draft<Cluster>& plan, wound& hurt, bool generous, meter& work,
               const node_set* avoided = nullptr) {
+    if (plan.patients[hurt.patient].is_anchored) return false;
     const auto keeps_spares = [&](const convoy& each) {
         return plan.role_of(each.first()).request.spares > 0;
     };
