@@ -71,6 +71,16 @@ TEST_CASE("a role that borrows does not grow onto a spare of its own job") {
     CHECK(grow(state, roles, 0, 2).status() == rackfit::status::impossible);
 }
 
+TEST_CASE("an exclusive job does not grow in its rack while another job fences that too") {
+    using rackfit::node_id;
+    support::cluster state{support::blocks_of({{3, 1}})};
+    const rackfit::placement running{{.exclusive = "rack"}, {node_id{0}}};
+    state.adopt({"job", {running}}).value();
+    CHECK(grow(state, running, 1).value().nodes[1] == node_id{1});
+    state.adopt({"other", {{{.exclusive = "block"}, {node_id{3}}}}}).value();
+    CHECK(grow(state, running, 1).status() == rackfit::status::blocked);
+}
+
 TEST_CASE("growth that a bond forbids is refused, even if it was planned before") {
     using rackfit::node_id;
     using rackfit::status;

@@ -68,7 +68,7 @@ template <occupancy State>
     role_list grown = roles;
     grown[role] = *alone;
     // A role that borrows may have been offered a spare of another.
-    if (!detail::broken_bond(shape, grown) && !detail::repeated_node(all_nodes(grown)))
+    if (detail::broken_bond(shape, grown) == nullptr && !detail::repeated_node(all_nodes(grown)))
         return alone;
 
     const auto allowed = detail::access_for(state, wanted, options.hold, options.now);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -7,6 +8,29 @@
 #include <rackfit/place/detail/explain.hpp>
 
 namespace rackfit::detail {
+
+/// Removes from `nodes` the exclusive domains of all jobs but the one that has `members`. Two jobs
+/// can fence one node, if they were adopted so or the topology has changed. O(jobs).
+template <job_occupancy State>
+void drop_fences_of_others(const State& state, std::vector<node_id> members, node_set& nodes) {
+    const tree& shape = state.tree();
+    std::ranges::sort(members);
+    const auto is_member = [&](node_id node) { return std::ranges::binary_search(members, node); };
+    for (const auto& job : state.jobs()) {
+        std::vector<domain_id> fenced;
+        bool is_own = false;
+        for (const placement& role : job.roles) {
+            const auto level = exclusive_level_of(shape, role.request);
+            if (!level) continue;
+            for_each_node(role, [&](node_id node) {
+                is_own = is_own || is_member(node);
+                fenced.push_back(shape.domain_of(node, *level));
+            });
+        }
+        if (is_own) continue;
+        for (const domain_id domain : fenced) nodes.erase(shape.nodes(domain));
+    }
+}
 
 /// The nodes that the request may take now. `members` are those that its job has already.
 template <occupancy State>
@@ -23,6 +47,9 @@ template <occupancy State>
             own.insert(shape.nodes(d));
         for (const node_flag flag : all_flags) {
             if (flag != node_flag::fenced) own -= barred_nodes(state, flag, allowed);
+        }
+        if constexpr (job_occupancy<State>) {
+            if (!own.empty()) drop_fences_of_others(state, members, own);
         }
         nodes |= own;
     }
