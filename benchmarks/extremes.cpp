@@ -62,13 +62,22 @@ topology usual(std::uint32_t racks) {
     return nvl72(racks);
 }
 
-void place_half_the_cluster(benchmark::State& state) {
-    const std::uint32_t racks = racks_of(state);
+/// Three racks in eleven are full, or nearly.
+cluster mostly_empty(std::uint32_t racks) {
     std::uint32_t number = 0;
-    const cluster quarter_full = leaving_free(nvl72(racks), [&](std::uint32_t size) {
+    return leaving_free(nvl72(racks), [&](std::uint32_t size) {
         return ++number * 7919 % 11 < 3 ? number % 5 : size;
     });
-    measure_place(state, quarter_full, {.nodes = racks * 9, .slice = 16});
+}
+
+void place_half_the_cluster(benchmark::State& state) {
+    measure_place(state, mostly_empty(racks_of(state)),
+                  {.nodes = racks_of(state) * 9, .slice = 16});
+}
+
+void what_if_half_the_cluster(benchmark::State& state) {
+    measure_what_if(state, mostly_empty(racks_of(state)),
+                    {.nodes = racks_of(state) * 9, .slice = 16});
 }
 
 /// One rack in twenty is eligible.
@@ -82,7 +91,9 @@ void place_selected(benchmark::State& state) {
 }
 
 void place_five_levels(benchmark::State& state) {
-    measure_place(state, fragmented(five_levels(racks_of(state))), {.nodes = 1024, .slice = 16});
+    const request wanted{.nodes = static_cast<std::uint32_t>(state.range(1)),
+                         .slice = static_cast<std::uint32_t>(state.range(2))};
+    measure_place(state, fragmented(five_levels(racks_of(state))), wanted);
 }
 
 void place_wide_domains(benchmark::State& state) {
@@ -94,9 +105,10 @@ BENCHMARK(cycle_of<timed_scheduler, usual>)->Name("cycle_with_durations")->Arg(1
 BENCHMARK(cycle_of<plain_scheduler, five_levels>)->Name("cycle_five_levels")->Arg(8192);
 BENCHMARK(cycle_of<plain_scheduler, wide_domains>)->Name("cycle_wide_domains")->Arg(8192);
 BENCHMARK(cycle_of<plain_scheduler, usual, 1>)->Name("cycle_single_nodes")->Arg(8192);
-BENCHMARK(place_half_the_cluster)->Arg(1024)->Arg(8192);
+BENCHMARK(place_half_the_cluster)->Arg(8192);
+BENCHMARK(what_if_half_the_cluster)->Arg(8192);
 BENCHMARK(place_selected)->ArgsProduct({{8192}, {16, 128}});
-BENCHMARK(place_five_levels)->Arg(1024)->Arg(8192);
-BENCHMARK(place_wide_domains)->Arg(1024)->Arg(8192);
+BENCHMARK(place_five_levels)->Args({8192, 1024, 16})->Args({8192, 16384, 1});
+BENCHMARK(place_wide_domains)->Arg(8192);
 
 }  // namespace
