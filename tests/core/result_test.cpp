@@ -1,4 +1,6 @@
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <sstream>
 #include <string>
@@ -15,6 +17,14 @@
 namespace {
 
 using namespace rackfit;
+
+struct throwing_move {
+    throwing_move() = default;
+    throwing_move(const throwing_move& /*other*/) {}  // NOLINT(modernize-use-equals-default)
+};
+static_assert(std::copy_constructible<result<throwing_move>> &&
+              !std::copyable<result<throwing_move>>);
+static_assert(std::copyable<result<std::string>> && !std::copyable<result<std::unique_ptr<int>>>);
 
 TEST_CASE("a result has a value, which need not be copyable") {
     result<std::unique_ptr<int>> found = std::make_unique<int>(7);
@@ -59,6 +69,15 @@ TEST_CASE("a copy of a stop rule has its own copy of the function") {
     copy = second_call;
     CHECK(second_call());
     CHECK(copy());
+}
+
+TEST_CASE("an empty function or a null pointer never stops a search") {
+    bool (*const no_function)() = nullptr;
+    for (const stop_rule& none :
+         {stop_rule{std::function<bool()>{}}, stop_rule{no_function}, stop_rule{nullptr}}) {
+        const budget allowed{.stop = none};
+        CHECK(detail::meter{allowed}.spend(100'000));
+    }
 }
 
 TEST_CASE("a meter refuses work beyond its budget, then and ever after") {

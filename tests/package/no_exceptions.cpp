@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <exception>
+#include <string>
 
 #include "every_header.hpp"
 
@@ -17,6 +18,22 @@ void boost::throw_exception(const std::exception& /*fault*/, const source_locati
     std::abort();
 }
 #endif
+
+/// An identifier whose move could throw would leave a transaction half undone, so it is no `key`.
+struct copied_id {
+    copied_id() = default;
+    copied_id(const copied_id&) = default;
+    copied_id& operator=(const copied_id&) = default;
+    friend bool operator==(const copied_id&, const copied_id&) = default;
+    std::string text;
+};
+
+template <>
+struct std::hash<copied_id> {
+    std::size_t operator()(const copied_id& id) const noexcept { return id.text.size(); }
+};
+
+static_assert(std::regular<copied_id> && !rackfit::key<copied_id>);
 
 int main() {
     rackfit::cluster cluster{rackfit::nvl72(4)};

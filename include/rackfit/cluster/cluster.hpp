@@ -137,7 +137,8 @@ public:
     /// @}
 
     /// \name Jobs
-    /// Changes take O(n log n) for a job of n nodes, whatever the size of the cluster.
+    /// Changes take O(n log n) for a job of n nodes, whatever the size of the cluster. A usual job
+    /// is stored compactly, and the first look at it allocates.
     /// @{
 
     /// A sized forward range of the jobs, in an order that depends only on the calls made so far.

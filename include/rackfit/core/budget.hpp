@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -12,11 +13,18 @@ namespace rackfit {
 class stop_rule {
 public:
     stop_rule() = default;
+    stop_rule(std::nullptr_t /*none*/) noexcept {}
 
+    /// A null pointer, or an empty `std::function`, is no function.
     template <class Rule>
         requires(!std::same_as<Rule, stop_rule> && std::is_invocable_r_v<bool, Rule&> &&
                  std::copy_constructible<Rule>)
-    stop_rule(Rule rule) : held_{new holder<Rule>{std::move(rule)}} {}
+    stop_rule(Rule rule) {
+        if constexpr (std::is_pointer_v<Rule> || requires { rule.operator bool(); }) {
+            if (!rule) return;
+        }
+        held_ = new holder<Rule>{std::move(rule)};
+    }
 
     stop_rule(const stop_rule& other) : held_{other ? other.held_->clone() : nullptr} {}
     stop_rule(stop_rule&& other) noexcept : held_{std::exchange(other.held_, nullptr)} {}

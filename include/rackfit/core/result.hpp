@@ -36,6 +36,9 @@ struct no_value {};
 /// `std::variant` for each kind of result is slow to compile.
 template <class Stored, class Error>
 class basic_result {
+    static constexpr bool moves_safely =
+        std::is_nothrow_move_constructible_v<Stored> && std::is_nothrow_move_constructible_v<Error>;
+
 public:
     using error_type = Error;
 
@@ -46,12 +49,12 @@ public:
                    : void(::new (&error_) Error(other.error_));
     }
 
-    basic_result(basic_result&& other) noexcept(std::is_nothrow_move_constructible_v<Stored>) {
-        take(other);
-    }
+    basic_result(basic_result&& other) noexcept(moves_safely) { take(other); }
 
-    /// Moving a value must not throw here, for there would be nothing to fall back on.
-    basic_result& operator=(basic_result other) noexcept {
+    /// If moving could throw, there would be nothing to fall back on.
+    basic_result& operator=(basic_result other) noexcept
+        requires moves_safely
+    {
         destroy();
         take(other);
         return *this;

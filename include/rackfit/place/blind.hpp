@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iterator>
+
 #include <rackfit/place/detail/attempt.hpp>
 
 namespace rackfit {

@@ -42,10 +42,11 @@ template <occupancy State, placement_policy Policy>
 ///
 /// A request with a `portion` has no span to choose among, and goes by `tightest_portion`.
 ///
-/// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time and
-/// allocates nothing. Other jobs take a pass over the leaves and, where the greedy answer cannot be
-/// proved least, an exact search that is O(leaves * nodes wanted) at worst for each combination of
-/// counts under `at_most`. If that outlasts the budget, `proposal::optimal` is false.
+/// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time
+/// and, up to 18 nodes and 4 spares, allocates nothing. Other jobs take a pass over the leaves and,
+/// where the greedy answer cannot be proved least, an exact search that is O(leaves * nodes wanted)
+/// at worst for each combination of counts under `at_most`. If that outlasts the budget,
+/// `proposal::optimal` is false.
 ///
 /// \return The placement; or `blocked`, `impossible`, `invalid`, or `unknown` if the budget ran out
 /// before any placement within the request's limits was found.

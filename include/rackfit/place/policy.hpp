@@ -4,7 +4,8 @@
 /// Policies choose among placements of equal span. They never cost a job a wider span.
 ///
 /// A policy gives each candidate domain a score, and the least wins; equal scores go to the first
-/// domain. A job that fits in one leaf gets the best-scored such leaf of the whole cluster.
+/// domain. A job that fits in one leaf gets the best-scored such leaf of the whole cluster, except
+/// that `end_together` scores only a sample of a large one.
 /// Otherwise domains are taken from the widest level down, each time the best-scored ones that
 /// still allow the least span.
 

@@ -28,7 +28,7 @@ namespace rackfit::detail {
 ///
 /// Vacant slots make a stack, so the next one is still in the cache, and undoing changes in reverse
 /// puts every job back where it was. The storage of jobs that end is used again, so churn allocates
-/// nothing.
+/// nothing but for those first reads and, in a transaction, for jobs that are not in brief.
 template <key JobId>
 class job_table {
     static constexpr std::uint32_t none = ~std::uint32_t{0};

@@ -8,6 +8,8 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <functional>
+#include <iterator>
 #include <set>
 #include <span>
 #include <string>

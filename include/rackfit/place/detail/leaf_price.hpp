@@ -50,7 +50,7 @@ public:
         spare_profit_ = std::int64_t{price_} * leaves - shortfall_;
     }
 
-    /// No `count` parents hold the job on fewer leaves.
+    /// No `count` parents hold the job on fewer leaves. \pre `is_set()`
     [[nodiscard]] std::uint32_t fewest_leaves() const noexcept {
         return static_cast<std::uint32_t>(
             divide_up<std::int64_t>(std::max<std::int64_t>(shortfall_, 0), price_));

@@ -2,7 +2,7 @@
 
 /// \file
 /// The fast path: one node of a sound job fails, and the job has an idle spare beside it. It reads
-/// that job alone, allocates nothing for a job of up to a rack, and gives the ladder's plan.
+/// that job alone, allocates nothing for up to 18 nodes and 4 spares, and gives the ladder's plan.
 
 #include <algorithm>
 #include <cstdint>
