@@ -80,9 +80,14 @@ private:
     void unfile(std::uint32_t rack) {
         const auto count = static_cast<std::uint32_t>(std::popcount(free_[rack]));
         bucket& from = buckets_[count];
-        if ((from.bottom[rack / 64] ^= bit(rack)) != 0) return;
-        if ((from.middle[rack / 4096] ^= bit(rack / 64)) != 0) return;
-        if ((from.top ^= bit(rack / 4096)) == 0) used_buckets_ ^= bit(count);
+        const auto empties = [](std::uint64_t& word, std::uint32_t number) {
+            word ^= bit(number);
+            return word == 0;
+        };
+        if (empties(from.bottom[rack / 64], rack) && empties(from.middle[rack / 4096], rack / 64) &&
+            empties(from.top, rack / 4096)) {
+            used_buckets_ ^= bit(count);
+        }
     }
 
     std::vector<std::uint32_t> free_;

@@ -92,10 +92,11 @@ TEST_CASE("a busy cluster takes under 64 bytes a node, names aside") {
     const std::size_t nodes = named.tree().nodes().size();
     const auto bytes_a_node = [&](const job_terms& terms) {
         const std::size_t before = support::allocations().live_bytes;
-        const tree shape = named.tree();  // A copy, for the topology's own is beside the names.
+        const std::vector<tree> counted(
+            1, named.tree());  // The topology's own was made with the names.
         cluster state{named};
         churning_host{state}.run(3000, one_slice, terms);
-        REQUIRE(10 * state.free_count() < 4 * shape.nodes().size());
+        REQUIRE(10 * state.free_count() < 4 * counted[0].nodes().size());
         return (support::allocations().live_bytes - before) / nodes;
     };
     CHECK(bytes_a_node({}) <= 32);

@@ -245,15 +245,19 @@ private:
     }
 
     void attach(std::uint32_t slot) {
-        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty())
-            return claims_.attach(*shape_, slot, ranks);
+        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
+            claims_.attach(*shape_, slot, ranks);
+            return;
+        }
         claims_.attach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }
 
     void detach(std::uint32_t slot) {
-        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty())
-            return claims_.detach(*shape_, ranks);
+        if (const patch& ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
+            claims_.detach(*shape_, ranks);
+            return;
+        }
         claims_.detach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }

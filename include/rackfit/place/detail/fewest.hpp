@@ -104,6 +104,18 @@ private:
     std::uint32_t touched_ = 0;
 };
 
+/// The domains that have room, and are touched already or have `smallest` at least.
+[[nodiscard]] inline small_vector<domain_id, 32> worth_ranking(const span_problem& problem,
+                                                               domain_range domains,
+                                                               std::uint32_t smallest) {
+    small_vector<domain_id, 32> found;
+    for (const domain_id each : domains) {
+        const std::uint32_t room = problem.room(each);
+        if (room > 0 && (room >= smallest || problem.held().touches(each))) found.push_back(each);
+    }
+    return found;
+}
+
 /// Shares `amount` among the fewest new children of a domain, and of all such choices takes the one
 /// that the ranking prefers. The last one chosen gets what the others leave. O(n log n).
 ///
@@ -130,13 +142,7 @@ inline void share_among_fewest(const span_problem& problem, const ranking& rank,
     const std::uint32_t smallest =
         unconfirmed.empty() ? unlimited : excess(unconfirmed.back(), slack);
 
-    small_vector<domain_id, 32> candidates;
-    for (const domain_id child : children) {
-        const std::uint32_t room = problem.room(child);
-        if (room > 0 && (room >= smallest || problem.held().touches(child))) {
-            candidates.push_back(child);
-        }
-    }
+    auto candidates = worth_ranking(problem, children, smallest);
     rank(child_level, {candidates.data(), candidates.size()});
 
     const auto take = [&](domain_id child) {
