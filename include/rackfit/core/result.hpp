@@ -123,8 +123,10 @@ public:
     result(const T& value) : base{std::true_type{}, value} {}
     result(T&& value) : base{std::true_type{}, std::move(value)} {}
 
-    /// Has the value `T{}`, for the caller to fill in where it lies.
-    explicit result(std::in_place_t /*tag*/) : base{std::true_type{}} {}
+    /// Makes the value where it is to lie, from anything that converts to it.
+    template <std::convertible_to<T> Value>
+    result(std::in_place_t /*tag*/, Value&& value)
+        : base{std::true_type{}, std::forward<Value>(value)} {}
 
     template <std::convertible_to<Error> Failure>
     result(Failure&& failure) : base{std::false_type{}, std::forward<Failure>(failure)} {}

@@ -7,6 +7,7 @@
 
 #include <rackfit/core/assert.hpp>
 #include <rackfit/core/detail/arithmetic.hpp>
+#include <rackfit/core/detail/defaulted.hpp>
 #include <rackfit/core/ids.hpp>
 #include <rackfit/core/small_vector.hpp>
 #include <rackfit/model/request.hpp>
@@ -19,7 +20,7 @@ using node_list = small_vector<node_id, 18>;
 /// A request, and the nodes that meet it.
 struct placement {
     /// What was asked for. Of a range of sizes, `request.nodes` is the size that was given.
-    rackfit::request request{};
+    rackfit::request request = detail::defaulted<rackfit::request>{};
 
     /// The node of each rank, slice by slice; `no_node` where a rank is vacant.
     node_list nodes{};

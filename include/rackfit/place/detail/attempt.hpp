@@ -94,7 +94,7 @@ template <occupancy State, placement_policy Policy>
         return explain(state, wanted, *allowed, source, members, answer.proved, work);
     }
     return [&] {  // A function of its own lets the proposal be built where it is returned.
-        result<proposal, refusal> placed{std::in_place};
+        result<proposal, refusal> placed{std::in_place, defaulted<proposal>{}};
         if (running != nullptr) static_cast<placement&>(*placed) = *running;
         placed->request = wanted;
         append_nodes(shape, rule, source.usable(), answer.shares, *placed);

@@ -15,7 +15,7 @@ template <indexed_occupancy State>
 [[nodiscard]] result<proposal, refusal> place_in_leaf(const State& state, const request& wanted,
                                                       domain_id leaf, std::uint32_t need,
                                                       bool is_bare) {
-    result<proposal, refusal> placed{std::in_place};
+    result<proposal, refusal> placed{std::in_place, defaulted<proposal>{}};
     node_list& nodes = placed->nodes;
     placed->request.nodes = wanted.nodes;
     placed->request.slice = wanted.slice;

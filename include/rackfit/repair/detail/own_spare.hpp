@@ -52,7 +52,7 @@ template <indexed_occupancy Cluster>
 
 /// Adds a copy of a role that has a plain request, in a third of the time that copying takes.
 inline placement& append_plain(role_list& roles, const placement& role) {
-    placement& copy = roles.emplace_back();
+    placement& copy = roles.emplace_back(defaulted<placement>{});
     copy_plain(role.request, copy.request);
     copy.nodes = role.nodes;
     copy.spares = role.spares;
@@ -63,9 +63,10 @@ template <key JobId>
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job,
                                                               promotion swap) {
     const placement& role = job.roles.front();
-    result<basic_repair_plan<JobId>> plan{std::in_place};
+    result<basic_repair_plan<JobId>> plan{std::in_place, defaulted<basic_repair_plan<JobId>>{}};
     plan->failed.push_back(role.nodes[swap.rank]);
-    basic_job_repair<JobId>& repair = plan->repairs.emplace_back();
+    basic_job_repair<JobId>& repair =
+        plan->repairs.emplace_back(defaulted<basic_job_repair<JobId>>{});
     repair.job = job.id;
     repair.slices.push_back({.slice = swap.rank / role.request.slice, .by = rung::spare});
     append_plain(repair.from, role);
