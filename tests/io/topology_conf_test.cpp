@@ -203,4 +203,12 @@ TEST_CASE("YAML that would explode or nest without end is refused") {
     check_invalid(io::parse("---\n" + std::string(1000, '[')), "nested more than");
 }
 
+TEST_CASE("a fault in YAML keeps its line and its cause when an alias follows it") {
+    check_invalid(io::parse("- topology: a\n"
+                            "  block: {blocks: 7}\n"
+                            "  tree: &tree {switches: []}\n"
+                            "- {topology: b, tree: *tree}\n"),
+                  "input:3: [0].tree: a topology cannot be both block and tree");
+}
+
 }  // namespace

@@ -113,6 +113,7 @@ private:
     }
 
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        if (found_) return;  // Nothing is built from there on, so anchors are not closed either.
         reach(mark);
         const auto [first, last] = anchors_[anchor];
         if (last == 0) builder_.fail("an alias lies inside its own anchor");
