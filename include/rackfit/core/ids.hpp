@@ -39,7 +39,8 @@ auto& operator<<(std::basic_ostream<char, Traits>& out, Id id) {
     return out << to_index(id);
 }
 
-/// The identifiers numbered from `first` up to but excluding `last`.
+/// The identifiers numbered from `first` up to but excluding `last`. It owns nothing, so its
+/// iterators outlive it.
 template <identifier Id>
 class id_range {
 public:
@@ -103,6 +104,8 @@ using domain_range = id_range<domain_id>;
 
 }  // namespace rackfit
 
-/// A range of identifiers owns nothing, so its iterators outlive it.
+// Doxygen cannot read a specialisation of a template that it has not seen.
+/// \cond
 template <class Id>
 inline constexpr bool std::ranges::enable_borrowed_range<rackfit::id_range<Id>> = true;
+/// \endcond

@@ -161,6 +161,8 @@ template <detail::tree_graph Graph>
 
 }  // namespace rackfit
 
+// Doxygen cannot read a specialisation of a template that it has not seen.
+/// \cond
 template <>
 struct boost::graph_traits<rackfit::tree> : rackfit::detail::tree_graph_traits {};
 
@@ -182,3 +184,4 @@ struct boost::property_map<rackfit::tree, boost::vertex_index_t>
 template <class Label, class Payload>
 struct boost::property_map<rackfit::basic_topology<Label, Payload>, boost::vertex_index_t>
     : rackfit::detail::vertex_number_map {};
+/// \endcond

@@ -1,0 +1,6 @@
+# `result` has public members from a base in `detail`. This lets them escape the exclusion of that
+# namespace, and keeps out what only `result` itself uses.
+s/detail/internal/g
+s/^protected:/private:/
+s/^struct no_value.*//
+s|^class basic_result|/** \\private */ &|
