@@ -8,6 +8,7 @@
 #include <rackfit/model/span.hpp>
 
 #include "job_flags.hpp"
+#include "rack_map.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
 
@@ -74,7 +75,7 @@ void print_role(const cluster& state, const std::string& id, const rackfit::plac
     };
     const rackfit::tree& shape = state.tree();
     const rackfit::topology& named = state.topology();
-    const rackfit::level_id level = std::min(shape.slice_level(), shape.leaf_level());
+    const rackfit::level_id level = map_level(shape);
     std::map<rackfit::domain_id, share> shares;
     for (const auto node : placed.nodes) shares[shape.domain_of(node, level)].ranks.push_back(node);
     for (const auto node : placed.spares)
@@ -156,7 +157,10 @@ std::vector<flag> job_flags(const std::vector<flag>& others) {
 void complete_job(json& message, const cluster& state) {
     json& job = message["job"];
     if (job.is_object()) translate_slurm_flags(job, state.tree());
-    if (job.contains("roles")) {
+    if (job.contains("roles") && job.contains("portion")) {
+        wire::reject(
+            "--role: a role takes whole nodes, so no --gpus, --cpu, --memory or --resource");
+    } else if (job.contains("roles")) {
         spell_out_roles(job);
     } else if (!job.contains("nodes") && !job.contains("portion")) {
         wire::reject("--nodes is required, unless the job has a --role or takes a part of a node");

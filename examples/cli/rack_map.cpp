@@ -16,7 +16,7 @@ const node_look& look_of(const cluster& state, rackfit::node_id node) {
 }
 
 rackfit::level_id map_level(const rackfit::tree& shape) {
-    return std::min(shape.slice_level(), shape.leaf_level());
+    return rackfit::detail::rack_level(shape);
 }
 
 void print_map(const cluster& state, std::span<const rackfit::domain_id> racks) {

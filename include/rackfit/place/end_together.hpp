@@ -52,9 +52,10 @@ template <job_occupancy State>
 template <attributed_occupancy State>
 class end_together {
 public:
+    /// For a job that starts `now`. It reads a sample of the jobs, to learn what slices they want.
     end_together(const State& state, const request& wanted, std::int64_t now, bool pinned = false)
         : state_{&state},
-          level_{std::min(state.tree().slice_level(), state.tree().leaf_level())},
+          level_{detail::rack_level(state.tree())},
           size_{state.tree().largest_domain(level_)},
           slice_{detail::dominant_slice(state, state.tree().largest_domain(level_))},
           unit_{std::max(wanted.slice + wanted.spares, 1U)},
@@ -62,6 +63,7 @@ public:
           stay_{detail::expected_stay(now, wanted.duration)},
           is_pinned_{pinned} {}
 
+    /// The worth that the job would take from the rack; above the racks, the free nodes.
     [[nodiscard]] std::int64_t operator()(const candidate& each) const {
         if (each.level < level_) return each.free;
         const tree& shape = state_->tree();
@@ -161,7 +163,10 @@ private:
     bool is_pinned_;
 };
 
-template <attributed_occupancy State>
-inline constexpr std::uint32_t detail::leaves_scored<end_together<State>> = 256;
+namespace detail {
 
+template <attributed_occupancy State>
+inline constexpr std::uint32_t leaves_scored<end_together<State>> = 256;
+
+}  // namespace detail
 }  // namespace rackfit

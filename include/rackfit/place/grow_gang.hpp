@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// More nodes for one role of a running gang.
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -8,6 +11,7 @@
 #include <vector>
 
 #include <rackfit/place/detail/bonded.hpp>
+#include <rackfit/place/detail/roster.hpp>
 #include <rackfit/place/grow.hpp>
 
 namespace rackfit {
@@ -20,18 +24,11 @@ namespace detail {
                                            meter& work, placement* grown = nullptr) {
     std::vector<part> parts;
     for (const placement& each : roles) {
-        parts.push_back({.rule = {.need = 0},
-                         .members = all_nodes(each),
-                         .ties = ties_of(shape, each.request)});
+        parts.push_back(settled_part(shape, each));
         for (const node_id node : parts.back().members) usable.erase(node);
     }
     parts[role].rule = rule;
-    const site offer{.shape = &shape,
-                     .bin_level = std::min(shape.slice_level(), shape.leaf_level()),
-                     .ordinary = usable,
-                     .borrowable = usable,
-                     .occupied = node_set{shape.nodes()},
-                     .idle = usable};
+    const site offer = open_site(shape, rack_level(shape), usable);
     std::vector<std::vector<node_id>> nodes;
     const fit verdict = place_jointly(offer, parts, work, &nodes);
     if (verdict != fit::yes || grown == nullptr) return verdict;

@@ -1,20 +1,23 @@
 #pragma once
 
+/// \file
+/// The policy for parts of nodes that knows the mix of jobs to come.
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
+#include <rackfit/model/detail/room.hpp>
 #include <rackfit/place/portion_policy.hpp>
 
 namespace rackfit {
 
 /// A kind of job in a workload, and how often it comes.
 struct workload_class {
-    rackfit::portion portion{};
-    std::uint32_t weight = 1;
+    rackfit::portion portion{};  ///< What each such job takes.
+    std::uint32_t weight = 1;    ///< Only its ratio to the other weights matters.
 };
 
 /// Places where the expected fragmentation grows least, for a given mix of jobs.
@@ -22,8 +25,7 @@ struct workload_class {
 /// A node's fragmentation, for one class, is its free GPU share that the class cannot use. That is
 /// counted twice, and the two are added:
 ///  - for the next job: all of it if the job does not fit or takes no GPU, and else that on the
-///  GPUs
-///    with too little. This is the measure of Weng et al. (USENIX ATC 2023);
+///    GPUs with too little. This is the measure of Weng et al. (USENIX ATC 2023);
 ///  - for as many such jobs as fit. This sees CPU or memory running out before the GPUs do.
 ///
 /// The policy weighs the classes, and breaks ties as `tightest_portion` does. O(classes) a
@@ -72,6 +74,7 @@ public:
         return wasted;
     }
 
+    /// The growth in the node's fragmentation, and then the score of `tightest_portion`.
     auto operator()(const portion_candidate& each) const noexcept {
         return std::pair{fragmentation(*each.after) - fragmentation(*each.before),
                          tightest_portion{}(each)};
@@ -96,8 +99,7 @@ private:
         limit(room.cpu, wanted.cpu);
         limit(room.memory, wanted.memory);
         for (const resource& each : wanted.resources) {
-            const auto has = std::ranges::find(room.resources, each.name, &resource::name);
-            limit(has == room.resources.end() ? 0 : has->amount, each.amount);
+            limit(detail::amount_of(room.resources, each.name), each.amount);
         }
         return most;
     }

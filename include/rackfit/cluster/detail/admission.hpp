@@ -86,20 +86,19 @@ template <indexed_occupancy State>
         placed.spares.size() != (wanted.spares == 0 ? 0 : run - wanted.nodes)) {
         return false;
     }
-    node_range allowed = shape.nodes();
-    std::uint32_t left_in_run = 0;
-    const auto is_next = [&](node_id node) {
-        if (left_in_run == 0) allowed = {allowed.first(), shape.nodes().last()};
-        if (!allowed.contains(node) || !state.is_free(node)) return false;
-        allowed = {to_index(node) + 1,
-                   left_in_run == 0 ? shape.nodes(shape.leaf_of(node)).last() : allowed.last()};
-        left_in_run = (left_in_run == 0 ? run : left_in_run) - 1;
-        return true;
+    const std::size_t ranks = placed.nodes.size();
+    const auto node_at = [&](std::size_t at) {
+        return at < ranks ? placed.nodes[at] : placed.spares[at - ranks];
     };
-    for (const auto nodes :
-         {std::span<const node_id>{placed.nodes}, std::span<const node_id>{placed.spares}}) {
-        for (const node_id node : nodes) {
-            if (!is_next(node)) return false;
+    std::uint32_t least = 0;
+    for (std::size_t first = 0; first < ranks; first += run) {
+        if (!shape.nodes().contains(node_at(first))) return false;
+        const node_range leaf = shape.nodes(shape.leaf_of(node_at(first)));
+        for (std::size_t at = first; at < first + run; ++at) {
+            const node_id node = node_at(at);
+            if (to_index(node) < least || !leaf.contains(node) || !state.is_free(node))
+                return false;
+            least = to_index(node) + 1;
         }
     }
     return true;

@@ -19,14 +19,13 @@
 #include <rackfit/io/detail/lines.hpp>
 #include <rackfit/io/hostlist.hpp>
 #include <rackfit/io/limits.hpp>
+#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/span.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit::io::detail {
 
-[[nodiscard]] inline level_id rack_level(const tree& shape) noexcept {
-    return std::min(shape.slice_level(), shape.leaf_level());
-}
+using rackfit::detail::rack_level;
 
 /// Whether a name means itself in a hostlist, a `topology.conf`, a host file and a shell's line.
 [[nodiscard]] inline bool is_plain_name(std::string_view name) {

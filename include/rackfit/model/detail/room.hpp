@@ -23,6 +23,13 @@ namespace rackfit::detail {
     return at;
 }
 
+/// 0 for a resource that is not listed.
+[[nodiscard]] inline std::int64_t amount_of(const std::vector<resource>& list,
+                                            std::string_view name) noexcept {
+    const std::size_t at = find_resource(list, name);
+    return at == list.size() ? 0 : list[at].amount;
+}
+
 template <class Amounts>
 [[nodiscard]] result<> validate_amounts(const Amounts& given, std::string_view field) {
     const auto is_amount = [](std::int64_t value) {
@@ -70,9 +77,7 @@ template <class Amounts>
     if (room.cpu < wanted.cpu) return "cpu";
     if (room.memory < wanted.memory) return "memory";
     for (const resource& each : wanted.resources) {
-        const std::size_t at = find_resource(room.resources, each.name);
-        if (each.amount > (at == room.resources.size() ? 0 : room.resources[at].amount))
-            return each.name;
+        if (each.amount > amount_of(room.resources, each.name)) return each.name;
     }
     return std::nullopt;
 }

@@ -69,13 +69,9 @@ struct rules {
         return amount / unit * slice;
     }
 
-    [[nodiscard]] std::uint32_t most_in_one(level_id level) const noexcept {
-        return spread && level == slice_level ? unit : need;
-    }
-
     /// The most of the job that a domain can hold, if its children can hold `amount` between them.
     [[nodiscard]] std::uint32_t holds(level_id level, std::uint32_t amount) const noexcept {
-        amount = std::min(amount, most_in_one(level));
+        amount = std::min(amount, spread && level == slice_level ? unit : need);
         return quantum[level] == 1 ? amount : round_down(amount, quantum[level]);
     }
 
@@ -84,6 +80,11 @@ struct rules {
         return most[level] < (level == shape.node_level() ? unlimited : most[level_below(level)]);
     }
 };
+
+/// The level of the NVLink domains; or of the leaves, where each node is a domain of its own.
+[[nodiscard]] inline level_id rack_level(const tree& shape) noexcept {
+    return std::min(shape.slice_level(), shape.leaf_level());
+}
 
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
     return !(wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&

@@ -22,7 +22,7 @@ struct fewest_domains {
     std::uint32_t total = 0;  ///< With the rooms of the touched ones. Less if there are too few.
 
     /// O(n log k) for k of n domains, and one comparison for each that is not among the best so
-    /// far.
+    /// far. \pre It is the first call, or the job touches no domain yet.
     void add(const span_problem& problem, domain_range domains) {
         const foothold& held = problem.held();
         if (!held.empty()) {

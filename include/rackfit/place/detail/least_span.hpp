@@ -17,13 +17,6 @@ struct span_answer {
     bool proved = true;
 };
 
-/// By domain, after the amount if `by_amount`.
-inline void sort_shares(share_list& shares, bool by_amount) {
-    std::sort(shares.begin(), shares.end(), [by_amount](share a, share b) {
-        return by_amount && a.amount != b.amount ? a.amount < b.amount : a.domain < b.domain;
-    });
-}
-
 /// Takes the fewest children of each domain, from the root down.
 [[nodiscard]] inline share_list share_greedily(const span_problem& problem, const ranking& rank) {
     share_list shares{{tree::root, problem.need()}};
@@ -47,26 +40,29 @@ inline void sort_shares(share_list& shares, bool by_amount) {
     if (rule.slice_level < shape.leaf_level() || rule.quantum[shape.leaf_level()] != rule.step) {
         return {};
     }
-    share_list kept{{tree::root, 0}};
+    // Those that the job touches already come first, and then the roomiest.
+    const auto is_better = [&](domain_id a, domain_id b) {
+        if (problem.held().touches(a) != problem.held().touches(b))
+            return problem.held().touches(a);
+        return problem.room(a) != problem.room(b) ? problem.room(a) > problem.room(b) : a < b;
+    };
+    small_vector<domain_id, 32> kept{tree::root};
     for (const level_id level : shape.levels()) {
         if (level == shape.node_level()) break;
         std::uint32_t added = 0;
-        for (const share& parent : std::exchange(kept, {})) {
-            for (const domain_id child : shape.children(parent.domain)) {
-                // The touched ones come first, and then the roomiest.
-                const bool is_new = !problem.held().touches(child);
-                kept.push_back(
-                    {child, (is_new ? 2 * max_nodes : 0) + max_nodes - problem.room(child)});
-                added += is_new ? 1 : 0;
+        for (const domain_id parent : std::exchange(kept, {})) {
+            for (const domain_id child : shape.children(parent)) {
+                kept.push_back(child);
+                added += problem.held().touches(child) ? 0U : 1U;
             }
         }
-        sort_shares(kept, true);
+        std::sort(kept.begin(), kept.end(), is_better);
         if (level != shape.leaf_level() && !rule.is_limited(level, shape)) continue;
         kept.resize(kept.size() - excess(added, problem.allowance(level)));
     }
     share_list shares;
     std::uint32_t left = problem.need();
-    for (const auto [leaf, rank] : kept) {
+    for (const domain_id leaf : kept) {
         const std::uint32_t taken = std::min(left, problem.room(leaf));
         if (taken > 0) shares.push_back({leaf, taken});
         left -= taken;
@@ -78,7 +74,7 @@ inline void sort_shares(share_list& shares, bool by_amount) {
 [[nodiscard]] inline per_level<std::uint32_t> sort_and_measure(const span_problem& problem,
                                                                share_list& shares) {
     const tree& shape = problem.shape();
-    sort_shares(shares, false);
+    std::sort(shares.begin(), shares.end(), [](share a, share b) { return a.domain < b.domain; });
     per_level<std::uint32_t> counts;
     per_level<domain_id> last{tree::root};
     for (const share& each : shares) {

@@ -19,7 +19,7 @@ namespace rackfit::detail {
 template <occupancy State>
 [[nodiscard]] site site_of(const State& state, access allowed) {
     const tree& shape = state.tree();
-    site offer{&shape, std::min(shape.slice_level(), shape.leaf_level())};
+    site offer{&shape, rack_level(shape)};
     allowed.borrow = false;
     offer.idle = offer.ordinary = usable_nodes(state, allowed);
     offer.occupied = occupied_nodes(state, allowed);
@@ -39,10 +39,19 @@ template <occupancy State>
     return so_far;
 }
 
+/// These nodes are idle and open to anybody, and no domain is occupied.
+[[nodiscard]] inline site open_site(const tree& shape, level_id bin_level, const node_set& usable) {
+    return {&shape, bin_level, usable, usable, node_set{shape.nodes()}, usable};
+}
+
 /// Every node free and healthy.
 [[nodiscard]] inline site empty_site(const tree& shape, level_id bin_level) {
-    const node_set all = node_set::full(shape.nodes());
-    return {&shape, bin_level, all, all, node_set{shape.nodes()}, all};
+    return open_site(shape, bin_level, node_set::full(shape.nodes()));
+}
+
+/// A role that stays where it is. It wants no nodes, but those that it has count in its bonds.
+[[nodiscard]] inline part settled_part(const tree& shape, const placement& role) {
+    return {.rule = {.need = 0}, .members = all_nodes(role), .ties = ties_of(shape, role.request)};
 }
 
 /// The nodes that selectors take, each worked out once.

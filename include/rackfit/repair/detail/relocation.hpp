@@ -192,16 +192,9 @@ private:
             usable |= *parts.emplace_back(each.as_part(with_spares)).selected;
         }
         for (const placement& other : bystanders(*plan_, *movers_)) {
-            parts.push_back({.rule = {.need = 0},
-                             .members = all_nodes(other),
-                             .ties = ties_of(shape, other.request)});
+            parts.push_back(settled_part(shape, other));
         }
-        const site offer{.shape = &shape,
-                         .bin_level = std::min(shape.slice_level(), shape.leaf_level()),
-                         .ordinary = usable,
-                         .borrowable = usable,
-                         .occupied = node_set{shape.nodes()},
-                         .idle = usable};
+        const site offer = open_site(shape, rack_level(shape), usable);
         std::vector<std::vector<node_id>> nodes;
         const fit verdict = place_bonded(offer, parts, work, nodes);
         if (verdict == fit::unknown)

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <vector>
 
+#include <rackfit/core/detail/sorted.hpp>
 #include <rackfit/sim/detail/random.hpp>
 #include <rackfit/sim/workload.hpp>
 
@@ -48,8 +49,7 @@ public:
             touched.push_back(what == kind::listed ? begin_listed(time, number)
                                                    : change(time, what, number));
         }
-        std::ranges::sort(touched);
-        touched.erase(std::ranges::unique(touched).begin(), touched.end());
+        rackfit::detail::sort_unique(touched);
         return touched;
     }
 
