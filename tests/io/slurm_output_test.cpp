@@ -48,6 +48,24 @@ TEST_CASE("every form of sinfo and scontrol gives the same conditions") {
     }
 }
 
+TEST_CASE("every form of sinfo and scontrol that has features gives them as tags") {
+    for (const std::string_view output : {
+             "NODELIST AVAIL_FEATURES STATE RESERVATION\nn1 gb300,ib idle (null)\n"
+             "n2 (null) idle (null)\n",
+             "NODELIST|STATE|AVAIL_FEATURES|ACTIVE_FEATURES\nn1|idle|gb300,ib,mig|gb300,ib\n",
+             "NodeName=n1 State=IDLE ActiveFeatures=gb300,ib\n",
+             R"({"sinfo": [{"node": {"state": ["IDLE"]}, "nodes": {"nodes": ["n1"]},
+                            "features": {"total": "gb300,ib,mig", "active": "gb300,ib"}}]})",
+         }) {
+        CAPTURE(output);
+        const auto state = on_eight_nodes(output).value().state.cluster;
+        CHECK(state.tags() == std::vector<std::string>{"feature=gb300", "feature=ib"});
+        CHECK(state.nodes_tagged("feature=ib") == std::vector{node_id{0}});
+    }
+    const auto cut_short = on_eight_nodes("NODELIST STATE AVAIL_FE\nn1 idle gb300,nv\n");
+    CHECK(cut_short.value().state.cluster.tags().empty());
+}
+
 TEST_CASE("every form of squeue gives the running jobs alone") {
     for (const std::string_view output : {
              "7 RUNNING n[1-2]\n9_[1-4] PENDING\n8_1 R n5\n",

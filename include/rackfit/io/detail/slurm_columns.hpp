@@ -18,9 +18,11 @@
 namespace rackfit::io::detail {
 
 /// Cells are split by bars or semicolons if the line has any, else by blanks. A reason in
-/// parentheses is one cell.
+/// parentheses is one cell, but "(null)" is an empty column and opens no reason.
 [[nodiscard]] inline word_list slurm_cells(std::string_view line) {
-    const std::size_t open = line.ends_with(')') ? line.find(" (") : std::string_view::npos;
+    std::size_t open = line.ends_with(')') ? line.find(" (") : std::string_view::npos;
+    while (open != std::string_view::npos && line.substr(open).starts_with(" (null)"))
+        open = line.find(" (", open + 1);
     for (const std::string_view separator : {"|", ";"}) {
         // One in the middle of a line of blanks is part of a job's name or of a reason.
         const std::size_t at = line.find(separator);
@@ -39,6 +41,7 @@ struct slurm_row {
     std::string_view count{};
     std::string_view partition{};
     std::string_view user{};
+    std::string_view features{};
 };
 
 class slurm_header {
@@ -51,6 +54,8 @@ public:
           count_{find(cells, {"nodes"})},
           partition_{find(cells, {"partition"})},
           user_{find(cells, {"user"})},
+          // `sinfo --long` cuts its column of features short, and the header with it.
+          features_{find(cells, {"active_features", "avail_features"})},
           prose_{find(cells, {"name", "reason", "comment"})},
           reservation_{find(cells, {"reservation"})},
           is_inventory_{find(cells, {"rack"}).has_value()} {}
@@ -80,8 +85,8 @@ public:
             if (reservation_ && column > reservation_ && cells.size() < size_) --*column;
             return column && *column < cells.size() ? cells[*column] : std::string_view{};
         };
-        return {cell(job_),   cell(state_),     cell(nodes_),
-                cell(count_), cell(partition_), cell(user_)};
+        return {cell(job_),       cell(state_), cell(nodes_),   cell(count_),
+                cell(partition_), cell(user_),  cell(features_)};
     }
 
 private:
@@ -96,7 +101,7 @@ private:
     }
 
     std::size_t size_;
-    std::optional<std::size_t> job_, state_, nodes_, count_, partition_, user_, prose_,
+    std::optional<std::size_t> job_, state_, nodes_, count_, partition_, user_, features_, prose_,
         reservation_;
     bool is_inventory_;
 };
@@ -133,7 +138,8 @@ private:
     if (row.nodes.empty() || is_digits(row.nodes) || row.nodes.starts_with('(')) {
         at.fail("the row has no list of nodes");
     }
-    std::vector<std::string> names = found.expand(at, row.nodes, row.partition.size());
+    std::vector<std::string> names =
+        found.expand(at, row.nodes, row.partition.size() + row.features.size());
     if (const auto count = to_count(row.count); count && *count > names.size()) {
         at.fail("the row counts ", counted(*count, "node"), " but lists ", names.size(),
                 ": its column may be too narrow");
@@ -147,6 +153,7 @@ inline void add_slurm_row(const location& at, slurm_row row, findings& found) {
         node_report report{.condition = read_node_state(at, row.state)};
         report.names = nodes_of_row(at, row, found);
         add_tags(report, "partition", row.partition.substr(0, row.partition.find('*')));
+        add_tags(report, "feature", row.features);
         found.nodes.push_back(std::move(report));
     } else if (read_job_state(at, row.state)) {
         if (is_one_of(row.state, {"cg", "completing"})) {  // It gives its nodes up one by one.

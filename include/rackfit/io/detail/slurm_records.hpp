@@ -168,15 +168,18 @@ inline void read_sinfo_entry(const field& entry, std::string_view source, findin
     const field names = member(nodes, "nodes");
     if (!is_given(names)) entry.fail("the key 'nodes' is missing");
     const std::string partition = scalar(entry, {"partition", "name"});
+    const std::string features = scalar(entry, {"features", "active"});
+    const std::size_t tag_bytes = partition.size() + features.size();
     node_report report;
     for_each_element(names, [&](const field& each) {
-        for (auto& name : found.expand(locate(source, each), scalar(each), partition.size())) {
+        for (auto& name : found.expand(locate(source, each), scalar(each), tag_bytes)) {
             report.names.push_back(std::move(name));
         }
     });
     if (report.names.empty()) return;
     report.condition = read_node_state(source, member(entry, "node"));
     add_tags(report, "partition", partition);
+    add_tags(report, "feature", features);
     found.nodes.push_back(std::move(report));
 }
 
