@@ -19,35 +19,39 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
+/// How a call ended.
 enum rackfit_status {
-    RACKFIT_OK,
+    RACKFIT_OK,          ///< It has done what it says.
     RACKFIT_BLOCKED,     ///< Proved not to fit now.
     RACKFIT_IMPOSSIBLE,  ///< It would not fit with every node free and healthy.
     RACKFIT_UNKNOWN,     ///< The budget of work ran out.
     RACKFIT_INVALID,     ///< An argument is malformed, or null.
     RACKFIT_CONFLICT,    ///< The cluster is no longer as the placement or the plan needs it.
-    RACKFIT_NO_MEMORY,
+    RACKFIT_NO_MEMORY,   ///< Memory ran out. The call may be tried again.
 };
 
+/// Why a call failed, for a person to read.
 struct rackfit_error {
     char message[256];  ///< It ends with a zero, and is cut short if need be.
 };
 
+/// What a job needs, and on what terms it may be moved. Zero the members that you do not use.
 struct rackfit_job {
-    uint64_t id;
+    uint64_t id;              ///< Any number of the host's that no running job has.
     uint32_t nodes;           ///< At least 1, and a multiple of `slice`.
     uint32_t slice;           ///< Each run of this many ranks shares a rack: at least 1.
     bool spread;              ///< At most one slice in a rack.
     const char* within;       ///< A level, in one domain of which the whole job lies; or null.
     const char* const* tags;  ///< Those that each of its nodes must have.
-    size_t tag_count;
-    bool movable;  ///< It resumes from a checkpoint, so a plan may move it.
-    int64_t cost;  ///< What moving it costs, from 0 to 2^40.
+    size_t tag_count;         ///< `tags` may be null if this is 0.
+    bool movable;             ///< It resumes from a checkpoint, so a plan may move it.
+    int64_t cost;             ///< What moving it costs, from 0 to 2^40.
 };
 
 /// \name A cluster
 /// @{
 
+/// A topology, and the jobs on it.
 struct rackfit_cluster;
 
 /// `levels` runs from the widest to the nodes, and the last but one is the rack. `paths` has a
@@ -95,23 +99,27 @@ enum rackfit_status rackfit_release(struct rackfit_cluster* cluster, uint64_t jo
 /// A plan lasts until `rackfit_finish` or `rackfit_abandon` succeeds.
 /// @{
 
+/// A plan that is being carried out.
 struct rackfit_plan;
 
+/// What the host does in a step.
 enum rackfit_step_kind {
     RACKFIT_MOVE,    ///< Start the job on `nodes`, and then end it on those that it leaves.
     RACKFIT_STOP,    ///< End it for now, since others need its nodes first. There are no `nodes`.
     RACKFIT_RESUME,  ///< Start a job that was stopped, on `nodes`.
 };
 
+/// One thing for the host to do, and then to report.
 struct rackfit_step {
-    enum rackfit_step_kind kind;
-    uint64_t job;
-    const uint32_t* nodes;
-    size_t node_count;
+    enum rackfit_step_kind kind;  ///< What to do.
+    uint64_t job;                 ///< To whom.
+    const uint32_t* nodes;        ///< Where it is to run, in the order of the ranks.
+    size_t node_count;            ///< 0 for a stop.
 };
 
+/// How the host fared with a step.
 enum rackfit_outcome {
-    RACKFIT_DONE,
+    RACKFIT_DONE,      ///< The job is on its new nodes, or has stopped.
     RACKFIT_FAILED,    ///< The job's new nodes are not tried again.
     RACKFIT_DECLINED,  ///< The job is not disturbed again.
 };
@@ -127,6 +135,7 @@ enum rackfit_status rackfit_take_plan(struct rackfit_cluster* cluster,
 enum rackfit_status rackfit_next_steps(struct rackfit_plan* plan, const struct rackfit_step** steps,
                                        size_t* count, struct rackfit_error* error);
 
+/// Records how a step went. After any outcome but done, the next steps are a conflict: replan.
 enum rackfit_status rackfit_report(struct rackfit_plan* plan, const struct rackfit_step* step,
                                    enum rackfit_outcome outcome, struct rackfit_error* error);
 

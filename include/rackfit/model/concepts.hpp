@@ -32,13 +32,13 @@ enum class node_flag : std::uint8_t {
 /// The nodes that a request may not use. Each is counted once, under the first cause that applies.
 struct exclusions {
     std::uint32_t unselected = 0;  ///< The selector does not take them.
-    std::uint32_t down = 0;
-    std::uint32_t cordoned = 0;
-    std::uint32_t held = 0;
-    std::uint32_t reserve = 0;
-    std::uint32_t busy = 0;       ///< A job runs on them, or keeps them.
-    std::uint32_t shared = 0;     ///< Free, but the request is exclusive and the domain is in use.
-    std::uint32_t no_domain = 0;  ///< Free, but in no known domain of the slice level.
+    std::uint32_t down = 0;        ///< They have failed.
+    std::uint32_t cordoned = 0;    ///< They take no new work.
+    std::uint32_t held = 0;        ///< In a hold that the request may not enter.
+    std::uint32_t reserve = 0;     ///< In a rack's reserve.
+    std::uint32_t busy = 0;        ///< A job runs on them, or keeps them.
+    std::uint32_t shared = 0;      ///< Free, but the request is exclusive and the domain is in use.
+    std::uint32_t no_domain = 0;   ///< Free, but in no known domain of the slice level.
 
     friend bool operator==(const exclusions&, const exclusions&) = default;
 };

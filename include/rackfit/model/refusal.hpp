@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Why a job does not fit, as data and as a sentence.
+
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
@@ -15,7 +18,7 @@ namespace rackfit {
 /// The domain that comes nearest to taking what did not fit: one more slice, or, if the job must
 /// lie in one domain, all of it.
 struct near_miss {
-    domain_id domain{};
+    domain_id domain{};          ///< In the tree that was placed on.
     std::uint32_t short_by = 0;  ///< Nodes.
     std::string level{};         ///< The name of the domain's level.
     std::uint32_t number = 0;    ///< Its place in that level, from 0.
@@ -29,8 +32,8 @@ struct shortfall {
     std::uint32_t slices_wanted = 0;  ///< Of a range of sizes, the least.
     std::uint32_t slices_fit = 0;     ///< Under all its rules; a lower bound if work ran out.
     std::uint32_t largest_slice = 0;  ///< The most usable nodes in one domain of the slice level.
-    std::optional<near_miss> nearest{};
-    exclusions ruled_out{};
+    std::optional<near_miss> nearest{};  ///< Nothing if no one domain could mend it.
+    exclusions ruled_out{};              ///< Why the other nodes could not be used.
 
     friend bool operator==(const shortfall&, const shortfall&) = default;
 };
@@ -39,12 +42,14 @@ struct shortfall {
 /// scheduler meets far more refusals than anyone reads.
 class refusal {
 public:
+    /// One that has no shortfall.
     refusal(const error& failure) : note_{failure.message()}, status_{failure.status()} {}
 
     /// `note` ends the sentence.
     refusal(rackfit::status status, rackfit::shortfall missing, std::string note = {})
         : shortfall_{std::move(missing)}, note_{std::move(note)}, status_{status} {}
 
+    /// Never `ok`.
     [[nodiscard]] rackfit::status status() const noexcept { return status_; }
 
     /// Present whenever a request was measured against the state, so never for `invalid`.
@@ -67,6 +72,7 @@ public:
     /// So that a function that returns any `result` can pass a refusal on.
     operator error() const { return {status_, message()}; }
 
+    /// Prints `message()`.
     template <class Traits>
     friend auto& operator<<(std::basic_ostream<char, Traits>& out, const refusal& refused) {
         return out << refused.message();

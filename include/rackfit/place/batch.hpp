@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Starting the most valuable of several waiting jobs.
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
@@ -17,16 +20,19 @@ namespace rackfit {
 
 /// A job of whole nodes that waits to start.
 struct waiting_job {
+    /// What it needs. A request may not have a `portion`.
     std::variant<request, gang> wanted{};
 
     /// What starting it is worth, from 1 to `max_cost`. The default is its nodes, spares included.
     std::optional<std::int64_t> value{};
 };
 
+/// The jobs that `place_batch` chose to start.
 struct batch {
     /// The roles of each job, in the order given. There are none for a job that is left waiting.
     std::vector<role_list> jobs{};
 
+    /// What the jobs that start are worth together.
     std::int64_t value = 0;
 
     /// No choice of the jobs is worth more.

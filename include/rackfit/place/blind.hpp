@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Placement that ignores the topology, to compare with.
+
 #include <iterator>
 
 #include <rackfit/place/detail/attempt.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// When a request will fit, for backfill.
+
 #include <cstdint>
 #include <string>
 #include <utility>

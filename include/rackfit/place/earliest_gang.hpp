@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// When a gang will fit, for backfill.
+
 #include <concepts>
 #include <string>
 #include <utility>
@@ -12,6 +15,7 @@ namespace rackfit {
 
 /// When and where a gang will fit.
 struct gang_forecast {
+    /// Where each goes then, in the order of `requests_of`.
     role_list roles{};
     /// From its start until its longest role is expected to end.
     period during{};
@@ -19,6 +23,7 @@ struct gang_forecast {
     bool optimal = true;
 };
 
+/// A hold on the nodes of all the roles, for the whole stay.
 [[nodiscard]] inline hold hold_for(std::string name, const gang_forecast& planned) {
     return {std::move(name), all_nodes(planned.roles), planned.during};
 }

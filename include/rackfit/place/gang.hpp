@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Placing all the roles of a job, or none.
+
 #include <algorithm>
 #include <concepts>
 #include <cstdint>

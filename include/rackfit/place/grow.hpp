@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// More nodes for a running job.
+
 #include <cstdint>
 
 #include <rackfit/model/check.hpp>

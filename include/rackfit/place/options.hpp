@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// What a placement is given beside its request, and what it returns.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +13,7 @@
 
 namespace rackfit {
 
+/// The choices for one call of `place`, or of its kin. What must last is in the `request`.
 struct place_options {
     /// The levels whose span matters most, first to last; the others follow, widest first. With
     /// `{"rack"}` the job touches the fewest racks, even if they lie in more blocks. It is
@@ -25,6 +29,7 @@ struct place_options {
     /// The job will not be movable, so `end_together` keeps it near others that are not.
     bool pinned = false;
 
+    /// Only the exact search uses it, which most requests never reach.
     rackfit::budget budget{};
 };
 

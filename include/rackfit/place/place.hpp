@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Placing a request on the fewest domains.
+
 #include <concepts>
 #include <utility>
 

@@ -20,12 +20,13 @@ namespace rackfit {
 
 /// A domain that could take some of the job.
 struct candidate {
-    domain_id domain{};
-    level_id level{};
+    domain_id domain{};      ///< A block, a rack or any other domain above the nodes.
+    level_id level{};        ///< That of the domain. Only scores of one level are compared.
     std::uint32_t free = 0;  ///< The nodes in it that this request may use.
     std::uint32_t size = 0;  ///< All its nodes.
 };
 
+/// Gives a `candidate` a score of any ordered type, and the same one each time.
 template <class Policy>
 concept placement_policy =
     std::regular_invocable<const Policy&, const candidate&> &&
@@ -33,16 +34,19 @@ concept placement_policy =
 
 /// The domains with the least room, which keeps the others whole. This is the default.
 struct best_fit {
+    /// The fewer nodes it has free, the lower.
     constexpr std::uint32_t operator()(const candidate& each) const noexcept { return each.free; }
 };
 
 /// The first domains, in the order of the topology.
 struct first_fit {
+    /// The earlier it comes, the lower.
     constexpr domain_id operator()(const candidate& each) const noexcept { return each.domain; }
 };
 
 /// The domains with the most room, which leaves a job space to grow and to be repaired.
 struct most_free {
+    /// The more nodes it has free, the lower.
     constexpr std::uint32_t operator()(const candidate& each) const noexcept { return ~each.free; }
 };
 

@@ -17,14 +17,15 @@ namespace rackfit {
 
 /// A node that has room for a portion, and the GPUs that it would use there.
 struct portion_candidate {
-    node_id node{};
-    gpu_mask gpus = 0;
-    const node_room* before = nullptr;
-    const node_room* after = nullptr;
-    bool part_used = false;
-    std::uint32_t rack_free = 0;  ///< The whole nodes that its NVLink domain has free.
+    node_id node{};                     ///< It is healthy, and the selector takes it.
+    gpu_mask gpus = 0;                  ///< None if the portion takes no GPU.
+    const node_room* before = nullptr;  ///< What it has left now. It lasts only for the call.
+    const node_room* after = nullptr;   ///< What it would have left, likewise.
+    bool part_used = false;             ///< It has tenants already; otherwise it is free.
+    std::uint32_t rack_free = 0;        ///< The whole nodes that its NVLink domain has free.
 };
 
+/// Gives a `portion_candidate` a score of any ordered type, and the same one each time.
 template <class Policy>
 concept portion_policy =
     std::regular_invocable<const Policy&, const portion_candidate&> &&
@@ -34,6 +35,7 @@ concept portion_policy =
 /// with the fewest free. Then it is the least left of the node's GPUs, of the GPUs used, of CPU and
 /// of memory.
 struct tightest_portion {
+    /// A tuple of those measures, in that order.
     auto operator()(const portion_candidate& each) const noexcept {
         std::uint32_t left_where_used = 0;
         for (gpu_mask gpus = each.gpus; gpus != 0; gpus &= gpus - 1) {
