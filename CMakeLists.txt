@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(rackfit VERSION 0.1.0 LANGUAGES CXX
+project(rackfit VERSION 1.0.0 LANGUAGES CXX
     DESCRIPTION "Places jobs on rack-scale GPU clusters")
 
 # A host that embeds the project gets the library alone.

@@ -37,14 +37,8 @@ if(TARGET rackfit-cli)
         DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
 endif()
 
-# Before version 1, a minor release may break a host.
-if(PROJECT_VERSION_MAJOR EQUAL 0)
-    set(compatibility SameMinorVersion)
-else()
-    set(compatibility SameMajorVersion)
-endif()
 write_basic_package_version_file(rackfit-config-version.cmake
-    COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
+    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES
     cmake/rackfit-config.cmake
     cmake/find-boost-headers.cmake

@@ -35,6 +35,12 @@ foreach(script IN LISTS scripts)
     endif()
 endforeach()
 
+# The program prints the version of the headers, which must be the package's.
+if(TARGET rackfit-cli)
+    add_test(NAME version COMMAND rackfit-cli --version)
+    set_tests_properties(version PROPERTIES PASS_REGULAR_EXPRESSION "^rackfit ${PROJECT_VERSION}\n$")
+endif()
+
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
     add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")

@@ -6,6 +6,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include <rackfit/core/detail/text.hpp>
+#include <rackfit/core/version.hpp>
+
 #include "command.hpp"
 #include "terminal.hpp"
 
@@ -98,7 +101,9 @@ int parse_and_run(int argc, char** argv) {
         cli::simulate_command(), cli::convert_command(),   cli::diff_command(),
         cli::export_command(),   cli::serve_command()};
     CLI::App program{"Places jobs on rack-scale GPU clusters.", "rackfit"};
-    program.set_version_flag("--version", "rackfit " RACKFIT_VERSION);
+    program.set_version_flag(
+        "--version", rackfit::detail::text("rackfit ", RACKFIT_VERSION_MAJOR, ".",
+                                           RACKFIT_VERSION_MINOR, ".", RACKFIT_VERSION_PATCH));
     program.require_subcommand(0, 1);
     program.footer(
         "Examples:\n"
