@@ -36,10 +36,10 @@ bool make_room_and_start(rackfit::cluster& cluster, std::uint64_t job,
     }
     std::cout << "cost " << plan->cost << ", lower bound " << plan->lower_bound << '\n';
 
-    auto run = take(cluster, *plan, "room for training").value();
+    auto run = take(cluster, *plan, "room for training", {{job}}).value();
     for (;;) {
         const auto steps = next_steps(cluster, run);
-        if (steps && steps->empty()) return finish(cluster, run, {{job}}).has_value();
+        if (steps && steps->empty()) return finish(cluster, run).has_value();
         if (!steps && !replan(cluster, run)) break;
         for (const auto& step : steps.value_or({}))
             report(cluster, run, step, carry_out(step)).value();

@@ -62,7 +62,8 @@ int main() {
         {"A", "h1", false}, {"B", "h2", true}, {"A", "h3", true}, {"B", "h4", false}};
     std::vector<task> tasks{{"database", {"h1"}, false}, {"eval", {"h4"}, true}};
 
-    rackfit::basic_topology_builder<std::string, std::size_t> builder{{{{"rack"}, {"node"}}}};
+    const rackfit::hierarchy levels{.levels = {{"rack"}, {"node"}}};
+    rackfit::basic_topology_builder<std::string, std::size_t> builder{levels};
     for (std::size_t row = 0; row < machines.size(); ++row) {
         builder.add_path({machines[row].rack, machines[row].name}, row);
     }

@@ -30,8 +30,8 @@ public:
         std::cout << id << ": " << placed.error().message(state_.cluster.topology()) << '\n';
 
         const auto plan = plan_defrag(state_.cluster, wanted);
-        if (!plan) return rackfit::error{plan.status(), plan.error().message()};
-        auto run = take(state_.cluster, *plan, id);  // Its name tells whom the room is for.
+        if (!plan) return plan.error();
+        auto run = take(state_.cluster, *plan, "room for " + id, {{id, {.movable = true}}});
         if (!run) return run.error();
         state_.plans.push_back(std::move(*run));
         return {};
@@ -58,12 +58,12 @@ public:
         if (steps && !steps->empty()) {
             // A real host would checkpoint the job here, and start it on the nodes of `step.to`.
             const auto& step = steps->front();
-            std::cout << step.job << ": " << to_string(step.kind) << '\n';
+            std::cout << step.job << ": " << step.kind << '\n';
             return report(state_.cluster, run, step, rackfit::step_outcome::done);
         }
         if (steps) {
-            if (auto done = finish(state_.cluster, run, {{run.name}}); !done) return done;
-            std::cout << run.name << ": started\n";
+            if (auto done = finish(state_.cluster, run); !done) return done;
+            std::cout << run.arrivals.front().id << ": started\n";
         } else if (replan(state_.cluster, run)) {
             return {};
         } else {

@@ -23,7 +23,6 @@
 
 struct rackfit_plan {
     rackfit_cluster* owner;
-    rackfit::arrival waiting;
     rackfit::defrag_options options;
     rackfit::execution run{};
 
@@ -139,14 +138,6 @@ Choice one_of(unsigned number, std::initializer_list<Choice> choices, const char
     throw std::invalid_argument{std::string{name} + ": there is no such enumerator"};
 }
 
-/// Tries a whole plan and undoes it, so that nobody is moved for a job that cannot start, such as
-/// one whose identifier is in use.
-rackfit::result<> rehearse(rackfit::cluster& state, const rackfit::defrag_plan& plan,
-                           const rackfit::arrival& waiting) {
-    const auto undone = state.transaction();
-    return commit(state, plan, {waiting});
-}
-
 void forget(const rackfit_plan* plan) noexcept {
     plan->owner->plans.remove_if([plan](const rackfit_plan& each) { return &each == plan; });
 }
@@ -250,11 +241,10 @@ rackfit_status rackfit_take_plan(rackfit_cluster* cluster, const rackfit_job* jo
         auto found = plan_defrag(given(cluster, "cluster")->state, request_of(job), options);
         if (!found) return named(found.error(), *cluster);
 
-        std::list<rackfit_plan> added{{cluster, {job->id, terms_of(*job)}, options}};
-        if (auto valid = rehearse(cluster->state, *found, added.front().waiting); !valid)
-            return valid;
-        auto run = take(cluster->state, std::move(*found),
-                        "plan " + std::to_string(cluster->plans_taken + 1));
+        std::list<rackfit_plan> added{{cluster, options}};
+        auto run =
+            take(cluster->state, std::move(*found),
+                 "plan " + std::to_string(cluster->plans_taken + 1), {{job->id, terms_of(*job)}});
         if (!run) return run.error();
         // Nothing from here on can fail.
         ++cluster->plans_taken;
@@ -317,7 +307,7 @@ rackfit_status rackfit_finish(rackfit_plan* plan, uint32_t* nodes, rackfit_error
     return guard(error, [&]() -> rackfit::result<> {
         given(nodes, "nodes");
         rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        if (auto done = finish(cluster.state, plan->run, {plan->waiting}); !done) return done;
+        if (auto done = finish(cluster.state, plan->run); !done) return done;
         write_nodes(cluster, plan->run.rest.placements.front(), nodes);
         forget(plan);
         return {};

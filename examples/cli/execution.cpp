@@ -2,8 +2,9 @@
 /// The operations that carry a taken plan out, step by step.
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include <rackfit/defrag/execute.hpp>
 
@@ -67,26 +68,21 @@ json replan_operation(session& context, record& message) {
     const defrag_settings settings = read_defrag_settings(message, common);
     message.finish();
     const auto again = replan(state, run, settings.cost, settings.options);
-    return again ? describe_plan(run.rest, state.topology())
+    return again ? describe_plan(run.rest, run.arrivals, state.topology())
                  : failure(again.error(), state.topology());
 }
 
 json finish_operation(session& context, record& message) {
     const defrag_execution& run = read_execution(context, message);
-    std::vector<rackfit::basic_arrival<std::string>> arrivals;
-    if (const auto jobs = message.find("jobs")) {
-        jobs->for_each([&](const field& each) {
-            record members{each};
-            arrivals.push_back({members["id"].string(), wire::read_terms(members)});
-            members.finish();
-        });
-    }
+    std::optional<std::int64_t> now;
+    message.read("now", now, &field::seconds);
     message.finish();
-    json reply = describe_plan(run.rest, context.state().cluster.topology());
-    if (auto done = finish(context.state().cluster, run, arrivals); !done)
-        return failure(done.error());
+    cluster& state = context.state().cluster;
+    if (auto done = finish(state, run, now); !done) return failure(done.error());
+    json reply = success();
+    write_target(reply, run.rest, run.arrivals, state.topology());
     forget(context, run);
-    return json{{"status", "ok"}, {"placements", std::move(reply["placements"])}};
+    return reply;
 }
 
 json abandon_operation(session& context, record& message) {

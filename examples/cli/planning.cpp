@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <rackfit/defrag/detail/arrivals.hpp>
 #include <rackfit/defrag/solver.hpp>
 
 #include "planning.hpp"
@@ -107,33 +108,46 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
     return flags;
 }
 
-json describe_plan(const named_plan& plan, const rackfit::topology& named) {
-    json reply = success();
-    if (plan.placements.size() == 1) wire::write_placement(reply, plan.placements.front(), named);
-    json placements = json::array();
-    for (const rackfit::placement& each : plan.placements) {
-        wire::write_placement(placements.emplace_back(), each, named);
+void write_target(json& reply, const named_plan& plan, const arrival_list& arrivals,
+                  const rackfit::topology& named) {
+    json placed = json::array();
+    for (std::size_t at = 0; at < rackfit::detail::defrag::jobs_awaited(plan); ++at) {
+        json& job = placed.emplace_back(json::object());
+        if (!arrivals.empty()) job["id"] = arrivals[at].id;
+        write_nodes_of(job, rackfit::detail::defrag::roles_awaited(plan, at), named, plan.is_gang);
     }
+    if (placed.size() == 1) reply.update(placed.front());
+    reply["placed"] = std::move(placed);
+    reply["drained"] = wire::write_nodes(plan.drained, named);
+    reply["gained"] = plan.gained;
+}
+
+void write_steps(json& reply, const std::vector<rackfit::basic_step<std::string>>& steps,
+                 const rackfit::topology& named) {
     json moves = json::array();
     json evictions = json::array();
-    json steps = json::array();
-    for (const auto& step : plan.steps) {
-        steps.push_back(wire::write_step(step, named));
+    json written = json::array();
+    for (const auto& step : steps) {
+        written.push_back(wire::write_step(step, named));
         if (step.kind == rackfit::step_kind::evict) {
             evictions.push_back(step.job);
         } else if (step.kind != rackfit::step_kind::stop) {
             write_nodes_of(moves.emplace_back(json{{"id", step.job}}), step.to, named);
         }
     }
+    reply["moves"] = std::move(moves);
+    reply["evictions"] = std::move(evictions);
+    reply["steps"] = std::move(written);
+}
+
+json describe_plan(const named_plan& plan, const arrival_list& arrivals,
+                   const rackfit::topology& named) {
+    json reply = success();
+    write_target(reply, plan, arrivals, named);
     reply["cost"] = plan.cost;
     reply["lower_bound"] = plan.lower_bound;
     reply["optimal"] = plan.optimal;
-    reply["gained"] = plan.gained;
-    reply["drained"] = wire::write_nodes(plan.drained, named);
-    reply["placements"] = std::move(placements);
-    reply["moves"] = std::move(moves);
-    reply["evictions"] = std::move(evictions);
-    reply["steps"] = std::move(steps);
+    write_steps(reply, plan.steps, named);
     return reply;
 }
 

@@ -18,6 +18,7 @@
 namespace cli {
 
 using named_plan = rackfit::basic_defrag_plan<std::string>;
+using arrival_list = std::vector<rackfit::basic_arrival<std::string>>;
 using defrag_execution = rackfit::basic_execution<std::string>;
 
 /// The taken plan of this name, or null.
@@ -34,8 +35,17 @@ struct defrag_settings {
 /// `flags`, followed by those that fill these members.
 [[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
 
-/// The answer for a plan: its target, moves, evictions, cost and steps.
-[[nodiscard]] json describe_plan(const named_plan& plan, const rackfit::topology& named);
+/// Adds where the waiting jobs go, as `batch` says it, and for a lone one also as `place` does.
+void write_target(json& reply, const named_plan& plan, const arrival_list& arrivals,
+                  const rackfit::topology& named);
+
+/// Adds the steps, and the moves and evictions that they come to.
+void write_steps(json& reply, const std::vector<rackfit::basic_step<std::string>>& steps,
+                 const rackfit::topology& named);
+
+/// The answer for a plan: its target, its cost and its steps.
+[[nodiscard]] json describe_plan(const named_plan& plan, const arrival_list& arrivals,
+                                 const rackfit::topology& named);
 
 void print_waves(const json& steps, const rackfit::topology& named);
 

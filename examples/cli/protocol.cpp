@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <new>
 
 #include <rackfit/place/detail/roster.hpp>
 
@@ -12,35 +11,21 @@ using operation = json (*)(session&, record&);
 
 operation operation_named(const field& name) {
     return name.one_of<operation>({
-        {"load", load_operation},
-        {"snapshot", snapshot_operation},
-        {"place", place_operation},
-        {"release", release_operation},
-        {"grow", grow_operation},
-        {"set_terms", set_terms_operation},
-        {"list", list_operation},
-        {"cordon", cordon_operation},
-        {"uncordon", uncordon_operation},
-        {"tag", tag_operation},
-        {"earliest", earliest_operation},
-        {"hold", hold_operation},
-        {"release_hold", release_hold_operation},
-        {"batch", batch_operation},
-        {"equip", equip_operation},
-        {"defrag", defrag_operation},
-        {"next_steps", next_steps_operation},
-        {"report", report_operation},
-        {"replan", replan_operation},
-        {"finish", finish_operation},
-        {"abandon", abandon_operation},
-        {"show", show_operation},
-        {"repair", repair_operation},
-        {"restore", restore_operation},
-        {"reserve", reserve_operation},
-        {"health", health_operation},
-        {"carry", carry_operation},
-        {"pack", pack_operation},
-        {"capacity", capacity_operation},
+        {"load", load_operation},       {"snapshot", snapshot_operation},
+        {"place", place_operation},     {"release", release_operation},
+        {"grow", grow_operation},       {"set_terms", set_terms_operation},
+        {"list", list_operation},       {"nodes", nodes_operation},
+        {"cordon", cordon_operation},   {"uncordon", uncordon_operation},
+        {"tag", tag_operation},         {"earliest", earliest_operation},
+        {"hold", hold_operation},       {"release_hold", release_hold_operation},
+        {"batch", batch_operation},     {"equip", equip_operation},
+        {"defrag", defrag_operation},   {"next_steps", next_steps_operation},
+        {"report", report_operation},   {"replan", replan_operation},
+        {"finish", finish_operation},   {"abandon", abandon_operation},
+        {"show", show_operation},       {"repair", repair_operation},
+        {"restore", restore_operation}, {"reserve", reserve_operation},
+        {"health", health_operation},   {"carry", carry_operation},
+        {"pack", pack_operation},       {"capacity", capacity_operation},
     });
 }
 
@@ -60,8 +45,6 @@ json answer(session& context, const json& message) {
         return operation_named(members["op"])(context, members);
     } catch (const wire::bad_input& fault) {
         return failure({rackfit::status::invalid, fault.what()});
-    } catch (const std::bad_alloc&) {
-        return out_of_memory();
     }
 }
 
@@ -123,9 +106,11 @@ newcomer read_newcomer(const field& value, const cluster& state, std::optional<s
     return job;
 }
 
-void write_nodes_of(json& job, const rackfit::role_list& roles, const rackfit::topology& named) {
+void write_nodes_of(json& job, std::span<const rackfit::placement> roles,
+                    const rackfit::topology& named, bool is_gang) {
+    const bool is_listed = is_gang || roles.size() > 1;
     for (const rackfit::placement& role : roles) {
-        wire::write_placement(roles.size() == 1 ? job : job["roles"].emplace_back(), role, named);
+        wire::write_placement(is_listed ? job["roles"].emplace_back() : job, role, named);
     }
 }
 

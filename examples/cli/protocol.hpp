@@ -5,36 +5,21 @@
 /// before it changes anything, and throws `bad_input` for a fault in it.
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include <rackfit/core/budget.hpp>
-#include <rackfit/io/state.hpp>
 #include <rackfit/model/refusal.hpp>
+
+#include "session.hpp"
 
 namespace cli {
 
-namespace wire = rackfit::io::detail;
 using wire::field;
 using wire::json;
 using wire::record;
 using cluster = rackfit::basic_cluster<std::string>;
-
-/// What the messages of one conversation act on.
-class session {
-public:
-    void replace(rackfit::io::state next) { state_ = std::move(next); }
-
-    [[nodiscard]] bool has_state() const noexcept { return state_.has_value(); }
-
-    [[nodiscard]] rackfit::io::state& state() {
-        if (!state_) wire::reject("there is no cluster yet: send a load message first");
-        return *state_;
-    }
-
-private:
-    std::optional<rackfit::io::state> state_;
-};
 
 json load_operation(session& context, record& message);
 json snapshot_operation(session& context, record& message);
@@ -43,6 +28,7 @@ json release_operation(session& context, record& message);
 json grow_operation(session& context, record& message);
 json set_terms_operation(session& context, record& message);
 json list_operation(session& context, record& message);
+json nodes_operation(session& context, record& message);
 json cordon_operation(session& context, record& message);
 json uncordon_operation(session& context, record& message);
 json tag_operation(session& context, record& message);
@@ -66,7 +52,8 @@ json carry_operation(session& context, record& message);
 json pack_operation(session& context, record& message);
 json capacity_operation(session& context, record& message);
 
-/// The answer to any message. A fault in it is an `invalid` answer.
+/// The answer to any message. A fault in it is an `invalid` answer. If memory runs out it throws,
+/// perhaps after a change: see `session::all_or_nothing`.
 [[nodiscard]] json answer(session& context, const json& message);
 
 /// An answer as one line of text.
@@ -97,8 +84,9 @@ struct newcomer {
 /// The steps of a budget.
 [[nodiscard]] std::uint64_t read_work(const field& value);
 
-/// A job's `placement` and `spare_nodes`, under `roles` if it has several.
-void write_nodes_of(json& job, const rackfit::role_list& roles, const rackfit::topology& named);
+/// A job's `placement` and `spare_nodes`: under `roles` if it has several, or was asked for so.
+void write_nodes_of(json& job, std::span<const rackfit::placement> roles,
+                    const rackfit::topology& named, bool is_gang = false);
 
 /// The members that every planning message may have.
 struct planning {

@@ -40,6 +40,8 @@ int run_guarded(const invocation& call) {
         return call.chosen->run(call);
     } catch (const wire::bad_input& fault) {
         return report_failure(call, failure({rackfit::status::invalid, fault.what()}));
+    } catch (const std::bad_alloc&) {
+        return report_failure(call, out_of_memory());
     }
 }
 

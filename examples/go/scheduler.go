@@ -44,12 +44,8 @@ func start(rackfit *Client, job Job) ([]string, error) {
 		}
 		return nil, fmt.Errorf("%w; requeue %q", err, abandoned.Released)
 	}
-	var finished struct{ Placements []Job }
-	arrivals := []Job{{ID: job.ID}}
-	if err := rackfit.Call("finish", Members{"plan": plan, "jobs": arrivals}, &finished); err != nil {
-		return nil, err
-	}
-	return finished.Placements[0].Placement, nil
+	err = rackfit.Call("finish", Members{"plan": plan}, &placed)
+	return placed.Placement, err
 }
 
 // carryOut runs the steps of a plan, and plans again whenever the rest no longer works.

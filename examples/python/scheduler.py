@@ -38,8 +38,7 @@ def make_room(rackfit: Rackfit, job: Json) -> Json:
         for stopped in rackfit.call("abandon", plan=plan)["released"]:
             print(f"requeue {stopped}")
         raise
-    placed: Json = rackfit.call("finish", plan=plan, jobs=[{"id": job["id"]}])["placements"][0]
-    return placed
+    return rackfit.call("finish", plan=plan)
 
 
 def next_steps(rackfit: Rackfit, plan: str) -> list[Json]:

@@ -55,11 +55,12 @@ test_serve_carries_a_plan_out_across_a_restart() {
         "{\"op\":\"report\",$plan,\"kind\":\"move\",\"id\":\"cheap\",\"outcome\":\"failed\"}" \
         "{\"op\":\"replan\",$plan}" \
         "{\"op\":\"report\",$plan,\"kind\":\"move\",\"id\":\"cheap\",\"outcome\":\"done\"}" \
-        "{\"op\":\"finish\",$plan,\"jobs\":[{\"id\":\"big\"}]}" "{\"op\":\"abandon\",$plan}" \
+        "{\"op\":\"finish\",$plan,\"now\":90}" "{\"op\":\"abandon\",$plan}" \
         '{"op":"snapshot"}' >messages
     expect 0 serve <messages
     cut -d '"' -f 4 out | paste -s -d ' ' - >statuses
     has statuses 'ok conflict ok ok ok ok ok invalid ok'
-    has out '{"id":"big","nodes":16'
-    lacks out '"holds"'
+    has out '{"status":"ok","id":"big","placement":["'
+    has out '{"id":"big","start":90,"nodes":16'
+    has out '"holds":[]'
 }

@@ -26,6 +26,24 @@ test_a_bad_message_is_invalid_and_the_process_goes_on() {
     has out '"free":4,"jobs":0'
 }
 
+test_load_reads_sources_in_any_format() {
+    local sources='{"op":"load","sources":[{"text":"SwitchName=r0 Nodes=n[1-2]\nSwitchName=r1 Nodes=n3"}'
+    converse "$sources"',{"text":"n2 down\nn9 idle","name":"sinfo"}]}' '{"op":"nodes"}' \
+        '{"op":"nodes","domains":["r1"]}' "$sources"',{"text":"Include topology.conf"}]}' \
+        '{"op":"load","sources":[]}' "$sources"'],"cluster":{}}' '{"op":"health"}'
+    has statuses 'ok ok ok invalid invalid invalid ok'
+    has out '"warnings":["'
+    has out '{"name":"n2","path":["r0"],"use":"down"}'
+    has out '"nodes":[{"name":"n3","path":["r1"],"use":"free"}]'
+    has out 'sources[1]:1:'
+    has out '"down":["n2"]'
+}
+
+test_a_state_has_its_lists_even_when_they_are_empty() {
+    converse "$load" '{"op":"snapshot"}'
+    has out '"down":[],"cordoned":[],"tags":{},"capacities":[],"holds":[],"jobs":[],"plans":[]'
+}
+
 test_each_answer_is_flushed_before_the_next_message_is_read() {
     coproc server { rackfit serve; }
     local messages=${server[1]}

@@ -24,7 +24,9 @@ support::cluster with_a_second_way() {
 
 TEST_CASE("a plan is carried out step by step, with its destinations held") {
     auto state = swap_needed();
-    auto run = take(state, plan_defrag(state, after_swap, {.now = 50}).value(), "H").value();
+    auto run = take(state, plan_defrag(state, after_swap, {.now = 50}).value(), "H",
+                    {{"waiting", {.checkpoint = 50}}})
+                   .value();
     check_fails(report(state, run, run.rest.steps[1], step_outcome::done), status::conflict,
                 "no move of job 'a' is due");
     check_fails(finish(state, run), status::conflict, "steps left");
@@ -34,7 +36,8 @@ TEST_CASE("a plan is carried out step by step, with its destinations held") {
         REQUIRE(story(steps) == expected);
         report(state, run, steps[0], step_outcome::done).value();
     }
-    finish(state, run, {{"waiting"}}).value();
+    finish(state, run, 80).value();
+    CHECK(state.find_job("waiting")->terms == rackfit::job_terms{.checkpoint = 80, .start = 80});
     CHECK(by_rack(state, state.find_job("waiting")->roles[0].nodes) == rack_counts{{'A', 4}});
     CHECK(state.find_job("b")->terms.last_move == rackfit::move_record{50, 4});
     CHECK(state.holds().empty());
@@ -88,7 +91,29 @@ TEST_CASE("a job that ends by itself needs no step") {
     const auto steps = next_steps(state, run).value();
     REQUIRE(story(steps) == "move a");
     report(state, run, steps[0], step_outcome::done).value();
-    CHECK(finish(state, run, {{"waiting"}}));
+    CHECK(finish(state, run));
+    CHECK(free_in(state, 'A') == 8);
+}
+
+TEST_CASE("a plan is not taken for a job that could not start") {
+    auto state = swap_needed();
+    const auto made = plan_defrag(state, after_swap).value();
+    support::check_invalid(take(state, made, "H", {{"a"}}), "id: 'a' is in use");
+    support::check_invalid(take(state, made, "H", {{"new", {.cost = -1}}}), "arrivals[0].cost");
+    support::check_invalid(take(state, made, "H", {{"x"}, {"y"}}), "makes room for 1 job");
+    const auto for_two = plan_defrag(state, rackfit::room_for{{{}, {}}}).value();
+    support::check_invalid(take(state, for_two, "H", {{"x"}, {"x"}}), "'x' is listed twice");
+    CHECK(state.holds().empty());
+}
+
+TEST_CASE("nobody is moved for a job that has started elsewhere") {
+    auto state = with_a_second_way();
+    auto run = take(state, plan_defrag(state, whole_slice).value(), "H", {{"big"}}).value();
+    state.commit("big", place(state, {}).value()).value();
+    check_fails(next_steps(state, run), status::conflict, "'big', which the plan is for");
+    check_fails(replan(state, run), status::conflict, "has started elsewhere");
+    state.release("big");
+    CHECK(next_steps(state, run));
 }
 
 TEST_CASE("abandoning releases the hold, and hands back the jobs that are stopped") {
@@ -109,13 +134,17 @@ TEST_CASE("a commit that fails half way changes nothing") {
     CHECK(to_text(saved).value() == before);
 }
 
-TEST_CASE("a saved plan whose steps are out of order is refused, with the place") {
+TEST_CASE("a saved plan that contradicts itself is refused, with the place") {
     rackfit::io::state saved{swap_needed()};
     saved.plans.push_back(
         take(saved.cluster, plan_defrag(saved.cluster, after_swap).value(), "H").value());
     saved.plans[0].rest.steps[1].after = {2};
     support::check_invalid(rackfit::io::parse(to_text(saved).value()),
                            "plans[0].steps[1].after[0]: must be an earlier step");
+    saved.plans[0].rest.steps[1].after = {0};
+    saved.plans[0].arrivals = {{"x"}, {"y"}};
+    support::check_invalid(rackfit::io::parse(to_text(saved).value()),
+                           "plans[0].arrivals: the plan makes room for 1 job");
 }
 
 using numbered_state = rackfit::io::basic_state<std::uint64_t>;
@@ -175,10 +204,11 @@ TEST_CASE("through setbacks and restarts, an execution ends with every job whole
         const auto options = crowded::any_options(roll);
         const auto made = any_plan(roll, host.cluster, options);
         if (!made || made->steps.empty()) continue;
-        host.plans.push_back(take(host.cluster, *made, "plan").value());
+        const std::vector<rackfit::arrival> arrivals(made->placements.size(), {100});
+        host.plans.push_back(take(host.cluster, *made, "plan", arrivals).value());
         if (see_through(roll, host, options)) {
-            const std::vector<rackfit::arrival> arrivals(made->placements.size(), {100});
-            CHECK(finish(host.cluster, host.plans[0], arrivals));
+            CHECK(finish(host.cluster, host.plans[0]));
+            CHECK((host.cluster.find_job(100) == nullptr) == arrivals.empty());
             ++finished;
         } else {
             abandon(host.cluster, host.plans[0]);

@@ -9,7 +9,7 @@
 #include <rackfit/defrag/execute.hpp>
 #include <rackfit/place/gang.hpp>
 #include <rackfit/place/grow_gang.hpp>
-#include <rackfit/repair/spares.hpp>
+#include <rackfit/repair/restore.hpp>
 
 #include "memory/strong_guarantee.hpp"
 #include "repair/helpers.hpp"
@@ -222,8 +222,9 @@ TEST_CASE("a defragmentation is entered, and each of its steps, whole or not at 
     REQUIRE(made.steps.at(0).kind == expected);
     check_each_allocation(state, [&](host& at) { commit(at.cluster, made, arrivals).value(); });
 
-    state = check_each_allocation(
-        state, [&](host& at) { at.run = take(at.cluster, made, long_name("plan")).value(); });
+    state = check_each_allocation(state, [&](host& at) {
+        at.run = take(at.cluster, made, long_name("plan"), arrivals).value();
+    });
     for (const auto& each : made.steps) {
         const auto reporting = [&](step_outcome how) {
             return [&each, how](host& at) { report(at.cluster, at.run, each, how, 5).value(); };
@@ -233,7 +234,7 @@ TEST_CASE("a defragmentation is entered, and each of its steps, whole or not at 
         check_each_allocation(state, [](host& at) { abandon(at.cluster, at.run); });
         state = check_each_allocation(state, reporting(step_outcome::done));
     }
-    check_each_allocation(state, [&](host& at) { finish(at.cluster, at.run, arrivals).value(); });
+    check_each_allocation(state, [&](host& at) { finish(at.cluster, at.run, 6).value(); });
 }
 
 TEST_CASE("a plan is made again whole or not at all") {

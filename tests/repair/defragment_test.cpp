@@ -34,7 +34,7 @@ TEST_CASE("a neighbour makes way in the slice's own rack, but only when that is 
     CHECK(mended(fail(state, {"A1"})).empty());
 
     repair_options options = every_rung;
-    options.defrag.now = 100;
+    options.now = 100;
     const auto made = fail(state, {"A1"}, options);
     CHECK(rungs_of(made, "j") == rungs{rung::defrag});
     CHECK(ranks(state, "j") == names{"A0", "A4", "A2", "A3"});
@@ -84,7 +84,7 @@ TEST_CASE("nobody is moved in vain, or beyond the limits of the whole repair") {
     CHECK(unlimited.steps.at(1).after == std::vector<std::uint32_t>{0});
 
     repair_options options = every_rung;
-    options.defrag.limits.moves = 1;
+    options.limits.moves = 1;
     const auto limited = fail(state, failed, options);
     CHECK(limited.steps.size() == (wanted.min_nodes ? 1 : 0));
     CHECK(mended(limited).size() == limited.steps.size());
@@ -96,7 +96,7 @@ TEST_CASE("a repair may evict less important work, and is void if that has been 
     run_in(state, "low", 1, 'A', {.movable = true});
     repair_options options = every_rung;
     CHECK(mended(plan_repair(state, {node(state, "A0")}, options).value()).empty());
-    options.defrag.evict_below = 1;
+    options.evict_below = 1;
     const auto made = plan_repair(state, {node(state, "A0")}, options).value();
     auto pinned = state;
     pinned.set_terms("low", {}).value();
@@ -126,7 +126,8 @@ TEST_CASE("a plan under way is carried over, derailed or abandoned, as the chang
     run_in(state, "pinned", 1, 'A');
     run_in(state, "j", 2, 'B', {.movable = true});
     const auto run =
-        take(state, plan_defrag(state, {.nodes = 4, .slice = 4}).value(), "room").value();
+        take(state, plan_defrag(state, {.nodes = 4, .slice = 4}).value(), "room", {{"new"}})
+            .value();
     const auto without = [&](const std::string& name) {
         return carry_over(state, edited(state.topology(), {.remove = {name}}).value(), {run})
             .value();
@@ -136,7 +137,7 @@ TEST_CASE("a plan under way is carried over, derailed or abandoned, as the chang
         auto& next = carried.plans.at(0);
         const auto step = next_steps(carried.cluster, next).value().at(0);
         report(carried.cluster, next, step, step_outcome::done).value();
-        finish(carried.cluster, next, {{"new"}}).value();
+        finish(carried.cluster, next).value();
         CHECK(ranks(carried.cluster, "new") == names{"B0", "B1", "B2", "B3"});
     }
     SUBCASE("a destination is") {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/repair/spares.hpp>
+#include <rackfit/repair/restore.hpp>
 
 #include "soak/world.hpp"
 
@@ -17,9 +17,8 @@ namespace soak {
 /// `damage` is the nodes that have failed or, for a thorough repair, the damaged slices.
 template <class Damage>
 void mend(world& at, const Damage& damage, bool thorough) {
-    repair_options options{.rungs = {},
-                           .defrag = {.evict_below = at.roll.one_of({0, 0, 1})},
-                           .budget = small_budget()};
+    repair_options options{
+        .rungs = {}, .evict_below = at.roll.one_of({0, 0, 1}), .budget = small_budget()};
     if (at.roll.percent(80)) options.now = at.now;
     for (const rung each : all_rungs) {
         if (at.roll.percent(each <= rung::move ? 90 : 50)) options.rungs.insert(each);

@@ -42,9 +42,15 @@ inline void note_step(world& at, const support::cluster& before,
     at.count("moved", without_plan, done.from);
 }
 
-inline void commit_whole(world& at, const basic_defrag_plan<std::string>& made) {
+inline std::vector<basic_arrival<std::string>> any_arrivals(
+    world& at, const basic_defrag_plan<std::string>& made) {
     std::vector<basic_arrival<std::string>> arrivals(made.is_gang ? 1 : made.placements.size());
     for (auto& each : arrivals) each = {at.fresh_name(), at.any_terms()};
+    return arrivals;
+}
+
+inline void commit_whole(world& at, const basic_defrag_plan<std::string>& made) {
+    const auto arrivals = any_arrivals(at, made);
     const support::cluster before = at.state();
     commit(at.state(), made, arrivals).value();
 
@@ -85,7 +91,9 @@ inline void advance(world& at) {
         return;
     }
     if (steps) {
-        finish(at.state(), run).value();
+        finish(at.state(), run, at.now).value();
+        for (const auto& each : run.arrivals)
+            ensure(at.state().find_job(each.id) != nullptr, "a job that waited has started");
         ++at.tally["executed"];
     } else if (replan(at.state(), run, {.budget = small_budget()})) {
         ++at.tally["replanned"];
@@ -107,7 +115,8 @@ inline void defragment(world& at) {
     ensure(made.status() != status::invalid, "every goal is understood");
     if (!made || made->steps.empty()) return;
     if (at.saved.plans.empty() && at.roll.percent(25)) {
-        at.saved.plans.push_back(take(at.state(), *made, at.fresh_name()).value());
+        const auto arrivals = any_arrivals(at, *made);
+        at.saved.plans.push_back(take(at.state(), *made, at.fresh_name(), arrivals).value());
     } else {
         commit_whole(at, *made);
     }

@@ -39,7 +39,8 @@ json batch_operation(session& context, record& message) {
             left.push_back(jobs[at].id);
             continue;
         }
-        write_nodes_of(placed.emplace_back(json{{"id", jobs[at].id}}), roles, state.topology());
+        write_nodes_of(placed.emplace_back(json{{"id", jobs[at].id}}), roles, state.topology(),
+                       jobs[at].gang.has_value());
         if (auto done = state.commit(jobs[at].id, roles, jobs[at].terms); !done)
             return failure(done.error());
     }

@@ -1,8 +1,11 @@
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include <rackfit/io/load.hpp>
 #include <rackfit/io/write_topology.hpp>
 
 #include "message.hpp"
@@ -65,13 +68,43 @@ int run_convert(const invocation& call) {
     return exit_done;
 }
 
+/// A source has no folder, so it can include no file.
+rackfit::io::loaded<> read_sources(record& message, const field& sources) {
+    rackfit::io::read_options options;
+    message.read("topology", options.topology, &field::string);
+    message.read("levels", options.levels, &field::strings);
+    message.finish();
+    rackfit::io::reader reader{std::move(options)};
+    std::size_t count = 0;
+    sources.for_each([&](const field& each) {
+        record members{each};
+        rackfit::io::source origin{wire::text("sources[", count++, "]")};
+        members.read("name", origin.name, &field::string);
+        members.read("host", origin.host, &field::string);
+        const field text = members["text"];
+        members.finish();
+        reader.parse(text.string(), origin);
+    });
+    if (count == 0) sources.fail("must list one at least");
+    auto read = reader.finish();
+    if (!read) wire::reject(read.error().message());
+    return std::move(*read);
+}
+
 }  // namespace
 
 json load_operation(session& context, record& message) {
+    json reply = success();
+    if (const auto sources = message.find("sources")) {
+        auto read = read_sources(message, *sources);
+        reply["warnings"] = read.warnings;
+        context.replace(std::move(read.state));
+        return reply;
+    }
     const field state = message["cluster"];
     message.finish();
     context.replace(wire::read_state<std::string>(state));
-    return success();
+    return reply;
 }
 
 json snapshot_operation(session& context, record& message) {

@@ -23,7 +23,7 @@ namespace {
 
 struct defrag_task {
     std::variant<rackfit::room_for, rackfit::gang, rackfit::drain, rackfit::consolidate> goal;
-    std::vector<rackfit::basic_arrival<std::string>> arrivals;
+    arrival_list arrivals;
 };
 
 rackfit::drain read_drain(const field& value, const rackfit::topology& named) {
@@ -128,13 +128,13 @@ json defrag_operation(session& context, record& message) {
         [&](const auto& goal) { return plan_defrag(state, goal, settings.cost, settings.options); },
         task.goal);
     if (!plan) return failure(plan.error(), state.topology());
-    json reply = describe_plan(*plan, state.topology());
+    json reply = describe_plan(*plan, task.arrivals, state.topology());
     if (common.commit) {
         if (auto done = commit(state, *plan, task.arrivals); !done) return failure(done.error());
     } else if (name) {
         auto& plans = context.state().plans;
         plans.reserve(plans.size() + 1);
-        auto run = take(state, std::move(*plan), name->string());
+        auto run = take(state, std::move(*plan), name->string(), task.arrivals);
         if (!run) return failure(run.error());
         plans.push_back(std::move(*run));
     }

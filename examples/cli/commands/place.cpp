@@ -65,8 +65,7 @@ json place_all_roles(cluster& state, const newcomer& job, const rackfit::place_o
     const auto roles = place(state, *job.gang, options);
     if (!roles) return failure(roles.error(), state.topology());
     json reply{{"status", "ok"}, {"id", job.id}};
-    for (const rackfit::placement& role : *roles)
-        wire::write_placement(reply["roles"].emplace_back(), role, state.topology());
+    write_nodes_of(reply, *roles, state.topology(), true);
     if (!commit) return reply;
     const auto done = state.commit(job.id, *roles, job.terms, {.hold = options.hold});
     return done ? reply : failure(done.error());

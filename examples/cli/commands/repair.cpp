@@ -127,7 +127,7 @@ int run_repair(const invocation& call) {
         for (const json& id : reply["reclaimed_from"]) {
             fmt::print("{}: evicted\n", printable(id.get<std::string>()));
         }
-        if (reply.contains("steps")) print_waves(reply["steps"], before.topology());
+        print_waves(reply["steps"], before.topology());
         note_if_unsaved(call);
     });
     const auto is_mended = [](const json& repair) { return repair["status"] == "ok"; };
@@ -165,9 +165,7 @@ json describe_repairs(const rackfit::basic_repair_plan<std::string>& plan,
     reply["repairs"] = std::move(repairs);
     reply["reclaimed_from"] = std::move(borrowers);
     reply["optimal"] = plan.optimal;
-    if (plan.steps.empty()) return reply;
-    const json room = describe_plan({.steps = plan.steps}, named);
-    for (const char* key : {"moves", "evictions", "steps"}) reply[key] = room[key];
+    write_steps(reply, plan.steps, named);
     return reply;
 }
 
@@ -181,7 +179,13 @@ json repair_operation(session& context, record& message) {
     const defrag_settings settings = read_defrag_settings(message, common);
     message.finish();
 
-    const rackfit::repair_options options{rungs, settings.options, common.budget, common.now};
+    const rackfit::repair_options options{.rungs = rungs,
+                                          .evict_only = settings.options.evict_only,
+                                          .evict_below = settings.options.evict_below,
+                                          .limits = settings.options.limits,
+                                          .solver = settings.options.solver,
+                                          .budget = common.budget,
+                                          .now = common.now};
     const auto& plans = context.state().plans;
     const auto answer_for = [&](const auto& plan, bool is_committed) {
         if (!plan) return failure(plan.error());

@@ -24,7 +24,8 @@ bool read_line(std::streambuf& input, std::string& line) {
 std::string answer_line(session& context, const std::string& line) {
     try {
         if (line.size() > rackfit::io::max_input_bytes) wire::reject_size();
-        return to_line(answer(context, wire::parse_json(line)));
+        const json message = wire::parse_json(line);
+        return context.all_or_nothing([&] { return to_line(answer(context, message)); });
     } catch (const wire::bad_input& fault) {
         return to_line(failure({rackfit::status::invalid, fault.what()}));
     } catch (const std::bad_alloc&) {

@@ -9,6 +9,7 @@
 #include "message.hpp"
 #include "rack_map.hpp"
 #include "run.hpp"
+#include "slices.hpp"
 
 namespace cli {
 namespace {
@@ -69,6 +70,24 @@ json show_operation(session& context, record& message) {
     json& racks = reply["racks"];
     for (const rackfit::domain_id rack : state.tree().domains(map_level(state.tree()))) {
         add_counts(racks.emplace_back(json{{"path", state.topology().path(rack)}}), state, rack);
+    }
+    return reply;
+}
+
+json nodes_operation(session& context, record& message) {
+    const cluster& state = context.state().cluster;
+    const rackfit::tree& shape = state.tree();
+    const bool names_some = message.find("nodes") || message.find("domains");
+    const auto nodes = names_some ? read_nodes_and_domains(message, state.topology())
+                                  : rackfit::node_set::full(shape.nodes()).to_vector();
+    message.finish();
+
+    json reply = success();
+    json& list = reply["nodes"] = json::array();
+    for (const rackfit::node_id node : nodes) {
+        list.push_back({{"name", state.topology().label(node)},
+                        {"path", state.topology().path(shape.leaf_of(node))},
+                        {"use", look_of(state, node).name}});
     }
     return reply;
 }

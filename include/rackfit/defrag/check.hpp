@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Verifying a plan without trusting its solver.
+
 #include <rackfit/defrag/detail/audit.hpp>
 #include <rackfit/defrag/detail/audit_limits.hpp>
 #include <rackfit/defrag/options.hpp>

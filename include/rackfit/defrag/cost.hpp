@@ -12,7 +12,11 @@
 
 namespace rackfit {
 
-enum class disruption : std::uint8_t { move, eviction };
+/// What a plan might do to a job.
+enum class disruption : std::uint8_t {
+    move,      ///< It runs on, or resumes, on other nodes.
+    eviction,  ///< It goes back to the queue.
+};
 
 /// Gives a cost from 0 to `max_cost`. It is asked once for each disruption that a plan may cause.
 template <class Cost, class JobId>
@@ -38,6 +42,7 @@ namespace detail {
 struct stated_cost {
     std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
 
+    /// `terms.cost` for a move, and that times the factor for an eviction.
     template <key JobId>
     std::int64_t operator()(const basic_job<JobId>& job, disruption how) const noexcept {
         return detail::cost_of(how, job.terms.cost.value_or(job.size()), eviction_factor);
@@ -48,6 +53,7 @@ struct stated_cost {
 struct node_cost {
     std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
 
+    /// Its ranks for a move, and those times the factor for an eviction.
     template <key JobId>
     std::int64_t operator()(const basic_job<JobId>& job, disruption how) const noexcept {
         return detail::cost_of(how, job.size(), eviction_factor);
@@ -57,9 +63,10 @@ struct node_cost {
 /// Node-seconds: the work since the job's last checkpoint, if it has one, and its restart. It stops
 /// at `max_cost`.
 struct lost_work {
-    std::int64_t now = 0;
+    std::int64_t now = 0;               ///< The time on the clock of `job_terms::checkpoint`.
     std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
 
+    /// A checkpoint that is later than `now` counts as no lost work.
     template <key JobId>
     std::int64_t operator()(const basic_job<JobId>& job, disruption how) const noexcept {
         const std::int64_t since = job.terms.checkpoint.value_or(max_seconds);

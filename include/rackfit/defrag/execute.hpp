@@ -4,14 +4,14 @@
 /// Carrying out a plan. The loop is the host's:
 ///
 /// \code
-/// auto run = take(cluster, plan, "room for training").value();
+/// auto run = take(cluster, plan, "room for training", {{job}}).value();
 /// for (;;) {
 ///     const auto steps = next_steps(cluster, run);
 ///     if (steps && steps->empty()) break;
 ///     if (!steps && !replan(cluster, run)) return host.requeue(abandon(cluster, run));
 ///     for (const auto& step : steps.value_or({})) report(cluster, run, step, host.run(step));
 /// }
-/// finish(cluster, run, {{job}});
+/// finish(cluster, run);
 /// \endcode
 ///
 /// A call that fails changes neither the cluster nor the execution.
@@ -25,6 +25,7 @@
 #include <vector>
 
 #include <rackfit/defrag/check.hpp>
+#include <rackfit/defrag/commit.hpp>
 #include <rackfit/defrag/detail/carry_out.hpp>
 #include <rackfit/defrag/detail/retarget.hpp>
 #include <rackfit/defrag/plan_defrag.hpp>
@@ -32,14 +33,21 @@
 namespace rackfit {
 
 /// Begins to carry out a plan: its target and its destinations are held under `name`, so that no
-/// other job lands there. It is a `conflict` if the plan has gone stale; a change that the plan
-/// does not rely on is none.
+/// other job lands there. `arrivals` are the jobs that `finish` is to start; with none, the room
+/// stays free.
+///
+/// \return `conflict` if the plan has gone stale, though a change that it does not rely on is none;
+/// or `invalid` if the name is in use, or an arrival could not start.
 template <key JobId, labelled_tree Topology>
 [[nodiscard]] result<basic_execution<JobId>> take(basic_cluster<JobId, Topology>& cluster,
-                                                  basic_defrag_plan<JobId> plan, std::string name) {
+                                                  basic_defrag_plan<JobId> plan, std::string name,
+                                                  std::vector<basic_arrival<JobId>> arrivals = {}) {
     if (auto valid = check(cluster, plan); !valid) return valid.error();
+    if (auto valid = detail::defrag::check_newcomers(cluster, plan, arrivals); !valid)
+        return valid.error();
     if (auto held = detail::defrag::hold_for(cluster, plan, name); !held) return held.error();
-    return basic_execution<JobId>{.name = std::move(name), .rest = std::move(plan)};
+    return basic_execution<JobId>{
+        .name = std::move(name), .rest = std::move(plan), .arrivals = std::move(arrivals)};
 }
 
 /// The steps that may start now, all at once; none when the target is reached. A step is listed
@@ -50,7 +58,7 @@ template <key JobId, labelled_tree Topology>
 template <key JobId, labelled_tree Topology>
 [[nodiscard]] result<std::vector<basic_step<JobId>>> next_steps(
     const basic_cluster<JobId, Topology>& cluster, const basic_execution<JobId>& run) {
-    const auto held = detail::defrag::hold_of(cluster, run.name);
+    const auto held = detail::defrag::hold_if_wanted(cluster, run);
     if (!held) return held.error();
     if (run.derailed) return detail::conflict("a step has failed or been declined");
     basic_execution<JobId> live = run;
@@ -106,11 +114,12 @@ result<> report(basic_cluster<JobId, Topology>& cluster, basic_execution<JobId>&
 /// Plans the rest again, towards the same target: the same racks, however cheap others have become.
 /// What has been disturbed already counts against the limits. No step may be under way.
 ///
-/// If it is refused, try again later or `abandon` the plan.
+/// If it is refused, try again later or `abandon` the plan. It is a `conflict` once an arrival has
+/// started elsewhere.
 template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost>
 result<void, refusal> replan(basic_cluster<JobId, Topology>& cluster, basic_execution<JobId>& run,
                              const Cost& cost, const defrag_options& options = {}) {
-    const auto held = detail::defrag::hold_of(cluster, run.name);
+    const auto held = detail::defrag::hold_if_wanted(cluster, run);
     if (!held) return held.error();
     basic_execution<JobId> next = run;
     detail::defrag::strike_ended(cluster, next);
@@ -143,15 +152,23 @@ result<void, refusal> replan(basic_cluster<JobId, Topology>& cluster, basic_exec
     return replan(cluster, run, stated_cost{}, options);
 }
 
-/// Ends an execution that has no steps left. The arrivals start on the plan's placements, one on
-/// each, or else there are none and the room stays free; drained nodes are cordoned; and the hold
-/// is released.
+/// Ends an execution that has no steps left: its arrivals start, drained nodes are cordoned, and
+/// the hold is released. `now` becomes the `start` of each arrival, and its `checkpoint` if it has
+/// one.
+///
+/// \return `conflict` if steps are left, or the target is no longer free.
 template <key JobId, labelled_tree Topology>
 result<> finish(basic_cluster<JobId, Topology>& cluster, const basic_execution<JobId>& run,
-                const std::vector<basic_arrival<JobId>>& arrivals = {}) {
+                std::optional<std::int64_t> now = {}) {
+    if (!detail::is_time(now.value_or(0))) return detail::not_a_time("now");
     const auto steps = next_steps(cluster, run);
     if (!steps) return steps.error();
     if (!steps->empty()) return detail::conflict("the plan has steps left");
+    std::vector<basic_arrival<JobId>> arrivals = run.arrivals;
+    for (basic_arrival<JobId>& each : arrivals) {
+        if (now) each.terms.start = now;
+        if (now && each.terms.checkpoint) each.terms.checkpoint = now;
+    }
     auto changes = cluster.transaction();
     auto reached = detail::defrag::reach_target(cluster, run.rest, run.name, arrivals);
     if (reached) changes.commit();
@@ -172,25 +189,6 @@ std::vector<basic_job<JobId>> abandon(basic_cluster<JobId, Topology>& cluster,
     }
     changes.commit();
     return stopped;
-}
-
-/// Enters a whole plan at once, all or nothing: `take`, every step `done`, and `finish`.
-template <key JobId, labelled_tree Topology>
-result<> commit(basic_cluster<JobId, Topology>& cluster, const basic_defrag_plan<JobId>& plan,
-                const std::vector<basic_arrival<JobId>>& arrivals = {}) {
-    if (auto valid = check(cluster, plan); !valid) return valid;
-    // Held nodes cannot be drawn into a reserve between one step and the next.
-    std::string name = "plan";
-    while (cluster.find_hold(name) != nullptr) name += '+';
-    auto changes = cluster.transaction();
-    if (auto held = detail::defrag::hold_for(cluster, plan, name); !held) return held;
-    for (const basic_step<JobId>& step : plan.steps) {
-        if (auto done = detail::defrag::apply_step(cluster, step, name, plan.time); !done)
-            return done;
-    }
-    auto reached = detail::defrag::reach_target(cluster, plan, name, arrivals);
-    if (reached) changes.commit();
-    return reached;
 }
 
 }  // namespace rackfit

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// A plan under way, as data.
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -11,9 +14,9 @@ namespace rackfit {
 /// A disruption that has happened.
 template <key JobId>
 struct basic_payment {
-    JobId job{};
-    std::string owner{};
-    std::int64_t cost = 0;
+    JobId job{};            ///< The job that was disturbed, which may have ended since.
+    std::string owner{};    ///< Whom it counts against.
+    std::int64_t cost = 0;  ///< That of its step.
 
     friend bool operator==(const basic_payment&, const basic_payment&) = default;
 };
@@ -39,27 +42,24 @@ struct basic_execution {
     /// The target, and the steps that are not done yet.
     basic_defrag_plan<JobId> rest{};
 
+    /// What has come of the steps that were reported.
     basic_history<JobId> history{};
 
     /// A step has failed or been declined, and the rest has not been planned again.
     bool derailed = false;
 
+    /// The jobs that `finish` is to start.
+    std::vector<basic_arrival<JobId>> arrivals{};
+
     friend bool operator==(const basic_execution&, const basic_execution&) = default;
 };
 
+/// An execution on a `cluster`.
 using execution = basic_execution<std::uint64_t>;
-
-/// A waiting job that takes one of a plan's placements.
-template <key JobId>
-struct basic_arrival {
-    JobId id{};
-    job_terms terms{};
-};
-
-using arrival = basic_arrival<std::uint64_t>;
 
 /// How the host fared with a step.
 enum class step_outcome : std::uint8_t {
+    /// The job is on the nodes of `to`, or has been stopped or evicted.
     done,
 
     /// The job is where it was. Its new nodes are not tried again; if it had none, it is exempt.

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// A plan's dependencies as a Boost.Graph graph.
+
 #include <cstddef>
 
 #include <boost/graph/adjacency_list.hpp>
@@ -8,6 +11,7 @@
 
 namespace rackfit {
 
+/// A Boost.Graph graph whose vertices are the numbers of steps.
 using step_graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS>;
 
 /// The steps as a graph with no cycle: vertex `i` is `plan.steps[i]`, and an edge leads from a step

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// What a plan may disturb, and how hard it is looked for.
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -19,7 +22,7 @@ using any_solver = std::function<void(detail::defrag::search&)>;
 /// How much a plan may disturb. An eviction counts as a move.
 struct disruption_limits {
     std::optional<std::uint32_t> moves{};  ///< Jobs disturbed.
-    std::optional<std::int64_t> cost{};
+    std::optional<std::int64_t> cost{};    ///< The total of their costs.
 
     /// Jobs of any one owner that are disturbed.
     std::optional<std::uint32_t> per_owner{};
@@ -45,6 +48,7 @@ struct defrag_options {
     /// Jobs whose priority is below this may be evicted.
     std::optional<std::int32_t> evict_below{};
 
+    /// By default there are none.
     disruption_limits limits{};
 
     /// The time on the host's clock, for `window` and `cooldown`.
@@ -53,20 +57,24 @@ struct defrag_options {
     /// The default is exact, with the greedy one to fall back on.
     any_solver solver{};
 
+    /// If it runs out, the best plan so far is returned with its bound.
     rackfit::budget budget{};
 };
 
 namespace detail {
 
-[[nodiscard]] inline result<> validate(const defrag_options& allowed) {
-    const disruption_limits& limits = allowed.limits;
-    if (!is_time(allowed.now)) return not_a_time("now");
+[[nodiscard]] inline result<> validate(const disruption_limits& limits) {
     if (!is_time(limits.window.value_or(0))) return not_a_time("limits.window");
     if (!is_time(limits.cooldown)) return not_a_time("limits.cooldown");
     if (limits.cost.value_or(0) < 0) return invalid("limits.cost: must not be negative");
     if (limits.per_owner_at_once == 0U)
         return invalid("limits.per_owner_at_once: must be at least 1");
     return {};
+}
+
+[[nodiscard]] inline result<> validate(const defrag_options& allowed) {
+    if (!is_time(allowed.now)) return not_a_time("now");
+    return validate(allowed.limits);
 }
 
 }  // namespace detail

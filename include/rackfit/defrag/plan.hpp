@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// A plan and its steps, as data.
+
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -8,6 +11,7 @@
 
 namespace rackfit {
 
+/// What the host does in a step.
 enum class step_kind : std::uint8_t {
     move,    ///< Start the new copy, then leave the old nodes.
     stop,    ///< Leave the old nodes first, to break a cycle. A `resume` follows.
@@ -15,6 +19,7 @@ enum class step_kind : std::uint8_t {
     evict,   ///< Send the job back to the queue.
 };
 
+/// The enumerator's name, which is also the protocol's word.
 [[nodiscard]] constexpr std::string_view to_string(step_kind kind) noexcept {
     switch (kind) {
         case step_kind::move:
@@ -33,9 +38,9 @@ enum class step_kind : std::uint8_t {
 /// nodes which are new in `to` are available; the steps in `after` see to both.
 template <key JobId>
 struct basic_step {
-    step_kind kind = step_kind::move;
-    JobId job{};
-    role_list from{};
+    step_kind kind = step_kind::move;  ///< A `stop` or an `evict` starts nothing on `to`.
+    JobId job{};                       ///< The job to be disturbed.
+    role_list from{};                  ///< Its roles before the step.
 
     /// Empty after an eviction. After a stop, the ranks that are to move are vacant.
     role_list to{};
@@ -73,6 +78,7 @@ struct basic_defrag_plan {
     /// How many more slices fit afterwards: those opened, less any that the moved jobs take.
     std::uint32_t gained = 0;
 
+    /// The sum over the steps.
     std::int64_t cost = 0;
 
     /// No plan that achieves as much costs less.
@@ -84,6 +90,7 @@ struct basic_defrag_plan {
     /// When it was made: `defrag_options::now`.
     std::int64_t time = 0;
 
+    /// How many rounds it takes if the steps of each wave run together.
     [[nodiscard]] std::uint32_t wave_count() const noexcept {
         return steps.empty() ? 0 : steps.back().wave + 1;
     }
@@ -91,7 +98,18 @@ struct basic_defrag_plan {
     friend bool operator==(const basic_defrag_plan&, const basic_defrag_plan&) = default;
 };
 
-using step = basic_step<std::uint64_t>;
-using defrag_plan = basic_defrag_plan<std::uint64_t>;
+/// A waiting job that is to start in the room that a plan makes. A plan takes one for each of its
+/// `placements`, in their order, or one for a whole gang.
+template <key JobId>
+struct basic_arrival {
+    JobId id{};         ///< It must not be in use.
+    job_terms terms{};  ///< Those that it starts with.
+
+    friend bool operator==(const basic_arrival&, const basic_arrival&) = default;
+};
+
+using step = basic_step<std::uint64_t>;                ///< A step on a `cluster`.
+using defrag_plan = basic_defrag_plan<std::uint64_t>;  ///< A plan for a `cluster`.
+using arrival = basic_arrival<std::uint64_t>;          ///< An arrival on a `cluster`.
 
 }  // namespace rackfit

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Planning the cheapest moves that reach a goal.
+
 #include <concepts>
 
 #include <rackfit/defrag/cost.hpp>

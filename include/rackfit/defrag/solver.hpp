@@ -25,6 +25,7 @@ struct greedy_solver {
     /// The most of the budget that it may use.
     std::uint64_t work = std::numeric_limits<std::uint64_t>::max();
 
+    /// For the planner to call: a host only names the solver in its options.
     void operator()(detail::defrag::search& shared) const {
         detail::meter share{shared.work(), work};
         if (!shared.is_closed()) detail::defrag::greedy_search{shared, share}.run();
@@ -37,6 +38,7 @@ struct exact_solver {
     /// The most of the budget that it may use.
     std::uint64_t work = std::numeric_limits<std::uint64_t>::max();
 
+    /// For the planner to call: a host only names the solver in its options.
     void operator()(detail::defrag::search& shared) const {
         detail::meter share{shared.work(), work};
         if (!shared.is_closed()) detail::defrag::branch_and_bound{shared, share}.run();

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Putting a state on a new topology.
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,6 +14,7 @@ namespace rackfit {
 /// A state on a new topology.
 template <key JobId, labelled_tree Topology>
 struct carried_state {
+    /// It has every job of the old one. Node identifiers are those of the new topology.
     basic_cluster<JobId, Topology> cluster;
 
     /// The slices that are damaged now and were not, or were less so; but not those of jobs that

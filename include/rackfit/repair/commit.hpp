@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Entering a repair in the cluster.
+
 #include <algorithm>
 
 #include <rackfit/cluster/cluster.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// Finding the slices that need repair.
+
 #include <algorithm>
 #include <cstdint>
 #include <vector>
@@ -13,9 +16,9 @@ namespace rackfit {
 /// A slice that is not as its job's request says.
 template <key JobId>
 struct basic_damaged_slice {
-    JobId job{};
-    std::uint32_t role = 0;
-    std::uint32_t slice = 0;
+    JobId job{};              ///< The job that has it.
+    std::uint32_t role = 0;   ///< The role's place in the job, from 0.
+    std::uint32_t slice = 0;  ///< The slice's place in that role, from 0.
 
     /// Ranks that are vacant, or on a node that is down.
     std::uint32_t lost = 0;
@@ -29,6 +32,7 @@ struct basic_damaged_slice {
     friend bool operator==(const basic_damaged_slice&, const basic_damaged_slice&) = default;
 };
 
+/// A damaged slice on a `cluster`.
 using damaged_slice = basic_damaged_slice<std::uint64_t>;
 
 /// Every damaged slice, in the order of the jobs, ready for `plan_repair`. A job that one of

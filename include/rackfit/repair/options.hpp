@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// The ladder of repairs, and how far up it a repair may go.
+
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -21,19 +24,24 @@ enum class rung : std::uint8_t {
     shrink,   ///< A job with `min_nodes` gives the slice up.
 };
 
+/// The whole ladder, from the rung that disturbs least.
 inline constexpr std::array all_rungs{rung::spare, rung::rack,   rung::reclaim,
                                       rung::move,  rung::defrag, rung::shrink};
 
+/// The enumerator's name, which is also the protocol's word.
 [[nodiscard]] constexpr std::string_view to_string(rung value) noexcept {
     constexpr std::array<std::string_view, all_rungs.size()> names{"spare", "rack",   "reclaim",
                                                                    "move",  "defrag", "shrink"};
     return names[static_cast<std::size_t>(value)];
 }
 
+/// The rungs that a repair may use. They are tried in their own order, whatever that of insertion.
 class rung_set {
 public:
+    /// No rung: a repair then only reports the damage.
     constexpr rung_set() noexcept = default;
 
+    /// Just these: `{rung::spare, rung::rack}` mends in place or not at all.
     constexpr rung_set(std::initializer_list<rung> rungs) noexcept {
         for (const rung each : rungs) insert(each);
     }
@@ -45,9 +53,13 @@ public:
         return set;
     }
 
+    /// Allows the rung.
     constexpr void insert(rung each) noexcept { bits_ |= bit_of(each); }
+
+    /// Forbids the rung.
     constexpr void erase(rung each) noexcept { bits_ &= ~bit_of(each); }
 
+    /// Whether the rung is allowed.
     [[nodiscard]] constexpr bool contains(rung each) const noexcept {
         return (bits_ & bit_of(each)) != 0;
     }
@@ -62,20 +74,29 @@ private:
     std::uint32_t bits_ = 0;
 };
 
+/// What a repair may do. Only the rung `defrag` reads the four members after `rungs`.
 struct repair_options {
     /// By default no sound job is moved, and none shrinks.
     rung_set rungs = rung_set::up_to(rung::move);
 
-    /// What the rung `defrag` may disturb. Its limits hold for the whole repair, and the budget
-    /// and any time below take the place of its own.
-    defrag_options defrag{};
+    /// No sound job is given other nodes.
+    bool evict_only = false;
+
+    /// Movable jobs whose priority is below this may be evicted.
+    std::optional<std::int32_t> evict_below{};
+
+    /// They hold for the whole repair, and not for each slice.
+    disruption_limits limits{};
+
+    /// The default is that of `plan_defrag`.
+    any_solver solver{};
 
     /// For settling contests between jobs, and for defragmentation. Every slice is offered the
     /// other rungs whatever the budget.
     rackfit::budget budget{};
 
-    /// The time on the host's clock. With it, a job that is not overdue may be given held nodes, if
-    /// it is expected to run wholly outside the holds' periods.
+    /// The time on the host's clock, for `limits`. With it, a job that is not overdue may also be
+    /// given held nodes, if it is expected to run wholly outside the holds' periods.
     std::optional<std::int64_t> now{};
 };
 
@@ -83,7 +104,7 @@ namespace detail {
 
 [[nodiscard]] inline result<> validate(const repair_options& options) {
     if (!is_time(options.now.value_or(0))) return not_a_time("now");
-    return validate(options.defrag);
+    return validate(options.limits);
 }
 
 }  // namespace detail

@@ -1,5 +1,8 @@
 #pragma once
 
+/// \file
+/// A repair, as data.
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -13,7 +16,7 @@ namespace rackfit {
 
 /// What becomes of one damaged slice.
 struct slice_repair {
-    std::uint32_t role = 0;
+    std::uint32_t role = 0;   ///< The role's place in the job, from 0.
     std::uint32_t slice = 0;  ///< Its number before any shrinking.
 
     /// The last rung that it needs. Nothing if it stays as it is, failed nodes and all.
@@ -28,14 +31,18 @@ struct slice_repair {
 /// What becomes of one damaged job.
 template <key JobId>
 struct basic_job_repair {
+    /// The job that lost ranks, or has a slice out of place.
     JobId job{};
 
     /// `ok` if it can run again. Otherwise `blocked`, or `unknown` if a search for room ran out of
     /// budget; those of its slices that can be mended still are.
     rackfit::status status = status::ok;
 
-    role_list from{};
-    role_list to{};
+    role_list from{};  ///< Its roles as they are.
+    role_list
+        to{};  ///< Its roles afterwards. Unless it is `ok`, some ranks still have no sound node.
+
+    /// One for each damaged slice.
     small_vector<slice_repair, 1> slices{};
 
     /// Why it is not `ok`.
@@ -60,7 +67,7 @@ struct basic_repair_plan {
     /// stopped those, and before it restarts the damaged jobs.
     std::vector<basic_step<JobId>> steps{};
 
-    /// The time of those moves: `defrag_options::now`.
+    /// The time of those moves: `repair_options::now`, or 0.
     std::int64_t time = 0;
 
     /// False if jobs compete, and the search ended before it had tried every way to serve them.
@@ -69,7 +76,7 @@ struct basic_repair_plan {
     friend bool operator==(const basic_repair_plan&, const basic_repair_plan&) = default;
 };
 
-using job_repair = basic_job_repair<std::uint64_t>;
-using repair_plan = basic_repair_plan<std::uint64_t>;
+using job_repair = basic_job_repair<std::uint64_t>;    ///< The repair of a job on a `cluster`.
+using repair_plan = basic_repair_plan<std::uint64_t>;  ///< A repair for a `cluster`.
 
 }  // namespace rackfit

@@ -1,5 +1,9 @@
 #pragma once
 
+/// \file
+/// Planning the repair of jobs that have lost nodes. It includes the rest of `repair/` but
+/// `carry_over.hpp`.
+
 #include <vector>
 
 #include <rackfit/core/detail/sorted.hpp>
@@ -8,6 +12,7 @@
 #include <rackfit/repair/damage.hpp>
 #include <rackfit/repair/detail/own_spare.hpp>
 #include <rackfit/repair/detail/planner.hpp>
+#include <rackfit/repair/restore.hpp>
 #include <rackfit/repair/spares.hpp>
 
 namespace rackfit {

@@ -8,21 +8,19 @@
 #include <functional>
 #include <iterator>
 #include <map>
-#include <span>
-#include <utility>
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
-#include <rackfit/core/node_span.hpp>
-#include <rackfit/repair/detail/eligibility.hpp>
+#include <rackfit/repair/detail/top_up.hpp>
 
 namespace rackfit {
 
+/// Names one slice of a running job.
 template <key JobId>
 struct basic_slice_id {
-    JobId job{};
-    std::uint32_t role = 0;
-    std::uint32_t slice = 0;
+    JobId job{};              ///< The job that has it.
+    std::uint32_t role = 0;   ///< The role's place in the job, from 0.
+    std::uint32_t slice = 0;  ///< The slice's place in that role, from 0.
 
     friend bool operator==(const basic_slice_id&, const basic_slice_id&) = default;
 };
@@ -30,56 +28,14 @@ struct basic_slice_id {
 /// A node that a job has gained as a spare.
 template <key JobId>
 struct basic_new_spare {
-    JobId job{};
-    node_id node{};
+    JobId job{};     ///< The job that now keeps it.
+    node_id node{};  ///< It was free, beside one of the slices.
 
     friend bool operator==(const basic_new_spare&, const basic_new_spare&) = default;
 };
 
-using slice_id = basic_slice_id<std::uint64_t>;
-using new_spare = basic_new_spare<std::uint64_t>;
-
-namespace detail {
-
-/// The homes of the slices that have lost a rank.
-template <indexed_occupancy Cluster>
-[[nodiscard]] node_set racks_awaiting_repair(const Cluster& state) {
-    node_set racks{state.tree().nodes()};
-    for (const auto& job : state.jobs()) {
-        for (const placement& role : job.roles) {
-            for_each_bereaved(health<Cluster>{&state}, role, [&](const diagnosis& each) {
-                if (each.home) racks.insert(state.tree().nodes(*each.home));
-            });
-        }
-    }
-    return racks;
-}
-
-/// Tops one of the roles up from free nodes, except in `spared`, and drops its spares that are
-/// down. Returns the nodes added.
-template <indexed_occupancy Cluster>
-std::vector<node_id> top_up_role(overlay<Cluster>& nodes, const typename Cluster::job_type& job,
-                                 std::span<const placement> roles, placement& role,
-                                 const node_set& spared) {
-    const tree& shape = nodes.state().tree();
-    const level_id level = slice_level_of(shape, role.request);
-    std::map<domain_id, std::uint32_t> lacking;
-    for (std::uint32_t slice = 0; slice < role.slice_count(); ++slice) {
-        const auto home = shared_domain(shape, role.slice(slice), level);
-        if (home && spared.count(shape.nodes(*home)) == 0) lacking[*home] += role.request.spares;
-    }
-    for (const node_id node : std::exchange(role.spares, {})) {
-        if (nodes.nodes().is_lost(node)) continue;
-        role.spares.push_back(node);
-        std::uint32_t& count = lacking[shape.domain_of(node, level)];
-        count = excess(count, 1U);
-    }
-    const std::size_t sound = role.spares.size();
-    for (const auto& [home, count] : lacking) add_spares(nodes, job, roles, role, home, count);
-    return {role.spares.begin() + sound, role.spares.end()};
-}
-
-}  // namespace detail
+using slice_id = basic_slice_id<std::uint64_t>;    ///< A slice on a `cluster`.
+using new_spare = basic_new_spare<std::uint64_t>;  ///< A new spare on a `cluster`.
 
 /// Gives jobs the spares that they lack, from the free nodes beside their slices, higher priorities
 /// first; a job that gains some lets go of any that are down. A rack in which a slice waits for
@@ -110,20 +66,6 @@ std::vector<basic_new_spare<JobId>> top_up(basic_cluster<JobId, Topology>& state
         }
         if (added.size() > before && !state.reassign(id, roles)) added.resize(before);
     }
-    changes.commit();
-    return added;
-}
-
-/// Marks nodes as healthy again, and tops up the spares. A node that a job still holds is that
-/// job's again. It is `invalid` if a node does not exist.
-template <key JobId, labelled_tree Topology>
-result<std::vector<basic_new_spare<JobId>>> restore(basic_cluster<JobId, Topology>& state,
-                                                    node_span nodes) {
-    auto changes = state.transaction();
-    for (const node_id node : nodes) {
-        if (auto done = state.set_down(node, false); !done) return done.error();
-    }
-    auto added = top_up(state);
     changes.commit();
     return added;
 }

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/defrag/detail/arrivals.hpp>
 #include <rackfit/defrag/detail/audit.hpp>
 #include <rackfit/defrag/detail/footprint.hpp>
 #include <rackfit/defrag/execution.hpp>
@@ -41,6 +41,26 @@ template <class Cluster>
     return conflict("the plan ", quote(name), " has ended, or its hold was released");
 }
 
+/// Whether the arrivals could start once the plan is done.
+template <class Cluster>
+[[nodiscard]] result<> check_newcomers(
+    const Cluster& cluster, const basic_defrag_plan<typename Cluster::job_id>& plan,
+    const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
+    if (const auto* running = first_running(cluster, arrivals))
+        return invalid("id: ", quote(running->id), " is in use");
+    return check_arrivals(plan, arrivals);
+}
+
+/// The hold of an execution that still has a purpose.
+template <class Cluster>
+[[nodiscard]] result<const hold*> hold_if_wanted(
+    const Cluster& cluster, const basic_execution<typename Cluster::job_id>& run) {
+    auto held = hold_of(cluster, run.name);
+    const auto* const running = held ? first_running(cluster, run.arrivals) : nullptr;
+    if (running == nullptr) return held;
+    return conflict("job ", quote(running->id), ", which the plan is for, has started elsewhere");
+}
+
 /// Records a step that is done. \pre A transaction is open.
 template <class Cluster>
 [[nodiscard]] result<> apply_step(Cluster& cluster,
@@ -57,8 +77,7 @@ template <class Cluster>
     const bool has_paid = step.kind == step_kind::resume && terms.last_move;
     terms.last_move = {now, has_paid ? terms.last_move->cost : step.cost};
     if (terms.checkpoint) terms.checkpoint = now;
-    if (auto moved = cluster.reassign(step.job, step.to, {.hold = std::string{hold_name}}); !moved)
-        return moved;
+    if (auto moved = cluster.reassign(step.job, step.to, {.hold = hold_name}); !moved) return moved;
     return cluster.set_terms(step.job, std::move(terms));
 }
 
@@ -69,15 +88,10 @@ template <class Cluster>
     Cluster& cluster, const basic_defrag_plan<typename Cluster::job_id>& plan,
     const std::string& hold_name,
     const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
-    const std::size_t roles = plan.is_gang ? plan.placements.size() : 1;
-    const std::size_t jobs = plan.is_gang ? 1 : plan.placements.size();
-    if (!arrivals.empty() && arrivals.size() != jobs) {
-        return invalid("arrivals: the plan makes room for ", counted(jobs, "job"));
-    }
+    if (auto valid = check_arrivals(plan, arrivals); !valid) return valid;
     for (std::size_t at = 0; at < arrivals.size(); ++at) {
-        auto started =
-            cluster.commit(arrivals[at].id, std::span{plan.placements}.subspan(at, roles),
-                           arrivals[at].terms, {.hold = std::string{hold_name}});
+        auto started = cluster.commit(arrivals[at].id, roles_awaited(plan, at), arrivals[at].terms,
+                                      {.hold = hold_name});
         if (!started) return started;
     }
     for (const node_id node : plan.drained) {

@@ -62,7 +62,7 @@ template <job_occupancy State>
             parts.size() > 1 ? text("that is ", given.is_gang ? "role " : "request ", number) : "";
         if (alone.status() == status::blocked) {
             const auto& nearest = alone.shortfall()->nearest;
-            note += text(note.empty() ? "" : ", and ", "no plan can free more",
+            note += text(note.empty() ? "" : ", and ", "no plan can make room",
                          nearest ? name_obstacle(state, seen, nearest->domain) : "");
         }
         return refusal{alone.status(), *alone.shortfall(), std::move(note)};

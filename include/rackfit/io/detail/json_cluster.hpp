@@ -79,12 +79,13 @@ template <saved_id JobId>
 void write_capacities(json& state, const basic_cluster<JobId>& cluster) {
     const node_capacity usual = rackfit::detail::usual_capacity(cluster.tree());
     std::map<const node_capacity*, std::size_t> places;
+    json& kinds = state["capacities"] = json::array();
     for (const node_id node : cluster.tree().nodes()) {
         const node_capacity& has = cluster.capacity(node);
         if (has == usual) continue;
         const auto [place, is_new] = places.try_emplace(&has, places.size());
-        if (is_new) state["capacities"].push_back(write_amounts(has));
-        state["capacities"][place->second]["nodes"].push_back(cluster.topology().label(node));
+        if (is_new) kinds.push_back(write_amounts(has));
+        kinds[place->second]["nodes"].push_back(cluster.topology().label(node));
     }
 }
 
@@ -94,19 +95,19 @@ void write_cluster(json& state, const basic_cluster<JobId>& cluster) {
     write_topology(state, named);
     state["down"] = write_nodes(cluster.nodes(node_flag::down).to_vector(), named);
     state["cordoned"] = write_nodes(cluster.nodes(node_flag::cordoned).to_vector(), named);
-    if (const auto tags = cluster.tags(); !tags.empty()) {
-        json::object_t lists;
-        lists.reserve(tags.size());
-        for (const std::string& tag : tags) {
-            lists.emplace_back(tag, write_nodes(cluster.nodes_tagged(tag), named));
-        }
-        state["tags"] = std::move(lists);
+    const auto tags = cluster.tags();
+    json::object_t lists;
+    lists.reserve(tags.size());
+    for (const std::string& tag : tags) {
+        lists.emplace_back(tag, write_nodes(cluster.nodes_tagged(tag), named));
     }
+    state["tags"] = std::move(lists);
     write_capacities(state, cluster);
     put(state, "reserve", cluster.reserve());
+    json& holds = state["holds"] = json::array();
     for (const hold& each : cluster.holds()) {
-        state["holds"].push_back({{"name", each.name}, {"nodes", write_nodes(each.nodes, named)}});
-        write_period(state["holds"].back(), each.during);
+        holds.push_back({{"name", each.name}, {"nodes", write_nodes(each.nodes, named)}});
+        write_period(holds.back(), each.during);
     }
     json& jobs = state["jobs"] = json::array();
     for (const auto& job : cluster.jobs()) jobs.push_back(write_job(job, named));

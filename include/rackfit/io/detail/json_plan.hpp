@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/defrag/detail/arrivals.hpp>
 #include <rackfit/defrag/detail/audit_step.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/io/detail/json_job.hpp>
@@ -153,6 +154,19 @@ void write_history(json& object, const basic_history<JobId>& past, const topolog
 }
 
 template <saved_id JobId>
+[[nodiscard]] std::vector<basic_arrival<JobId>> read_arrivals(
+    const field& list, const basic_defrag_plan<JobId>& plan) {
+    std::vector<basic_arrival<JobId>> arrivals;
+    list.for_each([&](const field& each) {
+        record members{each};
+        arrivals.push_back({read_id<JobId>(members["id"]), read_terms(members)});
+        members.finish();
+    });
+    list.require(rackfit::detail::defrag::check_arrivals(plan, arrivals));
+    return arrivals;
+}
+
+template <saved_id JobId>
 [[nodiscard]] std::vector<basic_execution<JobId>> read_executions(const field& list,
                                                                   const topology& named) {
     std::vector<basic_execution<JobId>> all;
@@ -165,6 +179,8 @@ template <saved_id JobId>
         all.push_back(
             {name.string(), read_plan<JobId>(members, named), read_history<JobId>(members, named)});
         members.read("derailed", all.back().derailed, &field::flag);
+        if (const auto arrivals = members.find("arrivals"))
+            all.back().arrivals = read_arrivals(*arrivals, all.back().rest);
         members.finish();
     });
     return all;
@@ -176,6 +192,9 @@ template <saved_id JobId>
     write_plan(object, run.rest, named);
     write_history(object, run.history, named);
     put(object, "derailed", run.derailed);
+    for (const auto& each : run.arrivals) {
+        write_terms(object["arrivals"].emplace_back(json{{"id", text(each.id)}}), each.terms);
+    }
     return object;
 }
 

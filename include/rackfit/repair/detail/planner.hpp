@@ -115,10 +115,13 @@ void make_room_and_shrink(draft<Cluster>& plan, const ladder<Cluster>& steps,
     const auto open =
         std::ranges::count_if(plan.wounds, [&](const wound& each) { return plan.is_open(each); });
     if (open > 0) {
-        defrag_options allowed = options.defrag;
-        allowed.now = options.now.value_or(allowed.now);
-        allowed.budget = {work.left() / (2 * static_cast<std::uint64_t>(open)),
-                          options.budget.stop};
+        const defrag_options allowed{
+            .evict_only = options.evict_only,
+            .evict_below = options.evict_below,
+            .limits = options.limits,
+            .now = options.now.value_or(0),
+            .solver = options.solver,
+            .budget = {work.left() / (2 * static_cast<std::uint64_t>(open)), options.budget.stop}};
         room_maker{plan.state(), allowed, cost, steps}.serve(plan);
     }
     steps.shrink(plan);
@@ -179,7 +182,7 @@ template <indexed_occupancy Cluster, class Cost>
         if (anchor_half_moved(plan, fresh)) continue;
         const bool optimal = (is_exhaustive && !has_traded) || is_intact(plan);
         auto written = write_plan(std::move(plan), optimal);
-        written.time = options.now.value_or(options.defrag.now);
+        written.time = options.now.value_or(0);
         return written;
     }
 }
