@@ -7,12 +7,13 @@ source cmake/setup.sh
 install_packages doxygen
 RACKFIT_VERSION=$(sed -n 's/^project(rackfit VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
 export RACKFIT_VERSION=${RACKFIT_VERSION:?CMakeLists.txt gives no version}
+rm -rf build/reference
 mkdir -p build
 
 # The first run only checks, more strictly than Doxygen does by itself.
 doxygen - <<'EOF'
 @INCLUDE     = docs/Doxyfile
-INPUT_FILTER = "sed -f docs/reference/comparisons.sed -f docs/reference/check.sed"
+INPUT_FILTER = "sed -f docs/reference/headers.sed -f docs/reference/check.sed"
 EOF
 
 rm -r build/reference

@@ -2,5 +2,6 @@
 # namespace, and keeps out what only `result` itself uses.
 s/detail/internal/g
 s/^protected:/private:/
-s/^struct no_value.*//
+s/^struct no_value .*//
+/^\[\[noreturn\]\]/,/^}/s/.*//
 s|^class basic_result|/** \\private */ &|

@@ -14,8 +14,9 @@
 
 namespace rackfit {
 
+/// How often a job is interrupted, and what saving and resuming cost it.
 struct checkpointing {
-    /// The job's mean time between interruptions.
+    /// The job's mean time between interruptions. `job_interruptions` gives one.
     time_span mtbi = never;
 
     /// How long training stalls for one checkpoint.
@@ -36,7 +37,7 @@ namespace detail {
 }  // namespace detail
 
 /// The effective training time, from 0 to 1, with `interval` of training between checkpoints. An
-/// interval of `never` is no checkpoint at all.
+/// interval of `never` is no checkpoint at all. O(1).
 [[nodiscard]] inline result<double> effective_training_time(const checkpointing& costs,
                                                             time_span interval) {
     if (auto valid = detail::validate(costs); !valid) return valid.error();
@@ -51,7 +52,7 @@ namespace detail {
 }
 
 /// The interval with the most effective training time. It is near sqrt(2 W M) while writes are
-/// short, and does not depend on the restart.
+/// short, and does not depend on the restart. It is found by 64 bisections at most.
 [[nodiscard]] inline result<time_span> best_interval(const checkpointing& costs) {
     if (auto valid = detail::validate(costs); !valid) return valid.error();
     if (costs.mtbi == never) return never;

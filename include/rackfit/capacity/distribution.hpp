@@ -22,16 +22,22 @@
 
 namespace rackfit {
 
+/// For `usable_distribution` and `chance_of_fit`.
 struct distribution_options {
-    rackfit::budget budget{};
+    rackfit::budget budget{};  ///< If it runs out, the answer is `unknown`.
 };
 
-/// A random number of nodes, which is a multiple of a slice.
+class node_distribution;
+
+namespace detail {
+[[nodiscard]] inline node_distribution in_nodes(random_count slices, std::uint32_t slice) noexcept;
+}
+
+/// A random number of nodes, which is a multiple of a slice. `usable_distribution` makes one, and a
+/// query takes O(sqrt(racks)) for racks of a given size.
 class node_distribution {
 public:
-    node_distribution(detail::random_count slices, std::uint32_t slice) noexcept
-        : slices_{std::move(slices)}, slice_{slice} {}
-
+    /// The chance, from 0 to 1, that there are this many nodes or more.
     [[nodiscard]] double chance_of_at_least(std::uint32_t nodes) const noexcept {
         const std::vector<double>& chances = slices_.chances;
         const std::size_t too_few = detail::excess(detail::divide_up(nodes, slice_), slices_.least);
@@ -53,11 +59,20 @@ public:
     }
 
 private:
+    friend node_distribution detail::in_nodes(detail::random_count, std::uint32_t) noexcept;
+
+    node_distribution(detail::random_count slices, std::uint32_t slice) noexcept
+        : slices_{std::move(slices)}, slice_{slice} {}
+
     detail::random_count slices_;
     std::uint32_t slice_;
 };
 
 namespace detail {
+
+inline node_distribution in_nodes(random_count slices, std::uint32_t slice) noexcept {
+    return {std::move(slices), slice};
+}
 
 /// The slices of `unit` nodes that a valid fleet holds, with one a rack at most if `spread`.
 [[nodiscard]] inline result<random_count> slices_in_fleet(const fleet& machines, std::uint32_t unit,
@@ -78,17 +93,19 @@ namespace detail {
 
 }  // namespace detail
 
-/// The distribution whose moments `usable_nodes` gives.
+/// The distribution whose moments `usable_nodes` gives. Chances are exact to 1e-12. The work is
+/// linear in the racks of one size.
 [[nodiscard]] inline result<node_distribution> usable_distribution(
     const fleet& machines, std::uint32_t slice, const distribution_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
     if (auto valid = detail::validate_slice(slice); !valid) return valid.error();
     auto slices = detail::slices_in_fleet(machines, slice, false, options.budget);
     if (!slices) return slices.error();
-    return node_distribution{std::move(*slices), slice};
+    return detail::in_nodes(std::move(*slices), slice);
 }
 
-/// The chance that the job, with its spares, fits on the idle fleet at a random moment.
+/// The chance that the job, with its spares, fits on the idle fleet at a random moment. It is as
+/// exact as `usable_distribution`, and costs as much.
 [[nodiscard]] inline result<double> chance_of_fit(const fleet& machines, const job_shape& job,
                                                   const distribution_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
@@ -96,7 +113,7 @@ namespace detail {
     auto slices =
         detail::slices_in_fleet(machines, job.slice + job.spares, job.spread, options.budget);
     if (!slices) return slices.error();
-    return node_distribution{std::move(*slices), job.slice}.chance_of_at_least(job.nodes);
+    return detail::in_nodes(std::move(*slices), job.slice).chance_of_at_least(job.nodes);
 }
 
 }  // namespace rackfit

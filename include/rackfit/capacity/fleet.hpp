@@ -11,13 +11,14 @@ namespace rackfit {
 
 /// Some racks of one size. A rack is an NVLink domain.
 struct rack_group {
-    std::uint32_t racks = 1;
-    std::uint32_t size = 1;  ///< Nodes in each.
+    std::uint32_t racks = 1;  ///< How many: at least 1.
+    std::uint32_t size = 1;   ///< Nodes in each: at least 1.
 };
 
 /// A cluster as the capacity models see it. Nodes are down independently of each other, and so are
 /// whole racks.
 struct fleet {
+    /// One group at least, and up to `max_nodes` nodes in all. Sizes may repeat.
     std::vector<rack_group> racks{};
 
     /// The chance that a node is down at a given moment.

@@ -14,6 +14,7 @@
 
 namespace rackfit {
 
+/// How often the parts of a cluster fail. By default they never do.
 struct reliability {
     /// The mean time that a node runs before it fails.
     time_span node_mtbf = never;
@@ -74,8 +75,8 @@ private:
 
 }  // namespace detail
 
-/// For a job, or for one slice as a job of that size. Each slice is taken to have a rack and spares
-/// of its own, which errs on the safe side.
+/// How long a job runs between interruptions; for one slice, give a job of that size. Each slice is
+/// taken to have a rack and spares of its own, which errs on the safe side. O(slice + spares).
 [[nodiscard]] inline result<interruption_times> job_interruptions(const reliability& parts,
                                                                   const job_shape& job) {
     if (auto valid = detail::validate(parts); !valid) return valid.error();
@@ -85,7 +86,8 @@ private:
     return rates.times();
 }
 
-/// For a rack or a whole cluster, in which every node is at work but `reserve` in each rack.
+/// How long a rack or a whole cluster runs between interruptions, if every node is at work but
+/// `reserve` in each rack. O(the sum of the different rack sizes), once the groups are sorted.
 [[nodiscard]] inline result<interruption_times> rack_interruptions(
     const reliability& parts, const std::vector<rack_group>& racks, std::uint32_t reserve = 0) {
     if (auto valid = detail::validate(parts); !valid) return valid.error();

@@ -8,10 +8,10 @@ namespace rackfit {
 
 /// A job as the capacity models see it. The members mean what those of a `request` do.
 struct job_shape {
-    std::uint32_t nodes = 1;
-    std::uint32_t slice = 1;
-    std::uint32_t spares = 0;
-    bool spread = false;
+    std::uint32_t nodes = 1;   ///< Spares aside: a multiple of `slice`.
+    std::uint32_t slice = 1;   ///< The nodes that must share a rack.
+    std::uint32_t spares = 0;  ///< Beside each slice, in its rack.
+    bool spread = false;       ///< At most one slice in a rack.
 };
 
 namespace detail {

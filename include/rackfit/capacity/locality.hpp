@@ -12,7 +12,7 @@ namespace rackfit {
 
 /// A training step, as it was measured on one placement.
 struct step_profile {
-    time_span step{};
+    time_span step{};  ///< How long it took, communication included.
 
     /// The share of it spent on communication that computation does not hide.
     double communication = 0;
@@ -23,8 +23,8 @@ struct step_profile {
 
 /// The time of a step on a placement that keeps its groups together, and on one that does not.
 struct step_times {
-    time_span local{};
-    time_span scattered{};
+    time_span local{};      ///< With every group on NVLink.
+    time_span scattered{};  ///< With some group across racks. `step_time` predicts it.
 };
 
 /// What the local placement gains. All are negative if it is the slower.
@@ -32,7 +32,7 @@ struct locality_gain {
     double throughput = 0;  ///< The share by which there are more steps an hour.
     double hours = 0;       ///< The share of the GPU-hours that the same work no longer needs.
     double per_hour = 0;    ///< The price of those, for each hour of the scattered run.
-    double per_day = 0;
+    double per_day = 0;     ///< 24 times `per_hour`.
 };
 
 namespace detail {
@@ -47,6 +47,7 @@ namespace detail {
 
 /// The step on a placement whose slowest link has `bandwidth` GB/s, as `slowest_slice_link` gives
 /// it. Communication is taken to be bound by bandwidth, and the rest of the step to stay the same.
+/// The step and the bandwidths must be from 1e-9 to 1e12.
 [[nodiscard]] inline result<time_span> step_time(const step_profile& measured, double bandwidth) {
     for (const auto& valid : {detail::validate_amount(measured.step.count(), "step"),
                               detail::validate_amount(measured.bandwidth, "bandwidth"),
@@ -58,7 +59,8 @@ namespace detail {
     return measured.step * (1 - share + share * measured.bandwidth / bandwidth);
 }
 
-/// The gain for a job of `gpus` GPUs, at a price for one GPU-hour in any currency.
+/// The gain for a job of `gpus` GPUs, at a price for one GPU-hour in any currency. Without a count
+/// and a price, only the shares are filled in.
 [[nodiscard]] inline result<locality_gain> price_of_locality(const step_times& steps,
                                                              std::uint32_t gpus = 0,
                                                              double gpu_hour_price = 0) {

@@ -18,6 +18,7 @@
 
 namespace rackfit {
 
+/// For `compare_slices`.
 struct sizing_options {
     /// The sizes to choose from. By default those of 8 nodes and up among the powers of two, half a
     /// rack and the whole; for smaller racks, the whole.
@@ -27,20 +28,24 @@ struct sizing_options {
     /// usable nodes by more than this share.
     double tolerance = 0.01;
 
-    rackfit::budget budget{};
+    rackfit::budget budget{};  ///< If it runs out, the answer is `unknown`.
 };
 
+/// For `overtaking_point`.
 struct overtaking_options {
     /// The share of usable nodes by which the challenger must be ahead.
     double lead = 0;
-    rackfit::budget budget{};
+
+    rackfit::budget budget{};  ///< If it runs out, the answer is `unknown`.
 };
 
+/// How much of a fleet slices of one size can use.
 struct slice_yield {
-    std::uint32_t slice = 1;
-    node_estimate usable{};
+    std::uint32_t slice = 1;  ///< Nodes in a slice.
+    node_estimate usable{};   ///< As `usable_nodes` gives it.
 };
 
+/// What `compare_slices` finds.
 struct slice_comparison {
     std::vector<slice_yield> sizes{};  ///< In ascending order.
     slice_yield best{};                ///< The most usable nodes; of equals, the largest slice.
@@ -93,7 +98,8 @@ private:
 
 }  // namespace detail
 
-/// Compares slice sizes by their expected usable nodes, and recommends one.
+/// Compares slice sizes by their expected usable nodes, and recommends one. It costs one
+/// `usable_nodes` for each size.
 [[nodiscard]] inline result<slice_comparison> compare_slices(const fleet& machines,
                                                              const sizing_options& options = {}) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
@@ -153,7 +159,7 @@ private:
 
 /// The chance that every slice of a running job is whole at a random moment, if each has only its
 /// own spares to draw on: none has more nodes down than spares, and no rack of theirs is out. Each
-/// slice is taken to have a rack of its own, which errs on the safe side.
+/// slice is taken to have a rack of its own, which errs on the safe side. O(slice + spares).
 [[nodiscard]] inline result<double> chance_of_whole(const fleet& machines, const job_shape& job) {
     if (auto valid = detail::validate(machines); !valid) return valid.error();
     if (auto valid = detail::validate(job); !valid) return valid.error();
@@ -164,7 +170,8 @@ private:
 }
 
 /// The fewest spares beside each slice for which `chance_of_whole` is `target` or more; those that
-/// the job has are ignored. `impossible` if no rack has room for so many.
+/// the job has are ignored. `impossible` if no rack has room for so many. It bisects, so it costs
+/// O(log rack size) such chances. `target` is 0 or more, and below 1.
 [[nodiscard]] inline result<std::uint32_t> spares_needed(const fleet& machines, job_shape job,
                                                          double target) {
     job.spares = 0;

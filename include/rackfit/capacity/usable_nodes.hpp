@@ -11,9 +11,10 @@ namespace rackfit {
 
 /// The first two moments of a random number of nodes.
 struct node_estimate {
-    double mean = 0;
-    double variance = 0;
+    double mean = 0;      ///< In nodes.
+    double variance = 0;  ///< In nodes squared.
 
+    /// The standard deviation, in nodes.
     [[nodiscard]] double deviation() const noexcept { return std::sqrt(variance); }
 };
 

@@ -30,21 +30,26 @@ namespace rackfit {
 template <key JobId = std::uint64_t, labelled_tree Topology = rackfit::topology>
 class basic_cluster {
 public:
-    using job_id = JobId;
-    using job_type = basic_job<JobId>;
-    using topology_type = Topology;
+    using job_id = JobId;               ///< The host's name for a job.
+    using job_type = basic_job<JobId>;  ///< What the queries about jobs give.
+    using topology_type = Topology;     ///< Some `basic_topology`.
 
     /// Every node starts free.
     explicit basic_cluster(Topology shape) : topology_{std::move(shape)}, ledger_{tree()} {}
 
+    /// @{
+    /// The machines, with and without their labels. For others, `carry_over` makes a new cluster.
     [[nodiscard]] const Topology& topology() const noexcept { return topology_; }
     [[nodiscard]] const rackfit::tree& tree() const noexcept { return topology_.tree(); }
+    /// @}
 
     /// \name Nodes
     /// All in constant time.
     /// @{
+    /// Whether the node is healthy, not cordoned, and claimed by nobody.
     [[nodiscard]] bool is_free(node_id node) const noexcept { return free_nodes().contains(node); }
 
+    /// Whether a fact holds of the node. Several may at once.
     [[nodiscard]] bool is(node_id node, node_flag flag) const noexcept {
         return nodes(flag).contains(node);
     }
@@ -54,9 +59,13 @@ public:
         return ledger_.claims().is_borrowing(node);
     }
 
+    /// The nodes for which `is_free` holds. The set follows later changes.
     [[nodiscard]] const node_set& free_nodes() const noexcept { return index().free(); }
+
+    /// The nodes for which `is` holds. The set follows later changes.
     [[nodiscard]] const node_set& nodes(node_flag flag) const noexcept { return index()[flag]; }
 
+    /// The free nodes in a domain, or by default in the whole cluster.
     [[nodiscard]] std::uint32_t free_count(domain_id domain = rackfit::tree::root) const noexcept {
         return tree().is_node(domain) ? free_nodes().count(tree().nodes(domain))
                                       : index().counts()[domain];
@@ -67,21 +76,24 @@ public:
     /// @}
 
     /// \name Health, cordons and tags
-    /// None of these changes who owns a node.
+    /// None of these changes who owns a node. To change one that does not exist is `invalid`.
     /// @{
+    /// Records that a node has failed, or is back. `plan_repair` mends the job on it.
     result<> set_down(node_id node, bool down = true) { return set(node, node_flag::down, down); }
 
+    /// Keeps new work off a node, or lets it on again. What runs there stays.
     result<> set_cordoned(node_id node, bool cordoned = true) {
         return set(node, node_flag::cordoned, cordoned);
     }
 
-    /// A tag is any string, such as "partition=batch" or "gb300".
+    /// Adds or removes a tag: any string, such as "partition=batch" or "gb300".
     result<> set_tag(node_id node, std::string_view tag, bool present = true) {
         if (!tree().nodes().contains(node)) return no_such_node(node);
         ledger_.set_tag(node, tag, present);
         return {};
     }
 
+    /// Tags are compared whole, case and all. O(log tags + log nodes).
     [[nodiscard]] bool has_tag(node_id node, std::string_view tag) const {
         return ledger_.tags().has(node, tag);
     }
@@ -89,6 +101,7 @@ public:
     /// The tags that some node has, in ascending order.
     [[nodiscard]] std::vector<std::string> tags() const { return ledger_.tags().names(); }
 
+    /// The nodes that have the tag, free or not, in ascending order.
     [[nodiscard]] std::vector<node_id> nodes_tagged(std::string_view tag) const {
         return ledger_.tags().nodes(tag);
     }
@@ -103,12 +116,12 @@ public:
     /// A node is *part-used* while it has *tenants*: jobs with a `portion`. It is then not free.
     /// @{
 
-    /// Until it is set, a node has the topology's GPUs and nothing else.
+    /// What a node has. Until it is set, that is the topology's GPUs and nothing else.
     [[nodiscard]] const node_capacity& capacity(node_id node) const noexcept {
         return ledger_.claims().tenancy().capacity(node);
     }
 
-    /// It is a `conflict` while the node has tenants.
+    /// Says what a node has. A change is a `conflict` while the node has tenants.
     result<> set_capacity(node_id node, const node_capacity& has) {
         if (!tree().nodes().contains(node)) return no_such_node(node);
         if (auto valid = detail::validate_amounts(has, "capacity"); !valid) return valid;
@@ -124,10 +137,12 @@ public:
         return ledger_.claims().tenancy().room(node);
     }
 
+    /// The nodes that have tenants. The set follows later changes.
     [[nodiscard]] const node_set& part_used_nodes() const noexcept {
         return ledger_.claims().tenancy().part_used();
     }
 
+    /// The jobs that each use a part of the node: none, if a job has the whole of it.
     [[nodiscard]] std::vector<const job_type*> tenants_on(node_id node) const {
         std::vector<const job_type*> found;
         for (const std::uint32_t slot : ledger_.claims().tenancy().tenants(node))
@@ -142,6 +157,7 @@ public:
     /// @{
 
     /// A sized forward range of the jobs, in an order that depends only on the calls made so far.
+    /// Of its members, only `begin`, `end`, `size` and `empty` are for hosts.
     [[nodiscard]] const auto& jobs() const noexcept { return ledger_.jobs(); }
 
     /// The job, or null.
@@ -244,6 +260,7 @@ public:
         return reassign(id, roles, options);
     }
 
+    /// Replaces all the terms of a job, after a checkpoint say. An unknown job is a `conflict`.
     result<> set_terms(const JobId& id, job_terms terms) {
         const auto slot = jobs().find(id);
         if (!slot) return no_such_job(id);
@@ -279,6 +296,7 @@ public:
 
     /// \name Holds and reserves
     /// @{
+    /// Every hold. One stays after its period, until `expire_holds` or `release_hold` is called.
     [[nodiscard]] const std::vector<hold>& holds() const noexcept { return ledger_.holds(); }
 
     /// The hold, with its nodes in ascending order, or null. O(holds).
@@ -287,7 +305,8 @@ public:
         return found == holds().end() ? nullptr : &*found;
     }
 
-    /// The nodes may be busy, but one that another hold has at the same time is a `conflict`.
+    /// Keeps nodes for a purpose. They may be busy, but one that another hold has at the same time
+    /// is a `conflict`.
     result<> add_hold(hold added) {
         if (added.name.empty()) return detail::invalid("hold: it needs a name");
         if (find_hold(added.name) != nullptr) {
@@ -308,7 +327,7 @@ public:
         return {};
     }
 
-    /// False if there was none.
+    /// Ends a hold. False if there was none.
     bool release_hold(std::string_view name) {
         const hold* found = find_hold(name);
         if (found == nullptr) return false;

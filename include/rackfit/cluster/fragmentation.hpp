@@ -9,14 +9,15 @@ namespace rackfit {
 
 /// What the free nodes are worth to slices of one size.
 struct slice_figures {
-    std::uint32_t free = 0;
-    std::uint32_t fit = 0;       ///< How many fit now.
+    std::uint32_t free = 0;      ///< All the free nodes.
+    std::uint32_t fit = 0;       ///< How many such slices fit now.
     std::uint32_t stranded = 0;  ///< Free nodes that no such slice can use.
 
     friend bool operator==(const slice_figures&, const slice_figures&) = default;
 };
 
-/// The figures for slices of `slice` nodes in the topology's NVLink domains. O(domains).
+/// The figures for slices of `slice` nodes in the topology's NVLink domains. O(domains). It is
+/// `invalid` if `slice` is 0.
 template <occupancy State>
 [[nodiscard]] result<slice_figures> fragmentation(const State& state, std::uint32_t slice) {
     if (slice == 0) return detail::invalid("slice: must be at least 1");

@@ -6,7 +6,7 @@ namespace rackfit {
 
 /// What a commit may take besides free nodes.
 struct commit_options {
-    /// The name of a hold.
+    /// The name of a hold whose nodes it may take. Empty for none.
     std::string hold{};
 
     /// Idle nodes of the racks' reserves, as a repair does.

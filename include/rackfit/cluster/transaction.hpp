@@ -4,23 +4,26 @@
 #include <utility>
 
 #include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/topology/topology.hpp>
 
 namespace rackfit {
+
+template <key JobId, labelled_tree Topology>
+class basic_cluster;
 
 /// A scope in which changes to a cluster are provisional: they take effect at once, and are undone
 /// when it ends, unless `commit` was called. Undoing costs what the changes did.
 ///
 /// Transactions nest, and must end innermost first. What an inner one commits is still undone by an
-/// outer one. The cluster must not be moved or assigned to while one is open.
+/// outer one. The cluster must not be moved or assigned to while one is open. Get one from
+/// `basic_cluster::transaction`.
 template <key JobId>
 class [[nodiscard]] basic_transaction {
 public:
-    explicit basic_transaction(detail::ledger<JobId>& ledger) noexcept
-        : ledger_{&ledger}, mark_{ledger.open()}, depth_{ledger.depth()} {}
-
     basic_transaction(const basic_transaction&) = delete;
     basic_transaction& operator=(const basic_transaction&) = delete;
 
+    /// Undoes the changes, unless the transaction has ended.
     ~basic_transaction() { roll_back(); }
 
     /// Keeps the changes. It does nothing once the transaction has ended.
@@ -37,6 +40,12 @@ public:
     }
 
 private:
+    template <key Id, labelled_tree Topology>
+    friend class basic_cluster;
+
+    explicit basic_transaction(detail::ledger<JobId>& ledger) noexcept
+        : ledger_{&ledger}, mark_{ledger.open()}, depth_{ledger.depth()} {}
+
     detail::ledger<JobId>* ledger_;
     std::size_t mark_;
     [[maybe_unused]] std::size_t depth_;

@@ -1,8 +1,5 @@
 #pragma once
 
-/// \file
-/// The one macro.
-
 #ifndef RACKFIT_ASSERT
 #include <cassert>
 

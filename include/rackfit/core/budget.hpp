@@ -12,10 +12,14 @@ namespace rackfit {
 /// `std::function<bool()>`, without the header that would take longer to compile than placement.
 class stop_rule {
 public:
+    /// @{
+    /// No function, so only the count of work ends a search.
     stop_rule() = default;
     stop_rule(std::nullptr_t /*none*/) noexcept {}
+    /// @}
 
-    /// A null pointer, or an empty `std::function`, is no function.
+    /// Keeps a copy of `rule`, on the heap. A null pointer, or an empty `std::function`, is no
+    /// function.
     template <class Rule>
         requires(!std::same_as<Rule, stop_rule> && std::is_invocable_r_v<bool, Rule&> &&
                  std::copy_constructible<Rule>)
@@ -26,6 +30,8 @@ public:
         held_ = new holder<Rule>{std::move(rule)};
     }
 
+    /// @{
+    /// Copying copies the function, with its state. Moving leaves no function behind.
     stop_rule(const stop_rule& other) : held_{other ? other.held_->clone() : nullptr} {}
     stop_rule(stop_rule&& other) noexcept : held_{std::exchange(other.held_, nullptr)} {}
 
@@ -33,12 +39,14 @@ public:
         std::swap(held_, other.held_);
         return *this;
     }
+    /// @}
 
     ~stop_rule() { delete held_; }
 
+    /// Whether there is a function.
     explicit operator bool() const noexcept { return held_ != nullptr; }
 
-    /// False if there is no function.
+    /// Calls the function. False if there is no function.
     bool operator()() const { return held_ != nullptr && held_->call(); }
 
 private:

@@ -14,7 +14,7 @@ namespace rackfit {
 
 /// How a call ended. Any status but `ok` means that nothing has changed.
 enum class status : std::uint8_t {
-    ok,
+    ok,          ///< It did what was asked.
     blocked,     ///< Proved not to fit now.
     impossible,  ///< Would not fit even with every node free and healthy.
     unknown,     ///< The budget ran out before an answer or a proof was found.
@@ -22,6 +22,7 @@ enum class status : std::uint8_t {
     conflict,    ///< The state is no longer as the placement or plan needs it.
 };
 
+/// The name of the enumerator, which is also the word that the protocol uses.
 [[nodiscard]] constexpr std::string_view to_string(status value) noexcept {
     switch (value) {
         case status::ok:
@@ -52,12 +53,17 @@ auto& operator<<(std::basic_ostream<char, Traits>& out, Enum value) {
 /// Why a call failed: a status for the program, and a sentence for a person.
 class error {
 public:
+    /// A failure. \pre `status != status::ok`
     error(rackfit::status status, std::string message)
         : message_{std::move(message)}, status_{status} {}
 
+    /// Which kind of failure it is. Branch on this, never on the message.
     [[nodiscard]] rackfit::status status() const noexcept { return status_; }
+
+    /// For a person, in English. It names the field or the place at fault, if there is one.
     [[nodiscard]] const std::string& message() const noexcept { return message_; }
 
+    /// Prints the message alone, with no line end.
     template <class Traits>
     friend auto& operator<<(std::basic_ostream<char, Traits>& out, const error& failure) {
         return out << failure.message();

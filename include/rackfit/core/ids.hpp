@@ -44,17 +44,26 @@ auto& operator<<(std::basic_ostream<char, Traits>& out, Id id) {
 template <identifier Id>
 class id_range {
 public:
+    /// Yields identifiers by value, with random access.
     class iterator {
     public:
+        /// @{
+        /// As `std::iterator_traits` asks.
         using value_type = Id;
         using reference = Id;
         using pointer = void;
         using difference_type = std::ptrdiff_t;
         using iterator_category = std::random_access_iterator_tag;
+        /// @}
 
+        /// @{
+        /// At the identifier with this number, or at 0.
         constexpr iterator() noexcept = default;
         constexpr explicit iterator(difference_type at) noexcept : at_{at} {}
+        /// @}
 
+        /// @{
+        /// As for any random-access iterator.
         constexpr Id operator*() const noexcept { return static_cast<Id>(at_); }
         constexpr Id operator[](difference_type n) const noexcept { return *(*this + n); }
         constexpr iterator& operator+=(difference_type n) noexcept {
@@ -72,22 +81,35 @@ public:
         friend constexpr iterator operator-(iterator i, difference_type n) { return i -= n; }
         friend constexpr difference_type operator-(iterator a, iterator b) { return a.at_ - b.at_; }
         friend constexpr auto operator<=>(iterator, iterator) = default;
+        /// @}
 
     private:
         difference_type at_ = 0;
     };
 
+    /// @{
+    /// By default it is empty. \pre `first <= last`
     constexpr id_range() noexcept = default;
     constexpr id_range(std::uint32_t first, std::uint32_t last) noexcept
         : first_{first}, last_{last} {}
+    /// @}
 
+    /// @{
+    /// As for any random-access range. A subscript counts from `first()`, and is not checked.
     [[nodiscard]] constexpr iterator begin() const noexcept { return iterator{first_}; }
     [[nodiscard]] constexpr iterator end() const noexcept { return iterator{last_}; }
-    [[nodiscard]] constexpr std::uint32_t first() const noexcept { return first_; }
-    [[nodiscard]] constexpr std::uint32_t last() const noexcept { return last_; }
     [[nodiscard]] constexpr std::uint32_t size() const noexcept { return last_ - first_; }
     [[nodiscard]] constexpr bool empty() const noexcept { return first_ == last_; }
     [[nodiscard]] constexpr Id operator[](std::uint32_t n) const noexcept { return Id{first_ + n}; }
+    /// @}
+
+    /// The number of the first identifier, if there is one.
+    [[nodiscard]] constexpr std::uint32_t first() const noexcept { return first_; }
+
+    /// One more than the number of the last identifier.
+    [[nodiscard]] constexpr std::uint32_t last() const noexcept { return last_; }
+
+    /// One comparison. It is false for `no_node`, so it also tells whether input names a node.
     [[nodiscard]] constexpr bool contains(Id id) const noexcept {
         return to_index(id) - first_ < size();
     }
@@ -99,7 +121,10 @@ private:
     std::uint32_t last_ = 0;
 };
 
+/// Consecutive nodes, such as those of a domain.
 using node_range = id_range<node_id>;
+
+/// Consecutive domains, such as those of a level or of a parent.
 using domain_range = id_range<domain_id>;
 
 }  // namespace rackfit

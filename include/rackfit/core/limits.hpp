@@ -1,11 +1,12 @@
 #pragma once
 
+/// \file
+/// Input beyond these limits is `invalid`. They are chosen so that no sum or product in the library
+/// can wrap: the cost of every job on the largest cluster still fits in 63 bits.
+
 #include <cstdint>
 
 namespace rackfit {
-
-// Input beyond these limits is `invalid`. They are chosen so that no sum or product in the library
-// can wrap: the cost of every job on the largest cluster still fits in 63 bits.
 
 /// The most nodes in a topology, and in a request together with its spares.
 inline constexpr std::uint32_t max_nodes = std::uint32_t{1} << 22;
@@ -19,8 +20,10 @@ inline constexpr std::uint32_t max_roles = 4096;
 /// The most GPUs that a node may have if jobs are to share it.
 inline constexpr std::uint32_t max_gpus = 64;
 
-/// The most resources of the host's own on a node, and the most of any resource.
+/// The most resources of the host's own on a node, or in a portion.
 inline constexpr std::uint32_t max_resources = 64;
+
+/// The most that a node may have, or a portion ask, of CPU, memory or any other resource.
 inline constexpr std::int64_t max_resource_amount = std::int64_t{1} << 52;
 
 /// The most that disturbing one job may cost.

@@ -40,7 +40,7 @@ class basic_result {
         std::is_nothrow_move_constructible_v<Stored> && std::is_nothrow_move_constructible_v<Error>;
 
 public:
-    using error_type = Error;
+    using error_type = Error;  ///< What a failure holds.
 
     basic_result(const basic_result& other)
         requires std::is_copy_constructible_v<Stored>
@@ -62,15 +62,18 @@ public:
 
     ~basic_result() { destroy(); }
 
+    /// @{
+    /// Whether the call succeeded.
     [[nodiscard]] bool has_value() const noexcept { return has_value_; }
     explicit operator bool() const noexcept { return has_value_; }
+    /// @}
 
     /// `ok`, or the status of the error.
     [[nodiscard]] rackfit::status status() const noexcept {
         return has_value_ ? rackfit::status::ok : error_.status();
     }
 
-    /// \pre `!has_value()`
+    /// Why it failed. \pre `!has_value()`
     [[nodiscard]] const Error& error() const noexcept {
         RACKFIT_ASSERT(!has_value_);
         return error_;
@@ -113,25 +116,32 @@ private:
 }  // namespace detail
 
 /// A value, or the reason why there is none, in the shape of C++23's `std::expected`.
+///
+/// `Error` is `error`, or another type that has its `status()` and `message()`.
 template <class T = void, class Error = error>
 class [[nodiscard]] result : public detail::basic_result<T, Error> {
     using base = detail::basic_result<T, Error>;
 
 public:
-    using value_type = T;
+    using value_type = T;  ///< What a success holds.
 
+    /// @{
+    /// A success. It is implicit, so that a function can return its value as it is.
     result(const T& value) : base{std::true_type{}, value} {}
     result(T&& value) : base{std::true_type{}, std::move(value)} {}
+    /// @}
 
     /// Makes the value where it is to lie, from anything that converts to it.
     template <std::convertible_to<T> Value>
     result(std::in_place_t /*tag*/, Value&& value)
         : base{std::true_type{}, std::forward<Value>(value)} {}
 
+    /// A failure. It is implicit, so that a function can pass on `other.error()`.
     template <std::convertible_to<Error> Failure>
     result(Failure&& failure) : base{std::false_type{}, std::forward<Failure>(failure)} {}
 
-    /// \pre `has_value()`
+    /// @{
+    /// The value, which is only asserted to be there. \pre `has_value()`
     [[nodiscard]] T& operator*() & noexcept {
         RACKFIT_ASSERT(this->has_value());
         return this->stored();
@@ -143,8 +153,10 @@ public:
     [[nodiscard]] T&& operator*() && noexcept { return std::move(**this); }
     [[nodiscard]] T* operator->() noexcept { return &**this; }
     [[nodiscard]] const T* operator->() const noexcept { return &**this; }
+    /// @}
 
-    /// \throws bad_result_access if there is none.
+    /// @{
+    /// The value, checked in every build. \throws bad_result_access if there is none.
     [[nodiscard]] T& value() & {
         this->require_value();
         return **this;
@@ -153,10 +165,13 @@ public:
         this->require_value();
         return **this;
     }
-    /// By value, so that `for (auto x : f().value())` does not dangle. `f().value();` insists on
-    /// success, and may discard it.
+    /// @}
+
+    /// The value, checked and moved out, so that `for (auto x : f().value())` does not dangle.
+    /// `f().value();` insists on success, and may discard it.
     T value() && { return std::move(value()); }
 
+    /// A copy of the value, or `fallback` after a failure.
     template <std::convertible_to<T> Fallback = T>
     [[nodiscard]] T value_or(Fallback&& fallback) const {
         return this->has_value() ? **this : static_cast<T>(std::forward<Fallback>(fallback));
@@ -169,14 +184,16 @@ class [[nodiscard]] result<void, Error> : public detail::basic_result<detail::no
     using base = detail::basic_result<detail::no_value, Error>;
 
 public:
-    using value_type = void;
+    using value_type = void;  ///< A success holds nothing.
 
+    /// A success.
     result() noexcept : base{std::true_type{}} {}
 
+    /// A failure. It is implicit, so that a function can pass on `other.error()`.
     template <std::convertible_to<Error> Failure>
     result(Failure&& failure) : base{std::false_type{}, std::forward<Failure>(failure)} {}
 
-    /// \throws bad_result_access on a failure.
+    /// Insists on success. \throws bad_result_access on a failure.
     void value() const { this->require_value(); }
 };
 

@@ -25,14 +25,19 @@ template <class T, std::uint32_t Inline>
     requires(Inline > 0 && alignof(T) <= alignof(std::max_align_t))
 class small_vector {
 public:
+    /// @{
+    /// As in `std::vector`.
     using value_type = T;
     using size_type = std::size_t;
     using iterator = T*;
     using const_iterator = const T*;
+    /// @}
 
-    // Not `= default`, which would have `small_vector{}` clear the inline storage.
+    /// Empty. It is not `= default`, which would have `small_vector{}` clear the inline storage.
     small_vector() noexcept {}  // NOLINT(modernize-use-equals-default)
 
+    /// @{
+    /// As in `std::vector`. They allocate only for more than `Inline` elements.
     explicit small_vector(size_type count) : small_vector() { resize(count); }
     small_vector(std::initializer_list<T> values) : small_vector(values.begin(), values.end()) {}
 
@@ -42,14 +47,17 @@ public:
         if constexpr (requires { last - first; }) reserve(static_cast<size_type>(last - first));
         for (; first != last; ++first) emplace_back(*first);
     }
+    /// @}
 
+    /// @{
+    /// Copying allocates only if the target lacks the capacity. Moving leaves the source empty, and
+    /// moves the elements one by one if they lie inline.
     small_vector(const small_vector& other) : small_vector() { *this = other; }
 
     small_vector(small_vector&& other) noexcept(moves_safely) : small_vector() {
         *this = std::move(other);
     }
 
-    /// It allocates only if it lacks the capacity.
     small_vector& operator=(const small_vector& other) {
         if (this == &other) return *this;
         clear();
@@ -75,12 +83,16 @@ public:
         capacity_ = std::exchange(other.capacity_, Inline);
         return *this;
     }
+    /// @}
 
     ~small_vector() {
         clear();
         deallocate();
     }
 
+    /// @{
+    /// As in `std::vector`. Only `at` checks a position in every build: it throws
+    /// `std::out_of_range`, or aborts if there are no exceptions.
     [[nodiscard]] size_type size() const noexcept { return size_; }
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
     [[nodiscard]] T* data() noexcept { return data_; }
@@ -104,7 +116,10 @@ public:
     [[nodiscard]] const T& front() const noexcept { return (*this)[0]; }
     [[nodiscard]] T& back() noexcept { return (*this)[size() - 1]; }
     [[nodiscard]] const T& back() const noexcept { return (*this)[size() - 1]; }
+    /// @}
 
+    /// @{
+    /// As in `std::vector`. The capacity at least doubles when it grows.
     void reserve(size_type count) {
         if (count > capacity_) grow_to(count);
     }
@@ -114,6 +129,7 @@ public:
         while (size_ < count) append();
         truncate(count);
     }
+    /// @}
 
     /// As `resize`, but new elements have no value until they are written.
     void resize_for_overwrite(size_type count)
@@ -123,6 +139,8 @@ public:
         size_ = static_cast<std::uint32_t>(count);
     }
 
+    /// @{
+    /// As in `std::vector`, and at its cost. A new element may be a copy of an old one.
     template <class... Args>
     T& emplace_back(Args&&... args) {
         if (size_ < capacity_) return append(std::forward<Args>(args)...);
@@ -151,7 +169,9 @@ public:
     }
 
     iterator erase(const_iterator at) { return erase(at, at + 1); }
+    /// @}
 
+    /// Compares the elements, wherever they lie.
     friend bool operator==(const small_vector& a, const small_vector& b) {
         return a.size_ == b.size_ && std::equal(a.begin(), a.end(), b.begin());
     }

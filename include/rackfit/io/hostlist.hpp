@@ -54,7 +54,8 @@ struct numbered_name {
 
 }  // namespace detail
 
-/// The names that a hostlist stands for, in Slurm's order, repeats included.
+/// The names that a hostlist stands for, in Slurm's order, repeats included. It is `invalid` if the
+/// list is malformed, or beyond a limit. It takes time in proportion to the names.
 [[nodiscard]] inline result<std::vector<std::string>> expand_hostlist(std::string_view list) {
     return detail::guarded([&] {
         std::vector<std::string> names;
@@ -65,7 +66,7 @@ struct numbered_name {
 }
 
 /// A hostlist that expands to exactly these names, in this order. It is `invalid` if a name is
-/// empty or has a character that a hostlist would read as syntax.
+/// empty or has a character that a hostlist would read as syntax. It takes linear time.
 [[nodiscard]] inline result<std::string> compress_hostlist(std::span<const std::string> names) {
     std::vector<detail::numbered_name> split;
     for (const std::string& name : names) {

@@ -8,17 +8,17 @@ namespace rackfit::io {
 
 /// Some items that are alike.
 struct item_row {
-    std::vector<std::int64_t> size{};
-    std::uint32_t count = 1;
-    std::int64_t value = 1;
-    std::string name{};
+    std::vector<std::int64_t> size{};  ///< Of each of them: a number for each resource.
+    std::uint32_t count = 1;           ///< How many there are. It may be 0.
+    std::int64_t value = 1;            ///< Of each of them, for `pack_most_value`.
+    std::string name{};                ///< Empty if the file gives none.
 
     friend bool operator==(const item_row&, const item_row&) = default;
 };
 
 /// The content of a file of things to pack.
 struct item_list {
-    std::vector<item_row> rows{};
+    std::vector<item_row> rows{};  ///< In the order of the file.
 
     /// Of each bin. A table has none.
     std::vector<std::int64_t> capacity{};
@@ -32,6 +32,8 @@ struct item_list {
         for (const item_row& row : rows) all.insert(all.end(), row.count, &row);
         return all;
     }
+
+    /// The pointers would outlive a temporary list.
     void items() const&& = delete;
 
     friend bool operator==(const item_list&, const item_list&) = default;

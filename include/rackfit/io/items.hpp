@@ -19,6 +19,7 @@
 
 namespace rackfit::io {
 
+/// For `parse_items` and `load_items`.
 struct item_options {
     /// The columns of a table that make a size, in order. With none, all its columns of numbers do.
     std::vector<std::string> resources{};
@@ -42,6 +43,9 @@ template <std::invocable Read>
 
 }  // namespace detail
 
+/// @{
+/// Reads things to pack from text, from a stream to its end, or from a file. The format is
+/// recognised from the content. A fault is `invalid`, with its line and its cause.
 [[nodiscard]] inline result<item_list> parse_items(std::string_view text, const source& origin = {},
                                                    const item_options& options = {}) {
     return detail::read_items(
@@ -61,5 +65,6 @@ template <std::invocable Read>
                                                   const item_options& options = {}) {
     return detail::read_items([&] { return detail::read_file(path); }, path.string(), options);
 }
+/// @}
 
 }  // namespace rackfit::io

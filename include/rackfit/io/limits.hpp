@@ -30,8 +30,10 @@ inline constexpr std::uint64_t max_hostlist_range = 65'536;
 /// The most racks in one domain that `BlockSizes` can describe, as in Slurm.
 inline constexpr std::uint64_t max_block_width = 32'768;
 
-/// How deeply `Include` lines may nest, and how many there may be in all.
+/// How deeply `Include` lines may nest.
 inline constexpr std::size_t max_include_depth = 16;
+
+/// The most `Include` lines in a file and all that it includes.
 inline constexpr std::size_t max_includes = 65'536;
 
 }  // namespace rackfit::io

@@ -23,9 +23,11 @@
 
 namespace rackfit::io {
 
-/// Jobs have names, as they do in files; `load<std::uint64_t>` gives a `rackfit::cluster`.
+/// A cluster that has been read. Jobs have names, as they do in files; `load<std::uint64_t>` gives
+/// a `rackfit::cluster`.
 template <saved_id JobId = std::string>
 struct loaded {
+    /// The cluster and, from a state file, its plans.
     basic_state<JobId> state;
 
     /// That of the first source.
@@ -74,8 +76,10 @@ namespace detail {
 template <saved_id JobId = std::string>
 class basic_reader {
 public:
+    /// The options hold for every source.
     explicit basic_reader(read_options options = {}) : found_{std::move(options)} {}
 
+    /// Adds a source that is in memory. The text is not kept.
     basic_reader& parse(std::string_view text, const source& origin = {}) {
         return attempt([&] {
             add(origin, [&] {
@@ -85,11 +89,12 @@ public:
         });
     }
 
+    /// Adds a source from a stream, which it reads to the end.
     basic_reader& load(std::istream& input, const source& origin = {}) {
         return attempt([&] { add(origin, [&] { return detail::read_stream(input); }); });
     }
 
-    /// A file, or every file of a folder.
+    /// Adds a file, or every file of a folder in the order of their names, hidden ones aside.
     basic_reader& load(const std::filesystem::path& path) {
         return attempt([&] {
             if (name_.empty()) name_ = path.string();
@@ -99,7 +104,7 @@ public:
         });
     }
 
-    /// The cluster. The reader is spent afterwards.
+    /// The cluster, or `invalid` with the first fault. The reader is spent afterwards.
     [[nodiscard]] result<loaded<JobId>> finish() {
         if (fault_) return *fault_;
         if (!format_) return rackfit::detail::invalid("nothing has been read");
@@ -146,8 +151,13 @@ private:
     std::optional<error> fault_;
 };
 
+/// A reader whose jobs have names.
 using reader = basic_reader<>;
 
+/// @{
+/// Reads a cluster from one source: text, a stream to its end, or a file or folder. The format is
+/// recognised from the content. A fault is `invalid`, with its line and its cause. For several
+/// sources, use a `basic_reader`.
 template <saved_id JobId = std::string>
 [[nodiscard]] result<loaded<JobId>> parse(std::string_view text, const source& origin = {},
                                           read_options options = {}) {
@@ -165,5 +175,6 @@ template <saved_id JobId = std::string>
                                          read_options options = {}) {
     return basic_reader<JobId>{std::move(options)}.load(path).finish();
 }
+/// @}
 
 }  // namespace rackfit::io

@@ -15,11 +15,11 @@ namespace rackfit::io {
 
 /// The options of `sbatch` that have these names.
 struct slurm_request {
-    std::uint32_t nodes = 1;
-    std::optional<std::uint32_t> segment{};
-    bool spread_segments = false;
-    bool consolidate_segments = false;
-    bool exclusive_topo = false;
+    std::uint32_t nodes = 1;                 ///< `--nodes`: one count, not a range.
+    std::optional<std::uint32_t> segment{};  ///< `--segment`, in nodes.
+    bool spread_segments = false;            ///< `--spread-segments`, which needs a segment.
+    bool consolidate_segments = false;       ///< `--consolidate-segments`, which needs one too.
+    bool exclusive_topo = false;             ///< `--exclusive=topo`.
 };
 
 namespace detail {
@@ -35,9 +35,10 @@ namespace detail {
 
 }  // namespace detail
 
-/// A segment is a slice, at the narrowest level that can hold it; one that is larger than the job
-/// is the job. Consolidated segments lie within the narrowest level that can hold them all. As in
-/// Slurm, where no level is wide enough the whole cluster serves. O(levels).
+/// The request that means what Slurm's options do. A segment is a slice, at the narrowest level
+/// that can hold it; one that is larger than the job is the job. Consolidated segments lie within
+/// the narrowest level that can hold them all. As in Slurm, where no level is wide enough the whole
+/// cluster serves. O(levels). It is `invalid` unless the segments make up the job.
 [[nodiscard]] inline result<request> to_request(const tree& shape, const slurm_request& asked) {
     using rackfit::detail::invalid;
     request wanted{.nodes = asked.nodes};

@@ -11,14 +11,15 @@
 
 namespace rackfit::io {
 
+/// What a reader took a source for.
 enum class format : std::uint8_t {
     state,         ///< rackfit's own.
     slurm_conf,    ///< `topology.conf`, or `scontrol show topology`.
     slurm_yaml,    ///< `topology.yaml`.
     slurm_output,  ///< The nodes or jobs that `sinfo`, `squeue` or `scontrol` print.
     kubernetes,    ///< Nodes, pods and Kueue topologies.
-    nvidia_smi,
-    inventory,  ///< A table with a row for each node.
+    nvidia_smi,    ///< What `nvidia-smi` says of the fabric that each GPU is in.
+    inventory,     ///< A table with a row for each node.
 };
 
 /// Where a text comes from.

@@ -14,12 +14,14 @@
 #include <rackfit/io/detail/files.hpp>
 #include <rackfit/io/detail/json_cluster.hpp>
 #include <rackfit/io/detail/json_plan.hpp>
+#include <rackfit/io/saved_id.hpp>
 
 namespace rackfit::io {
 
 /// What is saved and loaded.
 template <saved_id JobId = std::string>
 struct basic_state {
+    /// The topology, and all that is known of its nodes, jobs and holds.
     basic_cluster<JobId> cluster;
 
     /// The plans that are being carried out on it.
@@ -76,6 +78,7 @@ template <saved_id JobId>
     }
 }
 
+/// The same, for the two together.
 template <saved_id JobId>
 [[nodiscard]] result<std::string> to_text(const basic_state<JobId>& saved) {
     return to_text(saved.cluster, saved.plans);

@@ -20,6 +20,7 @@
 
 namespace rackfit::io {
 
+/// For `parse_trace` and `load_trace`.
 struct trace_options {
     /// Of the cluster to be simulated. A job that is given in GPUs takes whole nodes.
     std::uint32_t gpus_per_node = 4;
@@ -66,7 +67,9 @@ template <std::invocable Read>
 
 }  // namespace detail
 
-/// From CSV, the Standard Workload Format, or the output of `sacct`.
+/// @{
+/// Reads jobs from text or a file: CSV, the Standard Workload Format, or the output of `sacct`. Bad
+/// input is `invalid`, with its line and its cause.
 [[nodiscard]] inline result<job_trace> parse_trace(std::string_view text, const source& origin = {},
                                                    const trace_options& options = {}) {
     return detail::read_trace([&] { return detail::within_limit(text); }, origin.name, options);
@@ -76,8 +79,11 @@ template <std::invocable Read>
                                                   const trace_options& options = {}) {
     return detail::read_trace([&] { return detail::read_file(path); }, path.string(), options);
 }
+/// @}
 
-/// From CSV, or a JSON list of events.
+/// @{
+/// Reads a log of failures from text or a file: CSV, or a JSON list of events. Bad input is
+/// `invalid`, with its line and its cause.
 [[nodiscard]] inline result<sim::fault_log> parse_faults(std::string_view text,
                                                          const source& origin = {}) {
     return detail::read_faults([&] { return detail::within_limit(text); }, origin.name);
@@ -86,5 +92,6 @@ template <std::invocable Read>
 [[nodiscard]] inline result<sim::fault_log> load_faults(const std::filesystem::path& path) {
     return detail::read_faults([&] { return detail::read_file(path); }, path.string());
 }
+/// @}
 
 }  // namespace rackfit::io

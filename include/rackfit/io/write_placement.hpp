@@ -34,11 +34,12 @@ namespace rackfit::io {
 
 /// The `nodes_config.cfg` that the IMEX daemons of a job in one NVLink domain share.
 struct imex_file {
-    domain_id domain;
+    domain_id domain;  ///< The NVLink domain.
 
-    /// The domain's, made unique and fit to be part of a file's name.
+    /// The domain's label, made unique and fit to be part of a file's name.
     std::string name;
 
+    /// The names of the job's nodes in the domain, one on each line, in rank order.
     std::string content{};
 };
 

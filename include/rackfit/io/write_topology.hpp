@@ -14,12 +14,13 @@
 
 namespace rackfit::io {
 
+/// Which of Slurm's topology plugins to write for.
 enum class slurm_form : std::uint8_t {
     /// Blocks if the widest level is that of the racks or is named "block", and they need no
     /// padding. Otherwise switches, which keep the names of the wider domains.
     automatic,
-    block,
-    tree,
+    block,  ///< `topology/block`: a block for each rack, padded with empty ones if need be.
+    tree,   ///< `topology/tree`: a switch for each domain.
 };
 
 namespace detail {

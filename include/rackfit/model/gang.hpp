@@ -13,17 +13,22 @@ namespace rackfit {
 /// One job of several roles, such as a trainer and its rollout workers, to be placed all or
 /// nothing. Each role has its own request; one of 0 nodes is left out.
 struct gang {
-    std::vector<request> roles{};
+    std::vector<request> roles{};  ///< Of whole nodes, and with no bonds of their own.
 
-    /// How many times over the roles are wanted.
+    /// How many times over the roles are wanted. That may make `max_roles` roles at most.
     std::uint32_t replicas = 1;
 
-    /// Limits on the whole job, as in a request.
+    /// The whole job lies in one domain of this level. Empty for no such rule.
     std::string within{};
+
+    /// The most domains that all the roles touch between them.
     std::vector<span_limit> at_most{};
 
-    /// Limits on each replica: a prefill and a decode group in one block, say.
+    /// Each replica lies in one domain of this level: a prefill and a decode group in one block,
+    /// say.
     std::string replica_within{};
+
+    /// The most domains that the roles of one replica touch between them.
     std::vector<span_limit> replica_at_most{};
 
     friend bool operator==(const gang&, const gang&) = default;
@@ -46,7 +51,9 @@ namespace detail {
 }  // namespace detail
 
 /// The gang as a job keeps it: its roles, replica by replica, with its limits in them as bonds.
-/// Bond 0 is the whole job, and bond `n` is replica `n`, counted from 1.
+/// Bond 0 is the whole job, and bond `n` is replica `n`, counted from 1. It is `invalid`, naming
+/// the field, if a role or a limit is, or if the gang is beyond `max_roles` or `max_nodes`.
+/// O(roles * replicas).
 [[nodiscard]] inline result<std::vector<request>> requests_of(const tree& shape,
                                                               const gang& wanted) {
     using detail::invalid;

@@ -11,9 +11,12 @@ namespace rackfit {
 
 /// From `from` up to but excluding `until`, in seconds on the host's clock. The default is always.
 struct period {
-    std::int64_t from = 0;
+    std::int64_t from = 0;  ///< 0 or more.
+
+    /// After `from`. The greatest, `max_seconds`, means for ever.
     std::int64_t until = max_seconds;
 
+    /// Whether they share a second. One that ends as the other starts does not.
     [[nodiscard]] constexpr bool overlaps(period other) const noexcept {
         return from < other.until && other.from < until;
     }
@@ -25,9 +28,9 @@ struct period {
 /// hold may take them, or one that is expected to run wholly outside its period. A job that runs on
 /// one is not disturbed, but the node does not become free when it leaves.
 struct hold {
-    std::string name{};
-    std::vector<node_id> nodes{};
-    period during{};
+    std::string name{};            ///< Not empty, and unique in a cluster.
+    std::vector<node_id> nodes{};  ///< In any order. A cluster sorts them, and drops repeats.
+    period during{};               ///< Two holds may share a node if their periods do not overlap.
 
     friend bool operator==(const hold&, const hold&) = default;
 };

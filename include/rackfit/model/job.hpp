@@ -14,8 +14,8 @@ namespace rackfit {
 
 /// When a plan last moved a job, and what that cost.
 struct move_record {
-    std::int64_t time = 0;
-    std::int64_t cost = 0;
+    std::int64_t time = 0;  ///< Seconds on the host's clock, from 0 to `max_seconds`.
+    std::int64_t cost = 0;  ///< From 0 to `max_cost`.
 
     friend bool operator==(const move_record&, const move_record&) = default;
 };
@@ -52,11 +52,12 @@ struct job_terms {
 /// The parts of a job, each a request with its ranks. The usual job has one.
 using role_list = small_vector<placement, 1>;
 
+/// A job that has nodes: what it asked for, what it has, and how it may be disturbed.
 template <key JobId>
 struct basic_job {
-    JobId id{};
-    role_list roles{};
-    job_terms terms{};
+    JobId id{};         ///< The host's name for it, which is unique in a cluster.
+    role_list roles{};  ///< One at least. The ranks of the usual job are `roles[0].nodes`.
+    job_terms terms{};  ///< By default it is pinned.
 
     /// Its ranks over all roles, vacant ones included.
     [[nodiscard]] std::uint32_t size() const noexcept {
@@ -68,6 +69,7 @@ struct basic_job {
     friend bool operator==(const basic_job&, const basic_job&) = default;
 };
 
+/// A job of a `cluster`, which has a number.
 using job = basic_job<std::uint64_t>;
 
 namespace detail {

@@ -17,11 +17,11 @@ namespace rackfit {
 /// `tensor * data * pipeline` GPUs. An expert group and its tensor groups are then a run of
 /// `tensor * expert` consecutive GPUs.
 struct parallel_layout {
-    std::uint32_t tensor = 1;
-    std::uint32_t expert = 1;
-    std::uint32_t pipeline = 1;
-    std::uint32_t data = 1;
-    std::uint32_t gpus_per_node = 4;
+    std::uint32_t tensor = 1;    ///< The GPUs that split each layer.
+    std::uint32_t expert = 1;    ///< The data-parallel ranks that split a layer's experts.
+    std::uint32_t pipeline = 1;  ///< The stages that the layers are dealt into.
+    std::uint32_t data = 1;      ///< The copies of the pipeline, each with its own part of a batch.
+    std::uint32_t gpus_per_node = 4;  ///< As in an NVL72 rack, by default.
 };
 
 /// The request with the smallest slice that keeps every tensor and expert group on NVLink: the

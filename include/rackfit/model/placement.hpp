@@ -31,6 +31,7 @@ struct placement {
     /// For a `portion`, the GPUs that it uses on its node.
     gpu_mask gpus = 0;
 
+    /// The whole slices among its ranks, vacant ones included. \pre `request.slice > 0`
     [[nodiscard]] std::uint32_t slice_count() const noexcept {
         return detail::size32(nodes) / request.slice;
     }

@@ -11,10 +11,11 @@ namespace rackfit {
 
 /// Says which nodes are eligible, by their tags. The empty selector takes every node.
 struct selector {
-    std::vector<std::string> all_of{};
-    std::vector<std::string> any_of{};  ///< No condition if it is empty.
-    std::vector<std::string> none_of{};
+    std::vector<std::string> all_of{};   ///< A node must have every one of these.
+    std::vector<std::string> any_of{};   ///< It must have one of these, if there are any.
+    std::vector<std::string> none_of{};  ///< It may have none of these.
 
+    /// Whether it names no tag.
     [[nodiscard]] bool empty() const noexcept {
         return all_of.empty() && any_of.empty() && none_of.empty();
     }
@@ -24,16 +25,16 @@ struct selector {
 
 /// The job touches at most this many domains of the level.
 struct span_limit {
-    std::string level{};
-    std::uint32_t domains = 1;
+    std::string level{};        ///< The name of one of the topology's levels.
+    std::uint32_t domains = 1;  ///< From 1 to `max_nodes`. Spares count too.
 
     friend bool operator==(const span_limit&, const span_limit&) = default;
 };
 
 /// Each run of this many ranks lies in one domain of the level.
 struct group {
-    std::string level{};
-    std::uint32_t nodes = 1;
+    std::string level{};      ///< The name of a level that is wider than that of the slices.
+    std::uint32_t nodes = 1;  ///< A multiple of the slice, and of any narrower group.
 
     friend bool operator==(const group&, const group&) = default;
 };
@@ -41,9 +42,9 @@ struct group {
 /// The roles of one job that have a bond of this number and level touch at most this many domains
 /// of the level between them. `requests_of` makes bonds from the limits of a `gang`.
 struct bond {
-    std::uint32_t number = 0;
-    std::string level{};
-    std::uint32_t domains = 1;
+    std::uint32_t number = 0;   ///< Tells the bonds of one job apart.
+    std::string level{};        ///< The name of one of the topology's levels.
+    std::uint32_t domains = 1;  ///< From 1 to `max_nodes`.
 
     friend bool operator==(const bond&, const bond&) = default;
 };
@@ -86,14 +87,17 @@ struct request {
     /// No other job shares any domain of this level that the job touches.
     std::string exclusive{};
 
+    /// Limits on how far the job reaches: `{{"block", 2}}` is two blocks at most.
     std::vector<span_limit> at_most{};
 
     /// Nested slices, narrowest first: each at a wider level than the one before, and a multiple of
     /// it. 8 nodes a rack inside 32 a block is `.slice = 8, .groups = {{"block", 32}}`.
     std::vector<group> groups{};
 
+    /// Which nodes it may have, as ranks or as spares. By default, any.
     rackfit::selector selector{};
 
+    /// Limits that it shares with the other roles of its job. Write a `gang` to get them.
     std::vector<bond> bonds{};
 
     /// Makes it a job of a part of one node. It can then have a selector, and no other rule.

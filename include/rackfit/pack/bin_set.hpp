@@ -32,16 +32,21 @@ struct bin_table {
 ///     pack(slices, bin_set::listed(racks, &rack::free));    // these bins
 class bin_set {
 public:
+    /// As many bins of this capacity as it takes.
     template <any_size Size>
     bin_set(const Size& capacity) : table_{repeat(capacity, 1, true)} {}
 
+    /// The same, with a number for each resource.
     bin_set(std::initializer_list<std::int64_t> capacity) : table_{repeat(capacity, 1, true)} {}
 
+    /// A fixed number of equal bins, up to `max_items`.
     template <any_size Size = std::initializer_list<std::int64_t>>
     [[nodiscard]] static bin_set copies(std::size_t count, const Size& capacity) {
         return bin_set{repeat(capacity, count, false)};
     }
 
+    /// One bin for each element of a range, numbered in its order. `capacity_of` may be a pointer
+    /// to a member.
     template <class Bins, class CapacityOf = std::identity>
         requires sized_by<Bins, CapacityOf>
     [[nodiscard]] static bin_set listed(Bins&& bins, CapacityOf capacity_of = {}) {
@@ -50,7 +55,7 @@ public:
         return bin_set{detail::bin_table{std::move(*read)}};
     }
 
-    /// For the library's own use.
+    /// \private For the library's algorithms.
     [[nodiscard]] const result<detail::bin_table>& table() const noexcept { return table_; }
 
 private:

@@ -11,8 +11,9 @@
 
 namespace rackfit {
 
+/// For `bins_lower_bound`.
 struct bound_options {
-    rackfit::budget budget{};
+    rackfit::budget budget{};  ///< If it runs out, the answer is the best bound so far.
 };
 
 namespace detail {

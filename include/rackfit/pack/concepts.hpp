@@ -16,6 +16,7 @@ concept scalar_size =
 template <class T>
 concept vector_size = std::ranges::input_range<T> && scalar_size<std::ranges::range_value_t<T>>;
 
+/// The size of an item, or the capacity of a bin: one number, or one for each resource.
 template <class T>
 concept any_size = scalar_size<T> || vector_size<T>;
 

@@ -12,7 +12,7 @@ namespace rackfit {
 /// Gives each item a bin as it arrives, and never moves it.
 class online_packer {
 public:
-    /// The error is `invalid`.
+    /// A packer whose bins are all empty. It is `invalid` if they are beyond a limit.
     [[nodiscard]] static result<online_packer> over(const bin_set& bins,
                                                     fit_rule rule = fit_rule::best) {
         if (!bins.table()) return bins.table().error();

@@ -12,10 +12,12 @@
 
 namespace rackfit {
 
+/// For `pack`.
 struct pack_options {
-    rackfit::budget budget{};
+    rackfit::budget budget{};  ///< If it runs out, the answer is the best packing so far.
 
-    /// A packing of every item to improve on. The answer uses no more bins.
+    /// A packing of every item to improve on. The answer uses no more bins. It is read during the
+    /// call only.
     const packing* start = nullptr;
 };
 

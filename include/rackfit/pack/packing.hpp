@@ -16,6 +16,7 @@ inline constexpr std::uint32_t no_bin = std::numeric_limits<std::uint32_t>::max(
 /// Where each item goes. Items and listed bins are known by their positions in the input. Bins
 /// that are opened as needed are numbered from 0, with no gaps.
 struct packing {
+    /// The bin of each item, or `no_bin`.
     std::vector<std::uint32_t> bin_of{};
 
     /// The bins that hold something.
@@ -39,9 +40,11 @@ struct packing {
 /// Why nothing was packed, and which item is to blame if one is.
 class pack_error : public error {
 public:
+    /// It is implicit, so any `error` converts to one that blames no item.
     pack_error(error cause, std::optional<std::uint32_t> item = {})
         : error{std::move(cause)}, item_{item} {}
 
+    /// The position in the input of the item to blame, if one is.
     [[nodiscard]] std::optional<std::uint32_t> item() const noexcept { return item_; }
 
 private:

@@ -13,12 +13,14 @@
 
 namespace rackfit {
 
+/// For `pack_most_value`.
 struct subset_options {
-    rackfit::budget budget{};
+    rackfit::budget budget{};  ///< If it runs out, the answer is the best packing so far.
 };
 
 /// A packing of some of the items, and how good it is. The others are in `no_bin`.
 struct valued_packing : packing {
+    /// The sum over the items that have a bin.
     std::int64_t value = 0;
 
     /// No packing holds more value.

@@ -12,13 +12,14 @@ namespace rackfit::sim {
 
 /// What the runs with several seeds say of a figure.
 struct estimate {
-    double mean = 0;
+    double mean = 0;  ///< Over the runs, or 0 if there were none.
 
     /// Half the width of the 95% confidence interval of the mean. One run gives none.
     std::optional<double> margin{};
 };
 
-/// By Student's t. Beyond ten degrees of freedom its quantile is approximated, to within 0.2%.
+/// The mean of a figure from independent runs, and its margin by Student's t. Beyond ten degrees of
+/// freedom its quantile is approximated, to within 0.2%. O(runs).
 [[nodiscard]] inline estimate estimate_of(std::span<const double> runs) noexcept {
     constexpr std::array quantiles{12.706, 4.303, 3.182, 2.776, 2.571,
                                    2.447,  2.365, 2.306, 2.262, 2.228};

@@ -17,12 +17,14 @@
 
 namespace rackfit::sim {
 
+/// The jobs of one shape in a mix.
 struct job_class {
-    std::uint32_t nodes = 1;
-    std::uint32_t slice = 1;
+    std::uint32_t nodes = 1;  ///< In each job: a multiple of `slice`.
+    std::uint32_t slice = 1;  ///< The nodes that must share a rack.
     std::uint32_t share = 1;  ///< Of the node-hours, in any unit.
 };
 
+/// What `generate_jobs` draws from.
 using job_mix = std::vector<job_class>;
 
 /// Mostly large training jobs.
@@ -88,6 +90,7 @@ struct assumptions {
     std::optional<double> estimate_error = 0.3;
 };
 
+/// Draws `movable` and `estimate` for each job that lacks them, and leaves what is there. O(jobs).
 inline void assume(std::vector<job>& jobs, const assumptions& supposed, std::uint64_t seed) {
     detail::random dice{seed, detail::stream::assumptions};
     for (job& each : jobs) {
@@ -103,6 +106,7 @@ inline void assume(std::vector<job>& jobs, const assumptions& supposed, std::uin
 /// Times the arrivals so that they bring work for `demand` nodes on average. Times that differ are
 /// stretched or squeezed; jobs that all arrive at once become a Poisson stream. \pre `demand > 0`
 inline void pace(std::vector<job>& jobs, double demand, std::uint64_t seed) {
+    RACKFIT_ASSERT(demand > 0);
     if (jobs.empty()) return;
     double work = 0;
     for (const job& each : jobs) work += static_cast<double>(each.seconds * each.nodes);
@@ -128,6 +132,7 @@ inline void shuffle(std::vector<job>& jobs, std::uint64_t seed) {
 /// faults that came together still do, though not in one rack. \pre `servers >= log.servers.size()`
 inline void replay_faults(workload& load, const fault_log& log, std::uint32_t servers,
                           std::uint32_t nodes, std::uint64_t seed) {
+    RACKFIT_ASSERT(servers >= log.servers.size());
     if (log.faults.empty()) return;
     std::int64_t cycle = 1;
     for (const fault& each : log.faults) {

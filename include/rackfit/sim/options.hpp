@@ -9,18 +9,19 @@
 
 namespace rackfit::sim {
 
+/// What each second in which something happens counts against `options::budget`.
 inline constexpr std::uint64_t work_per_moment = 1000;
 
 /// What interruptions and slow links cost, and what a run records.
 struct options {
-    /// The work between checkpoints. A failure loses what was done since the last one; a job that
-    /// is moved saves its work first.
+    /// The seconds of work between checkpoints. A failure loses what was done since the last one; a
+    /// job that is moved saves its work first.
     std::int64_t checkpoint_interval = hour;
 
-    /// How long a job stalls for each checkpoint.
+    /// The seconds that a job stalls for each checkpoint, up to the interval.
     std::int64_t checkpoint_write = 0;
 
-    /// From a failure or a move until the job works again.
+    /// The seconds from a failure or a move until the job works again.
     std::int64_t restart = 600;
 
     /// The share of its throughput that a job loses while any slice crosses racks, up to 0.99. For
@@ -39,6 +40,7 @@ struct options {
 
     /// Called once for each job, when it first starts or is dropped.
     std::function<void()> progress{};
+
     /// For the whole run, which is `unknown` if it is spent; by default there is no end to it. Each
     /// moment at which something happens counts as `work_per_moment`.
     rackfit::budget budget{.work = std::numeric_limits<std::uint64_t>::max()};

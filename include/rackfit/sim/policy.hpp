@@ -19,12 +19,12 @@ namespace rackfit::sim {
 /// Gives a slice to a job that has none. One that is no larger than `size` is a single slice. A
 /// larger one gets the nearest whole number of slices, and a run time that keeps its node-hours.
 struct slices_of {
-    std::uint32_t size = 16;
+    std::uint32_t size = 16;  ///< Nodes in a slice.
 
     /// Jobs that have slices of this size are cut again too.
     std::optional<std::uint32_t> replacing{};
 
-    /// \pre `size > 0`
+    /// Changes the job in place. \pre `size > 0`
     void operator()(job& each) const noexcept {
         if (each.slice && each.slice != replacing) return;
         if (!each.slice && each.nodes <= size) {
@@ -42,12 +42,14 @@ struct slices_of {
     }
 };
 
+/// Which allocator chooses the nodes of a job.
 enum class placing : std::uint8_t {
     blind,         ///< The first free nodes. A slice that crosses racks slows its job.
     best_fit,      ///< Slices stay in racks.
     end_together,  ///< The same, using the jobs' estimates.
 };
 
+/// Which of the waiting jobs may start.
 enum class queueing : std::uint8_t {
     fifo,      ///< In order of arrival. Nobody passes a job that waits.
     priority,  ///< The same, but higher priorities go first.
@@ -60,9 +62,10 @@ enum class queueing : std::uint8_t {
 /// A budget with which plans cost about as little as with the default, in a fraction of the time.
 inline constexpr std::uint64_t quick_plan_work = 300'000;
 
+/// A simulated scheduler. The default keeps slices in racks, and moves no job to make room.
 struct policy {
-    sim::placing placing = placing::end_together;
-    sim::queueing queueing = queueing::fifo;
+    sim::placing placing = placing::end_together;  ///< Unless `place` is given.
+    sim::queueing queueing = queueing::fifo;       ///< `rank` may give it another order.
 
     /// How many jobs behind the first are tried for backfill.
     std::uint32_t backfill_depth = 32;

@@ -33,6 +33,7 @@ public:
         std::uint32_t position_ = 0;
     };
 
+    /// Starts with the root alone. A fault in `shape` counts as the first.
     explicit basic_topology_builder(hierarchy shape)
         : verdict_{detail::validate(shape)},
           shape_{std::move(shape)},
@@ -228,9 +229,11 @@ private:
     std::vector<Payload> payloads_;
 };
 
+/// A builder with strings for labels, and no payload.
 using topology_builder = basic_topology_builder<>;
 
-/// Builds a topology from the path of each node, as `basic_topology_builder::add_path` takes it.
+/// Builds a topology from the path of each node, as `basic_topology_builder::add_path` takes it. It
+/// takes linear time, and is `invalid` with the first fault.
 template <key Label = std::string, std::ranges::input_range Paths = std::initializer_list<
                                        std::initializer_list<std::optional<Label>>>>
 [[nodiscard]] result<basic_topology<Label>> from_paths(hierarchy shape, const Paths& paths) {

@@ -18,18 +18,23 @@ namespace rackfit {
 
 /// Nodes that lie in `from` in the first view, but in the second in `to`, which is not its match.
 struct regrouping {
-    domain_id from;
-    domain_id to;
+    domain_id from;                ///< Of the first view.
+    domain_id to;                  ///< Of the second view.
     std::vector<node_id> nodes{};  ///< Of the first view.
 };
 
+/// What `difference` finds. Each identifier is of the view that has the node or domain.
 struct topology_difference {
+    /// Nodes whose labels the second view lacks, in ascending order.
     std::vector<node_id> only_in_first{};
-    std::vector<node_id> only_in_second{};
 
-    /// Between NVLink domains first, then ever wider ones. A node is listed once, at the narrowest.
+    std::vector<node_id> only_in_second{};  ///< Likewise, those that the first view lacks.
+
+    /// Nodes that both have, but group differently: between NVLink domains first, then ever wider
+    /// ones. A node is listed once, at the narrowest.
     std::vector<regrouping> moved{};
 
+    /// Whether the views agree.
     [[nodiscard]] bool empty() const noexcept {
         return only_in_first.empty() && only_in_second.empty() && moved.empty();
     }

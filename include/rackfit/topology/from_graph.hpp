@@ -16,6 +16,7 @@
 
 namespace rackfit {
 
+/// How a host's graph names a vertex.
 template <class Graph>
 using vertex_of = typename boost::graph_traits<Graph>::vertex_descriptor;
 
@@ -47,6 +48,9 @@ using owned_result = std::conditional_t<std::convertible_to<Result, std::string_
 /// hangs below those, such as GPUs or cores, is left out. Edges back to a parent are ignored, so
 /// the graph may be undirected. A vertex with two parents, or on a cycle, is `invalid`: reduce such
 /// a graph with `boost::filtered_graph` first. O(edges log vertices).
+///
+/// `label_of` gives the label of a vertex, and `payload_of` the payload of one that is a node.
+/// Siblings are in the order of their parent's edges.
 template <incidence_graph Graph, std::invocable<vertex_of<Graph>> LabelOf,
           std::invocable<vertex_of<Graph>> PayloadOf = detail::no_payload,
           key Label = detail::owned_result<LabelOf, vertex_of<Graph>>,

@@ -20,7 +20,7 @@ namespace rackfit {
 
 /// The edge from a domain's parent down to it.
 struct tree_edge {
-    domain_id child{};
+    domain_id child{};  ///< It identifies the edge, as a domain has one parent.
 
     friend auto operator<=>(tree_edge, tree_edge) = default;
 };
@@ -86,6 +86,8 @@ inline auto edges_into(domain_range children) {
 
 }  // namespace detail
 
+/// @{
+/// Boost.Graph's VertexListGraph: the root, and then each level in turn. O(1).
 template <detail::tree_graph Graph>
 [[nodiscard]] auto vertices(const Graph& graph) noexcept {
     const domain_range all = detail::shape_of(graph).domains();
@@ -96,7 +98,10 @@ template <detail::tree_graph Graph>
 [[nodiscard]] std::size_t num_vertices(const Graph& graph) noexcept {
     return detail::shape_of(graph).domains().size();
 }
+/// @}
 
+/// @{
+/// Boost.Graph's EdgeListGraph: an edge into every vertex but the root, in their order. O(1).
 template <detail::tree_graph Graph>
 [[nodiscard]] auto edges(const Graph& graph) {
     return detail::edges_into({1, detail::shape_of(graph).domains().last()});
@@ -106,7 +111,10 @@ template <detail::tree_graph Graph>
 [[nodiscard]] std::size_t num_edges(const Graph& graph) noexcept {
     return num_vertices(graph) - 1;
 }
+/// @}
 
+/// @{
+/// Boost.Graph's IncidenceGraph and AdjacencyGraph: edges lead from a domain to its children. O(1).
 template <detail::tree_graph Graph>
 [[nodiscard]] domain_id source(tree_edge edge, const Graph& graph) noexcept {
     return detail::shape_of(graph).parent(edge.child);
@@ -132,7 +140,10 @@ template <detail::tree_graph Graph>
 [[nodiscard]] std::size_t out_degree(domain_id vertex, const Graph& graph) noexcept {
     return detail::shape_of(graph).children(vertex).size();
 }
+/// @}
 
+/// @{
+/// Boost.Graph's BidirectionalGraph: every vertex but the root has one edge in. O(1).
 template <detail::tree_graph Graph>
 [[nodiscard]] auto in_edges(domain_id vertex, const Graph& /*graph*/) {
     return detail::edges_into({to_index(vertex), vertex == tree::root ? 0 : to_index(vertex) + 1});
@@ -147,7 +158,10 @@ template <detail::tree_graph Graph>
 [[nodiscard]] std::size_t degree(domain_id vertex, const Graph& graph) noexcept {
     return in_degree(vertex, graph) + out_degree(vertex, graph);
 }
+/// @}
 
+/// @{
+/// Boost.Graph's `vertex_index` map, which is `to_index`.
 template <detail::tree_graph Graph>
 [[nodiscard]] detail::vertex_numbers get(boost::vertex_index_t /*tag*/, const Graph& /*graph*/) {
     return {};
@@ -158,6 +172,7 @@ template <detail::tree_graph Graph>
                               domain_id vertex) {
     return to_index(vertex);
 }
+/// @}
 
 }  // namespace rackfit
 

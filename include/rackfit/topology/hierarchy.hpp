@@ -9,7 +9,7 @@ namespace rackfit {
 
 /// One level of a topology.
 struct level {
-    std::string name{};
+    std::string name{};  ///< Such as "rack". Requests name a level by it, so it may not be empty.
 
     /// GB/s for each GPU, between GPUs whose nearest common domain is of this level.
     std::optional<std::uint32_t> bandwidth{};
@@ -28,6 +28,7 @@ struct hierarchy {
     /// GB/s for each GPU, between domains of the widest level.
     std::optional<std::uint32_t> outer_bandwidth{};
 
+    /// At least 1, if it is known. It is a node's capacity until the cluster is told another.
     std::optional<std::uint32_t> gpus_per_node{};
 
     friend bool operator==(const hierarchy&, const hierarchy&) = default;

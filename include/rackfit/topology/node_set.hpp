@@ -20,17 +20,21 @@ namespace rackfit {
 /// that are combined must be over the same nodes.
 class node_set {
 public:
+    /// A set over no nodes, to be assigned to.
     node_set() = default;
 
     /// An empty set that can hold the nodes of `all`, which starts at 0.
     explicit node_set(node_range all) : words_(detail::divide_up(all.last(), detail::word_bits)) {}
 
+    /// A set of every node of `all`, which starts at 0.
     [[nodiscard]] static node_set full(node_range all) {
         node_set set{all};
         set.insert(all);
         return set;
     }
 
+    /// @{
+    /// Constant time. \pre The set can hold the node.
     [[nodiscard]] bool contains(node_id node) const noexcept {
         return (words_[to_index(node) / detail::word_bits] & detail::bit(to_index(node))) != 0;
     }
@@ -42,7 +46,10 @@ public:
     void erase(node_id node) noexcept {
         words_[to_index(node) / detail::word_bits] &= ~detail::bit(to_index(node));
     }
+    /// @}
 
+    /// @{
+    /// Changes all of these nodes, a word at a time. \pre The set can hold them.
     void insert(node_range nodes) noexcept {
         for_each_word(nodes, [&](std::uint32_t at, std::uint64_t mask) { words_[at] |= mask; });
     }
@@ -50,7 +57,9 @@ public:
     void erase(node_range nodes) noexcept {
         for_each_word(nodes, [&](std::uint32_t at, std::uint64_t mask) { words_[at] &= ~mask; });
     }
+    /// @}
 
+    /// The members in `within`, such as the free nodes of a rack. O(its size / 64).
     [[nodiscard]] std::uint32_t count(node_range within) const noexcept {
         if (is_narrow(within)) return detail::count_bits(window(within));
         std::uint32_t total = 0;
@@ -60,6 +69,8 @@ public:
         return total;
     }
 
+    /// @{
+    /// No count is kept, so these take O(nodes / 64).
     [[nodiscard]] std::uint32_t size() const noexcept { return count(everything()); }
 
     [[nodiscard]] bool empty() const noexcept {
@@ -67,6 +78,7 @@ public:
         for (std::size_t at = 0; at < words_.size() && any == 0; ++at) any = words_[at];
         return any == 0;
     }
+    /// @}
 
     /// Writes the first `count` members in `within` to `out`. \pre There are that many.
     template <class Out>
@@ -95,8 +107,11 @@ public:
         return nodes;
     }
 
+    /// All the members, in ascending order.
     [[nodiscard]] std::vector<node_id> to_vector() const { return to_vector(everything()); }
 
+    /// @{
+    /// Intersection, union and difference, in O(nodes / 64).
     node_set& operator&=(const node_set& other) noexcept {
         return combine(other, [](std::uint64_t a, std::uint64_t b) { return a & b; });
     }
@@ -108,14 +123,18 @@ public:
     node_set& operator-=(const node_set& other) noexcept {
         return combine(other, [](std::uint64_t a, std::uint64_t b) { return a & ~b; });
     }
+    /// @}
 
-    /// Node `n` is bit `n % 64` of word `n / 64`. Bits beyond the last node must stay clear.
+    /// @{
+    /// The bits themselves. Node `n` is bit `n % 64` of word `n / 64`. Bits beyond the last node
+    /// must stay clear.
     [[nodiscard]] std::span<std::uint64_t> words() noexcept {
         return {words_.data(), words_.size()};
     }
     [[nodiscard]] std::span<const std::uint64_t> words() const noexcept {
         return {words_.data(), words_.size()};
     }
+    /// @}
 
     friend bool operator==(const node_set&, const node_set&) = default;
 

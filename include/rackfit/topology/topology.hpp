@@ -29,20 +29,23 @@ class basic_topology_builder;
 template <key Label = std::string, std::copyable Payload = std::monostate>
 class basic_topology {
 public:
-    using label_type = Label;
-    using payload_type = Payload;
+    using label_type = Label;      ///< What names a node or a domain.
+    using payload_type = Payload;  ///< What the host keeps with each node.
 
+    /// The shape alone, which is what the algorithms take.
     [[nodiscard]] const rackfit::tree& tree() const noexcept { return data_->shape; }
 
-    /// The root's label is `Label{}`.
+    /// A domain's own label, which is unique among its siblings. The root's label is `Label{}`.
     [[nodiscard]] const Label& label(domain_id domain) const noexcept {
         return data_->labels[to_index(domain)];
     }
 
+    /// A node's label, which is unique in the topology: its host name, usually.
     [[nodiscard]] const Label& label(node_id node) const noexcept {
         return label(tree().domain_of(node));
     }
 
+    /// What the node was added with. The library never reads it.
     [[nodiscard]] const Payload& payload(node_id node) const noexcept {
         return data_->payloads[to_index(node)];
     }
@@ -63,7 +66,7 @@ public:
         return name;
     }
 
-    /// Expected constant time.
+    /// The node with this label, if there is one. Expected constant time.
     [[nodiscard]] std::optional<node_id> find_node(const Label& name) const {
         const auto found = data_->node_index.find(
             std::hash<Label>{}(name), [&](std::uint32_t at) { return label(node_id{at}) == name; });

@@ -30,22 +30,29 @@ class tree_maker;
 /// be of this tree. It is immutable, so any number of threads may read it.
 class tree {
 public:
+    /// The levels, as they were given to the builder.
     [[nodiscard]] const rackfit::hierarchy& hierarchy() const noexcept { return hierarchy_; }
 
     /// \name Levels
     /// @{
+    /// From the widest to that of the nodes: 2 to `max_levels` of them.
     [[nodiscard]] id_range<level_id> levels() const noexcept { return {0, level_count_}; }
+
+    /// The last level, whose domains are single nodes.
     [[nodiscard]] level_id node_level() const noexcept { return level_id{level_count_ - 1}; }
+
+    /// The level just above the nodes.
     [[nodiscard]] level_id leaf_level() const noexcept { return level_id{level_count_ - 2}; }
 
     /// The level of the NVLink domain.
     [[nodiscard]] level_id slice_level() const noexcept { return slice_level_; }
 
+    /// What requests call the level, such as "rack".
     [[nodiscard]] const std::string& name(level_id level) const noexcept {
         return hierarchy_.levels[to_index(level)].name;
     }
 
-    /// O(levels).
+    /// The level with this name, if there is one. O(levels).
     [[nodiscard]] std::optional<level_id> find_level(std::string_view wanted) const noexcept {
         for (const level_id level : levels()) {
             if (name(level) == wanted) return level;
@@ -63,13 +70,15 @@ public:
     /// Every vertex: the root, then each level in turn, the nodes last.
     [[nodiscard]] domain_range domains() const noexcept { return {0, detail::size32(parent_)}; }
 
+    /// The domains of one level, in the order of their nodes.
     [[nodiscard]] domain_range domains(level_id level) const noexcept {
         return {level_start_[to_index(level)], level_start_[to_index(level) + 1]};
     }
 
+    /// The domains whose children are nodes.
     [[nodiscard]] domain_range leaves() const noexcept { return domains(leaf_level()); }
 
-    /// O(levels). \pre `domain != root`
+    /// The level that a domain is of. O(levels). \pre `domain != root`
     [[nodiscard]] level_id level_of(domain_id domain) const noexcept {
         RACKFIT_ASSERT(domain != root && domains().contains(domain));
         std::uint32_t level = 0;
@@ -77,11 +86,12 @@ public:
         return level_id{level};
     }
 
-    /// The root is its own parent.
+    /// The domain one level wider. The root is its own parent.
     [[nodiscard]] domain_id parent(domain_id domain) const noexcept {
         return parent_[to_index(domain)];
     }
 
+    /// The domains one level narrower, in the order in which they were added. A node has none.
     [[nodiscard]] domain_range children(domain_id domain) const noexcept {
         if (is_node(domain)) return {};
         return {first_child_[to_index(domain)], first_child_[to_index(domain) + 1]};
@@ -94,6 +104,7 @@ public:
                (unknown_[to_index(domain) / 32] >> to_index(domain) % 32 & 1U) != 0;
     }
 
+    /// Whether `is_unknown` holds for any domain.
     [[nodiscard]] bool has_unknown_domains() const noexcept { return has_unknown_; }
 
     /// The most nodes in any one domain of `level`.
@@ -120,14 +131,17 @@ public:
 
     /// \name Nodes
     /// @{
+    /// Every node, from 0. There is one at least.
     [[nodiscard]] node_range nodes() const noexcept { return nodes_.front(); }
 
+    /// The nodes that lie in a domain, however far below it.
     [[nodiscard]] node_range nodes(domain_id domain) const noexcept {
         if (!is_node(domain)) return nodes_[to_index(domain)];
         const std::uint32_t node = to_index(domain) - first_node_domain_;
         return {node, node + 1};
     }
 
+    /// Whether the domain is a node seen as a domain of one.
     [[nodiscard]] bool is_node(domain_id domain) const noexcept {
         return to_index(domain) >= first_node_domain_;
     }
@@ -146,6 +160,7 @@ public:
         return domain;
     }
 
+    /// The domain just above the node: its rack, usually.
     [[nodiscard]] domain_id leaf_of(node_id node) const noexcept {
         RACKFIT_ASSERT(nodes().contains(node));
         // Where leaves are alike, arithmetic spares a large cluster a cache miss.
@@ -153,10 +168,12 @@ public:
         return leaves()[by_leaf_size_.divide(to_index(node))];
     }
 
+    /// The narrowest domain that contains both nodes. O(levels).
     [[nodiscard]] domain_id common_ancestor(node_id a, node_id b) const noexcept {
         return common_ancestor(domain_of(a), domain_of(b));
     }
 
+    /// The edges on the path between two nodes: 2 if they share a leaf. O(levels).
     [[nodiscard]] std::uint32_t distance(node_id a, node_id b) const noexcept {
         return distance(domain_of(a), domain_of(b));
     }

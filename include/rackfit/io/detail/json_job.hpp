@@ -14,17 +14,12 @@
 
 #include <rackfit/io/detail/json_nodes.hpp>
 #include <rackfit/io/detail/json_portion.hpp>
+#include <rackfit/io/saved_id.hpp>
 #include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/gang.hpp>
 #include <rackfit/model/job.hpp>
 
-namespace rackfit::io {
-
-/// What a saved state can name its jobs by. An integer is saved as its decimal text.
-template <class T>
-concept saved_id = std::same_as<T, std::string> || (std::integral<T> && !std::same_as<T, bool>);
-
-namespace detail {
+namespace rackfit::io::detail {
 
 template <saved_id JobId>
 [[nodiscard]] JobId read_id(const field& value) {
@@ -249,5 +244,4 @@ template <saved_id JobId>
     return object;
 }
 
-}  // namespace detail
-}  // namespace rackfit::io
+}  // namespace rackfit::io::detail
