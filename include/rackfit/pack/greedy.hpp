@@ -12,7 +12,8 @@ namespace rackfit {
 
 /// Packs by one classic rule, with no search: best fit decreasing, unless the options say
 /// otherwise. A new bin is opened only when no open one has room; listed bins are all open from the
-/// start.
+/// start. Ties go to the first item and the first bin. It proves nothing of its answer:
+/// `bins_lower_bound` tells how far that may be from the best.
 ///
 /// Scalars take O(n log n), and vectors O(n bins dimensions), or O(n^2 dimensions) bin by bin.
 ///

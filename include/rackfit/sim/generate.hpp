@@ -53,6 +53,7 @@ using job_mix = std::vector<job_class>;
 
 /// Jobs that all wait from the start. Run times are log-normal, with a median of two hours times
 /// the fourth root of the nodes, a sigma of 1.2, and a cap at 30 medians.
+/// O(count log classes).
 /// \pre Every class has nodes, and some class has a share.
 [[nodiscard]] inline std::vector<job> generate_jobs(const job_mix& mix, std::uint32_t count,
                                                     std::uint64_t seed) {
