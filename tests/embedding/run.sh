@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks each way of embedding rackfit, from a folder outside the checkout, and installs what that
-# takes. `run.sh CHECK...` runs only some: docs/embedding.md lists them.
+# takes. `run.sh CHECK...` runs only some: docs/architecture.md lists them.
 # RACKFIT names a program that is built already; without it, the Release program is used.
 set -euo pipefail
 if [[ -n ${RACKFIT-} ]]; then RACKFIT=$(realpath "$RACKFIT"); fi
