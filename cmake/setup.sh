@@ -4,7 +4,7 @@
 library_packages=(g++ cmake ninja-build libboost-dev librange-v3-dev nlohmann-json3-dev
     libyaml-cpp-dev libcli11-dev libfmt-dev libbenchmark-dev)
 # shellcheck disable=SC2034 # The scripts use it.
-test_packages=(doctest-dev librapidcheck-dev)
+test_packages=(doctest-dev librapidcheck-dev jq strace python3 python3-markdown-it)
 
 is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

@@ -46,4 +46,5 @@ if(Python3_FOUND)
     add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
 endif()
 
+add_subdirectory(docs)
 add_subdirectory(package)

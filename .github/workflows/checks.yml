@@ -27,6 +27,7 @@ jobs:
         command:
           - .ci/run
           - .ci/run gcc headers page
+          - .ci/run manual
           - tests/embedding/run.sh
     steps:
       - name: Install what the actions need

@@ -124,6 +124,21 @@ class ControllerTest(unittest.TestCase):
         self.dear = self.start(1, "b1", "--comment=rackfit:movable,cost=50")
         self.pinned = self.start(2, "c[1-2]")
 
+    def test_the_commands_of_the_manual_start_both_jobs(self):
+        (self.folder / "examples").symlink_to(CONTROLLER.parents[1])
+        (self.folder / "rackfit").symlink_to(os.environ["RACKFIT"])
+        shutil.copy(self.cluster.topology, self.folder)
+        (self.folder / "scontrol").unlink()
+        for name in ("train.sh", "eval.sh"):
+            (self.folder / name).write_text("#!/bin/sh\nexec sleep 900\n")
+        path = {"PATH": f"{self.folder}:{os.environ['PATH']}"}
+        script = Path(__file__).resolve().with_name("manual.sh")
+        subprocess.run([script], cwd=self.folder, env=os.environ | path, check=True)
+
+        jobs = run("squeue", "--noheader", "--format=%i", "--sort=i").split()
+        wait_until(lambda: all(map(nodes_of, jobs)), "both jobs run")
+        self.assertEqual([racks_of(job) for job in jobs], ["aaaabbbb", "cc"])
+
     def test_makes_room_though_killed_after_every_change(self):
         self.fragment()
         large = self.submit_held(4, "rackfit")

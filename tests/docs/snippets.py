@@ -1,0 +1,139 @@
+"""How a block of each language is checked. docs/architecture.md has the rules, for writers."""
+
+import difflib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from pages import Block
+
+HERE = Path(__file__).resolve().parent
+
+# ctest builds and runs each of these.
+CPP_SOURCES = ("examples/*.cpp", "tests/docs/*_test.cpp")
+
+# CI runs these, with the commands that are too slow for a test, or need root.
+SCRIPTS = (".ci/run", "tests/embedding/slurm/manual.sh")
+
+
+class SnippetError(Exception):
+    """A block is wrong, or nothing would notice if it were."""
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines()]
+
+
+def commands_of(text: str) -> list[str]:
+    """The commands of a script, each on one line, without indentation or comments."""
+    lines = lines_of(re.sub(r"\\\n\s*", "", text))
+    return [bare for line in lines if (bare := re.sub(r"(^|\s+)#.*", "", line))]
+
+
+def is_excerpt(part: list[str], whole: list[str]) -> bool:
+    return any(whole[at : at + len(part)] == part for at in range(len(whole)))
+
+
+def compare(shown: list[str], found: list[str]) -> None:
+    if shown != found:
+        difference = difflib.unified_diff(shown, found, "the page", "the program", lineterm="")
+        raise SnippetError("\n".join(["the output differs", *difference]))
+
+
+class Session:
+    """A reader who tries the blocks of one page in order, in a folder of sample files."""
+
+    def __init__(self, root: Path, program: Path, folder: Path, *, is_full: bool) -> None:
+        self._root = root
+        self._folder = folder
+        self._environment = os.environ | {"RACKFIT": str(program), "FULL": "yes" if is_full else ""}
+        shutil.copytree(HERE / "files", folder, dirs_exist_ok=True)
+
+    def check(self, block: Block) -> None:
+        checks: dict[str, Callable[[str], None]] = {
+            "cpp": self._cpp,
+            "cmake": self._cmake,
+            "sh": self._shell,
+            "console": self._console,
+            "protocol": self._protocol,
+            **dict.fromkeys(("json", "yaml", "conf", "csv"), self._sample),
+        }
+        if block.language not in checks:
+            raise SnippetError(f"no test covers this block: make it one of {', '.join(checks)}")
+        if not commands_of(block.text):
+            raise SnippetError("the block has nothing to check")
+        checks[block.language](block.text)
+
+    def _cpp(self, text: str) -> None:
+        # tests/package builds and runs the README's first block.
+        (readme,) = self._read("README.md")
+        sources = self._read(*CPP_SOURCES) + re.findall(r"```cpp\n([^`]*)```", readme)[:1]
+        if not any(is_excerpt(lines_of(text), lines_of(source)) for source in sources):
+            raise SnippetError(f"these lines are not in {' or '.join(CPP_SOURCES)}")
+
+    def _cmake(self, text: str) -> None:
+        host = self._folder / "host"
+        shutil.rmtree(host, ignore_errors=True)
+        host.mkdir()
+        (host / "rackfit").symlink_to(self._root)
+        (host / "main.cpp").write_text("int main() {}\n")
+        (host / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.24)\nproject(host LANGUAGES CXX)\n"
+            f"add_executable(scheduler main.cpp)\n{text}"
+        )
+        self._run("cmake -S host -B host/build -DRACKFIT_DOWNLOAD=ON")
+
+    def _shell(self, text: str) -> None:
+        commands = commands_of(text)
+        if any(re.search(r"(^|[|(]\s*)rackfit ", command) for command in commands):
+            self._run(text)
+            return
+        run_by_ci = commands_of("\n".join(self._read(*SCRIPTS)))
+        for command in commands:
+            if command not in run_by_ci:
+                raise SnippetError(f"neither {' nor '.join(SCRIPTS)} runs: {command}")
+
+    def _console(self, text: str) -> None:
+        before, *entries = re.split(r"^\$ ", text, flags=re.MULTILINE)
+        if before:
+            raise SnippetError("it must start with '$ ' and a command")
+        for entry in entries:
+            command, *shown = entry.splitlines()
+            # Status 1 is an answer, such as a refusal, and its text is compared like any other.
+            found = self._run(command, statuses=(0, 1)).splitlines()
+            if shown[-1:] == ["..."]:
+                found[len(shown) - 1 :] = ["..."] if len(found) >= len(shown) else []
+            compare(shown, found)
+
+    def _protocol(self, text: str) -> None:
+        lines = text.splitlines()
+        if [line[:2] for line in lines] != ["> ", "< "] * (len(lines) // 2):
+            raise SnippetError("each '> ' and a message must be followed by '< ' and its answer")
+        messages = "".join(f"{line[2:]}\n" for line in lines[::2])
+        answers = self._run("rackfit serve", messages).splitlines()
+        compare([line[2:] for line in lines[1::2]], answers)
+
+    def _sample(self, text: str) -> None:
+        compare([], self._run("rackfit show - >/dev/null", text).splitlines())
+
+    def _read(self, *patterns: str) -> list[str]:
+        return [path.read_text("utf-8") for each in patterns for path in self._root.glob(each)]
+
+    def _run(self, script: str, given: str = "", statuses: tuple[int, ...] = (0,)) -> str:
+        """Returns what it prints, errors and warnings included."""
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", f'source "$0"\n{script}', HERE / "stand_ins.sh"],
+            cwd=self._folder,
+            env=self._environment,
+            input=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            check=False,
+        )
+        if done.returncode not in statuses:
+            raise SnippetError(f"it ended with status {done.returncode}\n{done.stdout.rstrip()}")
+        return done.stdout
