@@ -14,7 +14,7 @@ test_a_waiting_job_holds_nodes_that_only_short_jobs_enter() {
     expect 0 release state.json early --commit
     expect 0 place state.json --id big --nodes 16 --slice 16 --hold big --now 60 --commit
     expect 0 release-hold state.json big --commit
-    lacks state.json holds
+    has state.json '"holds": []'
 }
 
 test_a_maintenance_window_is_saved_and_expires() {

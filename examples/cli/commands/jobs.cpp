@@ -88,7 +88,7 @@ json list_operation(session& context, record& message) {
     message.finish();
     const json saved = wire::write_state(context.state().cluster, context.state().plans);
     json reply = success();
-    for (const char* const key : {"jobs", "holds", "plans"}) reply[key] = saved[key];
+    for (const char* const key : {"jobs", "holds", "plans"}) reply[key] = saved.at(key);
     return reply;
 }
 

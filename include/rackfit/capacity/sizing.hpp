@@ -15,6 +15,7 @@
 #include <rackfit/capacity/job_shape.hpp>
 #include <rackfit/capacity/usable_nodes.hpp>
 #include <rackfit/core/detail/meter.hpp>
+#include <rackfit/core/detail/sorted.hpp>
 
 namespace rackfit {
 
@@ -106,8 +107,7 @@ private:
     if (!detail::is_chance(options.tolerance)) return detail::invalid("tolerance: must be 0 to 1");
     detail::usable_model model{machines, options.budget};
     auto sizes = options.sizes.empty() ? detail::usual_sizes(model.racks()) : options.sizes;
-    std::ranges::sort(sizes);
-    sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+    detail::sort_unique(sizes);
 
     slice_comparison out;
     double most = 0;

@@ -12,6 +12,7 @@
 
 #include <rackfit/cluster/detail/admission.hpp>
 #include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/job_range.hpp>
 #include <rackfit/cluster/options.hpp>
 #include <rackfit/cluster/transaction.hpp>
 #include <rackfit/core/detail/sorted.hpp>
@@ -146,7 +147,7 @@ public:
     [[nodiscard]] std::vector<const job_type*> tenants_on(node_id node) const {
         std::vector<const job_type*> found;
         for (const std::uint32_t slot : ledger_.claims().tenancy().tenants(node))
-            found.push_back(&jobs().at(slot));
+            found.push_back(&table().at(slot));
         return found;
     }
     /// @}
@@ -156,24 +157,23 @@ public:
     /// is stored compactly, and the first look at it allocates.
     /// @{
 
-    /// A sized forward range of the jobs, in an order that depends only on the calls made so far.
-    /// Of its members, only `begin`, `end`, `size` and `empty` are for hosts.
-    [[nodiscard]] const auto& jobs() const noexcept { return ledger_.jobs(); }
+    /// The jobs, in an order that depends only on the calls made so far.
+    [[nodiscard]] job_range<JobId> jobs() const noexcept { return job_range<JobId>{table()}; }
 
     /// The job, or null.
     [[nodiscard]] const job_type* find_job(const JobId& id) const {
-        const auto slot = jobs().find(id);
-        return slot ? &jobs().at(*slot) : nullptr;
+        const auto slot = table().find(id);
+        return slot ? &table().at(*slot) : nullptr;
     }
 
     /// The job that has a rank on the node, or null. For a part-used node it is one of the tenants.
     [[nodiscard]] const job_type* job_on(node_id node) const {
-        return is(node, node_flag::running) ? &jobs().at(ledger_.claims().runner(node)) : nullptr;
+        return is(node, node_flag::running) ? &table().at(ledger_.claims().runner(node)) : nullptr;
     }
 
     /// The job whose spare the node is, or null.
     [[nodiscard]] const job_type* job_keeping(node_id node) const {
-        return is(node, node_flag::spare) ? &jobs().at(ledger_.claims().keeper(node)) : nullptr;
+        return is(node, node_flag::spare) ? &table().at(ledger_.claims().keeper(node)) : nullptr;
     }
 
     /// Starts a job. It is a `conflict` if a node that the placement relies on has changed since it
@@ -221,9 +221,9 @@ public:
     /// Gives a running job other nodes. Those that are new to it must be available. Its shape is
     /// not checked, since a job that is partly mended is still out of shape.
     result<> reassign(const JobId& id, const role_list& roles, const commit_options& options = {}) {
-        const auto slot = jobs().find(id);
+        const auto slot = table().find(id);
         if (!slot) return no_such_job(id);
-        const job_type& job = jobs().at(*slot);
+        const job_type& job = table().at(*slot);
         if (roles.size() == 1 && job.roles.size() == 1 && options.hold.empty()) {
             if (const auto swap = detail::as_promotion(*this, job.roles.front(), roles.front())) {
                 ledger_.promote(*slot, *swap);
@@ -262,7 +262,7 @@ public:
 
     /// Replaces all the terms of a job, after a checkpoint say. An unknown job is a `conflict`.
     result<> set_terms(const JobId& id, job_terms terms) {
-        const auto slot = jobs().find(id);
+        const auto slot = table().find(id);
         if (!slot) return no_such_job(id);
         if (auto valid = detail::validate(terms); !valid) return valid;
         ledger_.set_terms(*slot, std::move(terms));
@@ -271,7 +271,7 @@ public:
 
     /// Ends a job. False if there was none.
     bool release(const JobId& id) {
-        const auto slot = jobs().find(id);
+        const auto slot = table().find(id);
         if (slot) ledger_.remove_job(*slot);
         return slot.has_value();
     }
@@ -308,21 +308,8 @@ public:
     /// Keeps nodes for a purpose. They may be busy, but one that another hold has at the same time
     /// is a `conflict`.
     result<> add_hold(hold added) {
-        if (added.name.empty()) return detail::invalid("hold: it needs a name");
-        if (find_hold(added.name) != nullptr) {
-            return detail::invalid("hold: ", detail::quote(added.name), " is in use");
-        }
         if (auto valid = normalise(added.nodes); !valid) return valid;
-        const auto [from, until] = added.during;
-        if (from < 0 || from >= until || until > max_seconds) {
-            return detail::invalid("hold: it must end after it starts, within 0 to ", max_seconds);
-        }
-        const detail::access allowed = detail::access_during(*this, added.during);
-        for (const node_id node : added.nodes) {
-            if (is(node, node_flag::held) && !allowed.holds(node)) {
-                return detail::unavailable(*this, node, node_flag::held);
-            }
-        }
+        if (auto valid = detail::check_hold(*this, added); !valid) return valid;
         ledger_.add_hold(std::move(added));
         return {};
     }
@@ -368,18 +355,12 @@ public:
     /// Opens a transaction, for a what-if or to make several changes as one.
     basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{ledger_}; }
 
-    /// \private For the library's algorithms: `job_on`, for a job that is about to be mended.
-    [[nodiscard]] const job_type* fetch_job_on(node_id node) const {
-        return is(node, node_flag::running) ? &jobs().fetch(ledger_.claims().runner(node))
-                                            : nullptr;
-    }
-
-    /// \private For the library's algorithms.
-    [[nodiscard]] const detail::node_index& index() const noexcept {
-        return ledger_.claims().index();
-    }
-
 private:
+    friend struct detail::insider;
+
+    const detail::node_index& index() const noexcept { return ledger_.claims().index(); }
+    const detail::job_table<JobId>& table() const noexcept { return ledger_.jobs(); }
+
     static error no_such_node(node_id node) { return detail::invalid("there is no node ", node); }
 
     static error no_such_job(const JobId& id) {
@@ -400,7 +381,7 @@ private:
     }
 
     result<> check_newcomer(const JobId& id, const job_terms& terms) const {
-        if (jobs().find(id)) return detail::invalid("id: ", detail::quote(id), " is in use");
+        if (table().find(id)) return detail::invalid("id: ", detail::quote(id), " is in use");
         return detail::validate(terms);
     }
 

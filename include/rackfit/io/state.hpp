@@ -56,9 +56,8 @@ template <saved_id JobId>
     json document = std::move(members);
     document["format"] = state_format;
     write_cluster(document, saved);
-    for (const auto& run : plans) {
-        document["plans"].push_back(write_execution(run, saved.topology()));
-    }
+    json& list = document["plans"] = json::array();
+    for (const auto& run : plans) list.push_back(write_execution(run, saved.topology()));
     return document;
 }
 

@@ -6,11 +6,11 @@
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <type_traits>
 
+#include <rackfit/core/detail/insider.hpp>
 #include <rackfit/model/hold.hpp>
 #include <rackfit/model/job.hpp>
 #include <rackfit/topology/node_set.hpp>
@@ -108,9 +108,12 @@ namespace detail {
 /// A `basic_cluster`, which keeps indexes so that the algorithms need not visit every node.
 template <class State>
 concept indexed_occupancy =
-    flagged_occupancy<State> && requires(const State& state, std::uint32_t count) {
-        { state.index().counts().tightest(count) } -> std::same_as<std::optional<domain_id>>;
-    };
+    flagged_occupancy<State> && requires(const State& state) { insider::ledger_of(state); };
+
+template <indexed_occupancy State>
+[[nodiscard]] const auto& index_of(const State& state) noexcept {
+    return insider::ledger_of(state).claims().index();
+}
 
 }  // namespace detail
 }  // namespace rackfit

@@ -32,7 +32,7 @@ struct shortfall {
     std::uint32_t slices_wanted = 0;  ///< Of a range of sizes, the least.
     std::uint32_t slices_fit = 0;     ///< Under all its rules; a lower bound if work ran out.
     std::uint32_t largest_slice = 0;  ///< The most usable nodes in one domain of the slice level.
-    std::optional<near_miss> nearest{};  ///< Nothing if no one domain could mend it.
+    std::optional<near_miss> nearest{};  ///< Nothing if no domain falls short of a slice.
     exclusions ruled_out{};              ///< Why the other nodes could not be used.
 
     friend bool operator==(const shortfall&, const shortfall&) = default;

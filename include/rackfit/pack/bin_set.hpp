@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include <rackfit/core/detail/insider.hpp>
 #include <rackfit/pack/detail/read_sizes.hpp>
 
 namespace rackfit {
@@ -55,10 +56,9 @@ public:
         return bin_set{detail::bin_table{std::move(*read)}};
     }
 
-    /// \private For the library's algorithms.
-    [[nodiscard]] const result<detail::bin_table>& table() const noexcept { return table_; }
-
 private:
+    friend struct detail::insider;
+
     using checked_table = result<detail::bin_table>;
 
     explicit bin_set(checked_table table) : table_{std::move(table)} {}

@@ -15,8 +15,9 @@ public:
     /// A packer whose bins are all empty. It is `invalid` if they are beyond a limit.
     [[nodiscard]] static result<online_packer> over(const bin_set& bins,
                                                     fit_rule rule = fit_rule::best) {
-        if (!bins.table()) return bins.table().error();
-        return online_packer{*bins.table(), rule};
+        const auto& table = detail::insider::table_of(bins);
+        if (!table) return table.error();
+        return online_packer{*table, rule};
     }
 
     /// The item's bin, in O(log bins) for a scalar and O(bins dimensions) for a vector.

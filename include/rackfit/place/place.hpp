@@ -62,10 +62,10 @@ template <occupancy State, placement_policy Policy>
             is_bare ? wanted.nodes : detail::need_in_one_leaf(state.tree(), wanted);
         if (need > 0 && options.hold.empty() && options.order.empty() &&
             (!options.now || detail::holds_of(state).empty())) {
-            if (const auto leaf = state.index().counts().tightest(need)) {
+            if (const auto leaf = detail::index_of(state).counts().tightest(need)) {
                 return detail::place_in_leaf(state, wanted, *leaf, need, is_bare);
             }
-            const domain_id roomiest = state.index().counts().roomiest();
+            const domain_id roomiest = detail::index_of(state).counts().roomiest();
             if (detail::is_plainly_blocked(state, wanted, roomiest, need)) {
                 return detail::refuse_one_leaf(state, wanted, roomiest, need);
             }

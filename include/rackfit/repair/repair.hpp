@@ -41,7 +41,7 @@ template <key JobId, labelled_tree Topology, disruption_cost<JobId> Cost>
     if (auto valid = detail::validate(options); !valid) return valid.error();
     if (failed.size() == 1 && state.tree().nodes().contains(failed[0]) &&
         options.rungs.contains(rung::spare)) {
-        const auto* const job = state.fetch_job_on(failed[0]);
+        const auto* const job = detail::insider::ledger_of(state).fetch_job_on(failed[0]);
         if (const auto swap =
                 job ? detail::find_own_spare(state, job->roles, failed[0]) : std::nullopt) {
             return detail::plan_promotion(*job, *swap);

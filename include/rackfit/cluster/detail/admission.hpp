@@ -1,8 +1,8 @@
 #pragma once
 
 /// \file
-/// Whether a job may be entered in a cluster. `Cluster` is a `basic_cluster`, whose labels and
-/// identifiers the messages use.
+/// Whether a job or a hold may be entered in a cluster. `Cluster` is a `basic_cluster`, whose
+/// labels and identifiers the messages use.
 
 #include <algorithm>
 #include <array>
@@ -62,7 +62,7 @@ template <indexed_occupancy State>
         if (offset >= width || bit(offset) <= ranks.bits) return {};
         ranks.bits |= bit(offset);
     }
-    return state.index().are_free(ranks) ? ranks : patch{};
+    return index_of(state).are_free(ranks) ? ranks : patch{};
 }
 
 /// How many of a role's nodes in a row, spares last, need only share a leaf for it to be in shape:
@@ -267,6 +267,24 @@ template <indexed_occupancy Cluster>
         if (cluster.is(node, node_flag::running) && !cluster.is_borrowing(node)) {
             return unavailable(cluster, node, node_flag::running);
         }
+    }
+    return {};
+}
+
+/// The hold has a name of its own and a period, and no other has one of its nodes then.
+/// \pre Its nodes exist.
+template <indexed_occupancy Cluster>
+[[nodiscard]] result<> check_hold(const Cluster& cluster, const hold& added) {
+    if (added.name.empty()) return invalid("hold: it needs a name");
+    if (cluster.find_hold(added.name) != nullptr)
+        return invalid("hold: ", quote(added.name), " is in use");
+    const auto [from, until] = added.during;
+    if (from < 0 || from >= until || until > max_seconds)
+        return invalid("hold: it must end after it starts, within 0 to ", max_seconds);
+    const access allowed = access_during(cluster, added.during);
+    for (const node_id node : added.nodes) {
+        if (cluster.is(node, node_flag::held) && !allowed.holds(node))
+            return unavailable(cluster, node, node_flag::held);
     }
     return {};
 }

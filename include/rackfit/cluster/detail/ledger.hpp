@@ -31,6 +31,12 @@ public:
 
     [[nodiscard]] const detail::claims& claims() const noexcept { return claims_; }
     [[nodiscard]] const job_table<JobId>& jobs() const noexcept { return jobs_; }
+
+    /// The job that has a rank on the node, or null, for a caller that is about to mend it.
+    [[nodiscard]] const basic_job<JobId>* fetch_job_on(node_id node) const {
+        const bool is_running = claims_.index()[node_flag::running].contains(node);
+        return is_running ? &jobs_.fetch(claims_.runner(node)) : nullptr;
+    }
     [[nodiscard]] const tag_index& tags() const noexcept { return tags_; }
     [[nodiscard]] const std::vector<hold>& holds() const noexcept { return holds_; }
 

@@ -22,10 +22,11 @@ template <class Items, class SizeOf>
     requires sized_by<Items, SizeOf>
 [[nodiscard]] result<pack_instance, pack_error> read_instance(Items&& items, const bin_set& bins,
                                                               SizeOf size_of) {
-    if (!bins.table()) return bins.table().error();
+    const auto& table = insider::table_of(bins);
+    if (!table) return table.error();
     auto sizes = read_sizes(std::forward<Items>(items), std::move(size_of), "item");
     if (!sizes) return sizes.error();
-    pack_instance read{std::move(*sizes), *bins.table()};
+    pack_instance read{std::move(*sizes), *table};
     size_table& capacities = read.bins.capacities;
     if (capacities.size() == 0) capacities = size_table{read.items.dimensions()};
     if (read.items.size() == 0) read.items = size_table{capacities.dimensions()};

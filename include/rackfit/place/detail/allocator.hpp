@@ -96,7 +96,7 @@ public:
         : shape_{&state.tree()},
           rule_{rule},
           usable_{&state.free_nodes()},
-          free_{state.index().counts().data()} {}
+          free_{index_of(state).counts().data()} {}
 
     allocator(const allocator&) = delete;
     allocator& operator=(const allocator&) = delete;

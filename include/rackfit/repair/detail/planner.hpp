@@ -20,7 +20,7 @@ template <indexed_occupancy Cluster>
 [[nodiscard]] draft<Cluster> admit_jobs(health<Cluster> nodes,
                                         std::vector<const typename Cluster::job_type*> jobs,
                                         bool thorough, rung_set rungs) {
-    const auto& table = nodes.state->jobs();
+    const auto& table = insider::ledger_of(*nodes.state).jobs();
     std::ranges::sort(jobs, {}, [&](const auto* job) {
         return std::pair{~job->terms.priority, *table.find(job->id)};
     });

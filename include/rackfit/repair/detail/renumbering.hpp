@@ -162,7 +162,7 @@ template <key JobId, labelled_tree Topology>
     const basic_cluster<JobId, Topology>& then, const basic_cluster<JobId, Topology>& now,
     const std::vector<basic_execution<JobId>>& plans, const std::vector<JobId>& orphans) {
     const auto place_of = [&](const basic_damaged_slice<JobId>& each) {
-        return std::tuple{*now.jobs().find(each.job), each.role, each.slice};
+        return std::tuple{*insider::ledger_of(now).jobs().find(each.job), each.role, each.slice};
     };
     const auto before = damaged_slices(then);
     auto after = damaged_slices(now, plans);
