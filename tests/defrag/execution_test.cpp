@@ -84,6 +84,15 @@ TEST_CASE("what has been disturbed counts against the limits of the next plan") 
     CHECK(replan(state, run, three_moves));
 }
 
+TEST_CASE("a refusal to plan again does not say that idle nodes of other racks are shared") {
+    auto state = support::racks_with_free({16, 2});
+    run_in(state, "a", 2, 'A', movable);
+    auto run = take(state, plan_defrag(state, whole_slice).value(), "H").value();
+    report(state, run, run.rest.steps.at(0), step_outcome::declined).value();
+    CHECK(replan(state, run).error().shortfall().value().ruled_out ==
+          rackfit::exclusions{.unselected = 2, .busy = 2});
+}
+
 TEST_CASE("a job that ends by itself needs no step") {
     auto state = swap_needed();
     auto run = take(state, plan_defrag(state, after_swap).value(), "H").value();

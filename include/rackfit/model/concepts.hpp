@@ -31,7 +31,7 @@ enum class node_flag : std::uint8_t {
 
 /// The nodes that a request may not use. Each is counted once, under the first cause that applies.
 struct exclusions {
-    std::uint32_t unselected = 0;  ///< The selector does not take them.
+    std::uint32_t unselected = 0;  ///< Outside the selector, or the racks of a `replan`.
     std::uint32_t down = 0;        ///< They have failed.
     std::uint32_t cordoned = 0;    ///< They take no new work.
     std::uint32_t held = 0;        ///< In a hold that the request may not enter.

@@ -93,7 +93,13 @@ template <occupancy State>
         }
     }
     out.busy += strike(node_flag::fenced);
-    out.shared = left.size();
+    // The rest are idle. A plan that is made again keeps to its racks, and off nodes that failed
+    // it.
+    const std::uint32_t idle = left.size();
+    if (rule.exclusive)
+        drop_shared_domains(shape, *rule.exclusive, occupied_nodes(state, allowed), left);
+    out.shared = idle - left.size();
+    out.unselected += left.size();
     if (rule.unit > 1 && shape.has_unknown_domains()) {
         for (const domain_id domain : shape.domains(rule.slice_level)) {
             if (shape.is_unknown(domain)) out.no_domain += usable.count(shape.nodes(domain));
