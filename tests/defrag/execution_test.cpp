@@ -90,7 +90,7 @@ TEST_CASE("a refusal to plan again does not say that idle nodes of other racks a
     auto run = take(state, plan_defrag(state, whole_slice).value(), "H").value();
     report(state, run, run.rest.steps.at(0), step_outcome::declined).value();
     CHECK(replan(state, run).error().shortfall().value().ruled_out ==
-          rackfit::exclusions{.unselected = 2, .busy = 2});
+          rackfit::exclusions{.unselected = 2, .busy = 20});
 }
 
 TEST_CASE("a job that ends by itself needs no step") {
