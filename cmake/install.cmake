@@ -38,7 +38,7 @@ if(TARGET rackfit-cli)
 endif()
 
 write_basic_package_version_file(rackfit-config-version.cmake
-    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+    COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES
     cmake/rackfit-config.cmake
     cmake/find-boost-headers.cmake

@@ -36,11 +36,10 @@ check_installed() {
     if grep -rlF -e "$checkout/" -e "$PWD" prefix; then fail "those files name the build"; fi
 
     local root=-Drackfit_ROOT=$PWD/prefix no_yaml=-DCMAKE_DISABLE_FIND_PACKAGE_yaml-cpp=ON flags
-    run_host "$root" -DWITH_IO=ON "-DRACKFIT_VERSION=$(project_version)"
+    run_host "$root" -DWITH_IO=ON -DRACKFIT_VERSION=1.0
     quietly configure_host "$root" "$no_yaml" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON
     refuses_host "no component io" "$root" "$no_yaml" -DWITH_IO=ON
     refuses_host "compatible with requested version" "$root" -DRACKFIT_VERSION=99
-    refuses_host "compatible with requested version" "$root" -DRACKFIT_VERSION=0.0.1
 
     read -ra flags < <(PKG_CONFIG_PATH=prefix/share/pkgconfig \
         pkg-config --cflags --libs "rackfit-io = $(project_version)")
