@@ -17,7 +17,7 @@ refuses() {
 # The example is linked by pkg-config, and the test by CMake; both by a C compiler.
 check_c() {
     install_packages pkgconf
-    local flags warnings=(-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror)
+    local consumer flags warnings=(-std=c11 -Wall -Wextra -Wconversion -Wpedantic -Werror)
     configure_rackfit -DRACKFIT_BUILD_C=ON -DRACKFIT_BUILD_CLI=OFF -DCMAKE_BUILD_TYPE=None \
         -DCMAKE_INSTALL_LIBDIR=lib
     quietly cmake --build build
@@ -30,6 +30,10 @@ check_c() {
 restart job 1: b3 b4
 start job 3: a1 a2 a3 a4
 END
+    for consumer in "$checkout"/tests/compatibility/*/consumer.c; do
+        quietly cc "${warnings[@]}" "$consumer" "${flags[@]}" -o consumer
+        LD_LIBRARY_PATH=prefix/lib ./consumer
+    done
     cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.24)
 project(host LANGUAGES C)
