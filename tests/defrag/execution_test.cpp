@@ -93,6 +93,27 @@ TEST_CASE("a refusal to plan again does not say that idle nodes of other racks a
           rackfit::exclusions{.unselected = 2, .busy = 20});
 }
 
+TEST_CASE(
+    "a move with no time sets back none of the job's, and an arrival's start is its checkpoint") {
+    auto state = support::racks_with_free({16, 2});
+    run_in(state, "a", 2, 'A', {.movable = true, .checkpoint = 900, .last_move = {{800, 1}}});
+    auto run =
+        take(state, plan_defrag(state, whole_slice).value(), "H", {{"big", movable}}).value();
+    report(state, run, run.rest.steps.at(0), step_outcome::done).value();
+    CHECK(state.find_job("a")->terms.checkpoint == 900);
+    CHECK(state.find_job("a")->terms.last_move == rackfit::move_record{800, 2});
+    finish(state, run, 950).value();
+    CHECK(state.find_job("big")->terms.checkpoint == 950);
+}
+
+TEST_CASE("the planner reads a cluster's jobs where they lie, and copies none") {
+    const auto state = swap_needed();
+    const auto cost = [&](const auto& job, rackfit::disruption /*how*/) {
+        return &job == state.find_job(job.id) ? 1 : 100;
+    };
+    CHECK(plan_defrag(state, after_swap, cost).value().cost == 2);
+}
+
 TEST_CASE("a job that ends by itself needs no step") {
     auto state = swap_needed();
     auto run = take(state, plan_defrag(state, after_swap).value(), "H").value();

@@ -42,6 +42,14 @@ TEST_CASE("a neighbour makes way in the slice's own rack, but only when that is 
     CHECK(state.find_job("neighbour")->terms.last_move == move_record{100, 2});
 }
 
+TEST_CASE("a repair with no time does not set back the checkpoint of a job that makes way") {
+    auto state = cluster_of({{6, 2}});
+    run_in(state, "j", 4, 'A');
+    run_in(state, "neighbour", 2, 'A', {.movable = true, .checkpoint = 900});
+    CHECK(rungs_of(fail(state, {"A1"}, every_rung), "j") == rungs{rung::defrag});
+    CHECK(state.find_job("neighbour")->terms.checkpoint == 900);
+}
+
 TEST_CASE("the cheaper room is made, and a job that makes way can take the survivors' place") {
     auto state = cluster_of({{6, 4, 2}});
     run_in(state, "j", 4, 'A');

@@ -71,7 +71,8 @@ template <key JobId, labelled_tree Topology>
 }
 
 /// Records how a step from `next_steps` went; only its kind and its job are read. `now` becomes the
-/// time of the job's last move, and is the plan's time unless given.
+/// time of the job's last move, and of its checkpoint if it has one; it is the plan's time unless
+/// given. A job that has ended is passed over.
 ///
 /// It is a `conflict` if the step is not due, or is `done` on a node that has failed since: report
 /// that one as `failed`.
@@ -153,8 +154,8 @@ result<void, refusal> replan(basic_cluster<JobId, Topology>& cluster, basic_exec
 }
 
 /// Ends an execution that has no steps left: its arrivals start, drained nodes are cordoned, and
-/// the hold is released. `now` becomes the `start` of each arrival, and its `checkpoint` if it has
-/// one.
+/// the hold is released. `now` becomes the `start` of each arrival, and its `checkpoint` if it is
+/// movable or has one.
 ///
 /// \return `conflict` if steps are left, or the target is no longer free.
 template <key JobId, labelled_tree Topology>
@@ -167,7 +168,7 @@ result<> finish(basic_cluster<JobId, Topology>& cluster, const basic_execution<J
     std::vector<basic_arrival<JobId>> arrivals = run.arrivals;
     for (basic_arrival<JobId>& each : arrivals) {
         if (now) each.terms.start = now;
-        if (now && each.terms.checkpoint) each.terms.checkpoint = now;
+        if (now && (each.terms.movable || each.terms.checkpoint)) each.terms.checkpoint = now;
     }
     auto changes = cluster.transaction();
     auto reached = detail::defrag::reach_target(cluster, run.rest, run.name, arrivals);

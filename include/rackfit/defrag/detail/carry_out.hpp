@@ -14,6 +14,7 @@
 #include <rackfit/defrag/detail/arrivals.hpp>
 #include <rackfit/defrag/detail/audit.hpp>
 #include <rackfit/defrag/detail/footprint.hpp>
+#include <rackfit/defrag/detail/moved_terms.hpp>
 #include <rackfit/defrag/execution.hpp>
 
 namespace rackfit::detail::defrag {
@@ -73,10 +74,9 @@ template <class Cluster>
         cluster.release(step.job);
         return {};
     }
-    job_terms terms = job->terms;
-    const bool has_paid = step.kind == step_kind::resume && terms.last_move;
-    terms.last_move = {now, has_paid ? terms.last_move->cost : step.cost};
-    if (terms.checkpoint) terms.checkpoint = now;
+    const auto& stop = job->terms.last_move;
+    const bool has_paid = step.kind == step_kind::resume && stop;
+    job_terms terms = moved_terms(job->terms, {now, has_paid ? stop->cost : step.cost});
     if (auto moved = cluster.reassign(step.job, step.to, {.hold = hold_name}); !moved) return moved;
     return cluster.set_terms(step.job, std::move(terms));
 }

@@ -50,11 +50,11 @@ public:
     /// Call it once. It is `blocked` if a job must go that may not.
     template <disruption_cost<job_id> Cost>
     [[nodiscard]] result<> read_jobs(const Cost& cost) {
-        using listed = std::ranges::range_reference_t<decltype(state_->jobs())>;
-        constexpr bool is_stored = std::is_lvalue_reference_v<listed> &&
-                                   std::is_lvalue_reference_v<decltype(state_->jobs())> &&
-                                   std::ranges::forward_range<decltype(state_->jobs())>;
-        if constexpr (std::ranges::sized_range<decltype(state_->jobs())>) {
+        using listing = decltype(state_->jobs());
+        constexpr bool is_stored =
+            std::is_lvalue_reference_v<std::ranges::range_reference_t<listing>> &&
+            std::ranges::borrowed_range<listing> && std::ranges::forward_range<listing>;
+        if constexpr (std::ranges::sized_range<listing>) {
             const auto count = static_cast<std::size_t>(std::ranges::size(state_->jobs()));
             problem_.occupants.reserve(count);
             problem_.pieces.reserve(count + count / 2);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
+#include <rackfit/defrag/detail/moved_terms.hpp>
 #include <rackfit/repair/plan.hpp>
 
 namespace rackfit::detail {
@@ -119,9 +120,7 @@ result<> enter_steps(Cluster& state, const basic_repair_plan<JobId>& plan,
             state.release(step.job);
             continue;
         }
-        job_terms terms = job->terms;
-        terms.last_move = {plan.time, step.cost};
-        if (terms.checkpoint) terms.checkpoint = plan.time;
+        job_terms terms = moved_terms(job->terms, {plan.time, step.cost});
         if (auto done = state.set_terms(step.job, std::move(terms)); !done) return done;
         changes.push_back({&step.job, &step.from, &step.to});
     }
