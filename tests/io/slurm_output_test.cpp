@@ -53,6 +53,8 @@ TEST_CASE("every form of sinfo and scontrol that has features gives them as tags
              "NODELIST AVAIL_FEATURES STATE RESERVATION\nn1 gb300,ib idle (null)\n"
              "n2 (null) idle (null)\n",
              "NODELIST|STATE|AVAIL_FEATURES|ACTIVE_FEATURES\nn1|idle|gb300,ib,mig|gb300,ib\n",
+             "NODELIST STATE REASON ACTIVE_FEATURES\nn1 idle none gb300,ib\n"
+             "n2 drain bad disk (ecc)  (null)\n",
              "NodeName=n1 State=IDLE ActiveFeatures=gb300,ib\n",
              R"({"sinfo": [{"node": {"state": ["IDLE"]}, "nodes": {"nodes": ["n1"]},
                             "features": {"total": "gb300,ib,mig", "active": "gb300,ib"}}]})",

@@ -20,16 +20,22 @@ namespace rackfit::io::detail {
 /// Cells are split by bars or semicolons if the line has any, else by blanks. A reason in
 /// parentheses is one cell, but "(null)" is an empty column and opens no reason.
 [[nodiscard]] inline word_list slurm_cells(std::string_view line) {
-    std::size_t open = line.ends_with(')') ? line.find(" (") : std::string_view::npos;
-    while (open != std::string_view::npos && line.substr(open).starts_with(" (null)"))
-        open = line.find(" (", open + 1);
+    constexpr std::string_view blank = " (null)";
+    std::string_view rest = line;
+    while (rest.ends_with(blank))
+        rest = rest.substr(0, rest.find_last_not_of(' ', rest.size() - blank.size()) + 1);
+    std::size_t open = rest.ends_with(')') ? rest.find(" (") : std::string_view::npos;
+    while (open != std::string_view::npos && rest.substr(open).starts_with(blank))
+        open = rest.find(" (", open + 1);
     for (const std::string_view separator : {"|", ";"}) {
         // One in the middle of a line of blanks is part of a job's name or of a reason.
         const std::size_t at = line.find(separator);
         if (at < open && words(line.substr(0, at)).size() <= 1) return split(line, separator);
     }
     word_list cells = words(line.substr(0, open));
-    if (open != std::string_view::npos) cells.push_back(line.substr(open + 1));
+    if (open == std::string_view::npos) return cells;
+    cells.push_back(rest.substr(open + 1));
+    for (const std::string_view each : words(line.substr(rest.size()))) cells.push_back(each);
     return cells;
 }
 
