@@ -59,7 +59,8 @@ public:
     }
 
 private:
-    friend node_distribution detail::in_nodes(detail::random_count, std::uint32_t) noexcept;
+    friend node_distribution detail::in_nodes(detail::random_count slices,
+                                              std::uint32_t slice) noexcept;
 
     node_distribution(detail::random_count slices, std::uint32_t slice) noexcept
         : slices_{std::move(slices)}, slice_{slice} {}

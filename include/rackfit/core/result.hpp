@@ -45,8 +45,7 @@ public:
     basic_result(const basic_result& other)
         requires std::is_copy_constructible_v<Stored>
         : has_value_{other.has_value_} {
-        has_value_ ? void(::new (&value_) Stored(other.value_))
-                   : void(::new (&error_) Error(other.error_));
+        has_value_ ? construct(value_, other.value_) : construct(error_, other.error_);
     }
 
     basic_result(basic_result&& other) noexcept(moves_safely) { take(other); }
@@ -98,10 +97,16 @@ protected:
     [[nodiscard]] const Stored& stored() const noexcept { return value_; }
 
 private:
+    /// `std::construct_at`, without its header.
+    template <class Member, class From>
+    static void construct(Member& member, From&& from) {
+        ::new (static_cast<void*>(&member)) Member(std::forward<From>(from));
+    }
+
     void take(basic_result& other) {
         has_value_ = other.has_value_;
-        has_value_ ? void(::new (&value_) Stored(std::move(other.value_)))
-                   : void(::new (&error_) Error(std::move(other.error_)));
+        has_value_ ? construct(value_, std::move(other.value_))
+                   : construct(error_, std::move(other.error_));
     }
 
     void destroy() noexcept { has_value_ ? value_.~Stored() : error_.~Error(); }

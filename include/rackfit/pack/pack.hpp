@@ -59,7 +59,7 @@ namespace detail {
 }  // namespace detail
 
 /// Packs every item into the fewest bins that it can find, and stops as soon as that is proved
-/// least or the budget is spent. `docs/packing.md` describes the methods.
+/// least or the budget is spent. `docs/algorithms.md` describes the methods.
 ///
 /// A first packing and bound, in O(n log n), are made whatever the budget. The same input and
 /// `budget.work` give the same answer on every machine.

@@ -9,7 +9,7 @@
 /// as the neighbours end one by one. Among neighbours that outlast it, that is best fit; a long job
 /// beside short ones pays for keeping the rack from falling empty.
 ///
-/// The weights were chosen by simulation: see `docs/simulation.md`.
+/// The weights are those that gave the most goodput in simulation.
 
 #include <algorithm>
 #include <cstdint>

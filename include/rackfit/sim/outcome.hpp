@@ -101,8 +101,8 @@ struct outcome {
     std::vector<sample> timeline{};   ///< At most 256, and all but the last equally long.
 
     /// The defragmentations with the most steps, in order of time: `options::episodes` of them at
-    /// most. Steps beyond 12 do not count.
-    std::vector<episode> episodes{};  ///< Those with the most steps, up to 12, in order of time.
+    /// most. Plans of 12 steps or more count as equal.
+    std::vector<episode> episodes{};
 
     /// The share of the healthy node-hours that did work which was kept.
     [[nodiscard]] double goodput() const noexcept { return ratio(usage.useful, usage.healthy()); }
