@@ -13,6 +13,11 @@ test_policies_are_compared_in_every_form() {
     is_empty err
 }
 
+test_a_full_queue_that_all_starts_at_once_gets_a_warning() {
+    expect 0 simulate --racks 2 --class 1/1=1 --jobs 5 --seeds 1 --policy best_fit
+    has err 'the run ended as it began'
+}
+
 test_threads_do_not_change_the_answer() {
     expect 0 simulate --racks 8 --mix odd --jobs 40 --threads 1 --json
     mv out one

@@ -47,6 +47,7 @@ json batch_operation(session& context, record& message) {
     json reply{{"status", "ok"},
                {"value", chosen->value},
                {"upper_bound", chosen->upper_bound},
+               {"optimal", chosen->optimal},
                {"placed", std::move(placed)},
                {"waiting", std::move(left)}};
     if (common.commit) changes.commit();

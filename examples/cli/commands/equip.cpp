@@ -10,7 +10,7 @@ int run_equip(const invocation& call) {
     const json message = message_for(call);
     session context = open_session(call);
     return converse(call, context, message, [&](const json& reply) {
-        fmt::print("Set the capacity of {}.\n", wire::counted(reply["equipped"], "node"));
+        fmt::print("Set the capacity of {}.\n", wire::counted(reply["equipped"].size(), "node"));
         note_if_unsaved(call);
     });
 }
@@ -28,7 +28,7 @@ json equip_operation(session& context, record& message) {
     for (const rackfit::node_id node : nodes) {
         if (auto set = state.set_capacity(node, has); !set) return failure(set.error());
     }
-    json reply{{"status", "ok"}, {"equipped", nodes.size()}};
+    json reply{{"status", "ok"}, {"equipped", wire::write_nodes(nodes, state.topology())}};
     changes.commit();
     return reply;
 }

@@ -36,7 +36,7 @@ int run_restore(const invocation& call) {
 int run_reserve(const invocation& call) {
     session context = open_session(call);
     return converse(call, context, message_for(call), [&](const json& reply) {
-        fmt::print("{} in reserve now\n", wire::counted(reply["reserved"], "node"));
+        fmt::print("{} in reserve now\n", wire::counted(reply["reserved"].size(), "node"));
         note_if_unsaved(call);
     });
 }
@@ -87,7 +87,8 @@ json reserve_operation(session& context, record& message) {
     message.finish();
     nodes.require(state.set_reserve(nodes.count()));
     json reply = success();
-    reply["reserved"] = state.nodes(rackfit::node_flag::reserve).size();
+    reply["reserved"] =
+        wire::write_nodes(state.nodes(rackfit::node_flag::reserve).to_vector(), state.topology());
     return reply;
 }
 

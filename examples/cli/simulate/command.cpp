@@ -7,6 +7,7 @@
 #include "message.hpp"
 #include "run.hpp"
 #include "study.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -26,6 +27,11 @@ int run_simulate(const invocation& call) {
     if (members.find("html")) plan.costs.episodes = 4;
 
     const simulation::outcomes runs = run_study(plan);
+    if (plan.inputs.is_full_queue && runs.front().front().seconds == 0) {
+        complain(
+            "warning: the run ended as it began, since no job had to wait; give more --jobs, or a "
+            "--load");
+    }
     const json summary = summarise(plan, runs);
     session none;
     const int status = conclude(call, none, summary, simulation::print_table);
