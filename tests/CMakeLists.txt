@@ -47,5 +47,5 @@ if(Python3_FOUND)
 endif()
 
 add_subdirectory(docs)
-add_subdirectory(compatibility)
 add_subdirectory(package)
+add_subdirectory(compatibility)

@@ -4,18 +4,21 @@
 releases=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../compatibility")
 
 # lost_from OLD NEW prints each place at which the JSON of NEW does not say all that OLD did. It may
-# have more keys, other words in a message, and other last digits in a fraction.
+# have more keys, other words in a message, more warnings, other last digits in a fraction, a later
+# format, and jobs in another order.
 lost_from() {
     jq -nr --slurpfile old "$1" --slurpfile new "$2" '
         def lost($old; $new; $at):
             if ($old | type) != ($new | type) then $at
             elif ($old | type) == "object" then
                 $old | keys[] as $key | lost($old[$key]; $new[$key]; "\($at).\($key)")
+            elif $at | test("[.](message|warnings)$") then empty
             elif ($old | type) == "array" then
-                if ($old | length) != ($new | length) then $at
+                ([$old, $new] | map(if $at | endswith(".jobs") then sort_by(.id) else . end)) as [$old, $new]
+                | if ($old | length) != ($new | length) then $at
                 else $old | keys[] as $index | lost($old[$index]; $new[$index]; "\($at)[\($index)]") end
-            elif $old == $new or ($at | endswith(".message")) then empty
-            elif ($old | type) == "number" and $old != ($old | floor)
+            elif $old == $new or (($at | endswith(".format")) and $new > $old) then empty
+            elif ($old | type) == "number" and any($old, $new; . != floor)
                 and ($old - $new | fabs) <= 1e-9 * ($old | fabs) then empty
             else $at end;
         lost($old; $new; "")'
@@ -60,6 +63,13 @@ test_serve_answers_a_released_transcript() {
         sed -n 's/^< //p' "$transcript" >answers
         sed -n 's/^> //p' "$transcript" | expect 0 serve
         keeps answers out
+    done
+}
+
+test_a_released_script_runs() {
+    for script in "$releases"/*/commands.sh; do
+        # shellcheck disable=SC2154 # The harness sets it.
+        (cd "$(mktemp -d -p .)" && bash "$script" "$program")
     done
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -101,17 +102,33 @@ inline void check_saved_plans(const std::vector<rf::basic_execution<std::string>
     expect(room.steps.at(3).kind == rf::step_kind::resume &&
            room.steps[3].after == std::vector{1U, 2U});
     expect(plans[0].arrivals.at(0).id == "waiting" && plans[0].arrivals[0].terms.priority == 3);
+    const auto& steps = plans.at(1).rest.steps;
+    expect(steps.at(0).from.size() == 2 && steps.at(1).to[0].gpus == 0b11 &&
+           steps.at(2).to[0].spares.size() == 2);
     const auto& past = plans.at(1).history;
-    expect(past.stopped.at(0) == "halted" && past.exempt.at(0) == "train" &&
+    expect(past.stopped.at(0) == "halted" && past.exempt.at(0) == "alone" &&
            past.avoided.size() == 1);
     expect(past.paid.at(0).owner == "speech" && plans[1].derailed &&
            plans[1].rest.drained.size() == 1);
     expect(plans.at(2).rest.gained == 1 && plans[2].rest.opened.nodes.size() == 2);
 }
 
+inline void use_paths(const std::filesystem::path& scratch) {
+    rf::cluster numbered = small_racks(1);
+    numbered.commit(7, slice_at(0, 2)).value();
+    io::save(numbered, scratch).value();
+    expect(*io::load<std::uint64_t>(scratch)->state.cluster.find_job(7) == *numbered.find_job(7));
+
+    std::ofstream{scratch} << "node,start,end,gpus\nn1,0,60,16\n";
+    expect(io::load_trace(scratch, {.gpus_per_node = 8})->jobs.at(0).nodes == 2);
+    expect(io::load_faults(scratch)->faults.at(0).end == 60);
+    expect(io::load_items(scratch, {.resources = {"gpus"}})->rows.at(0).size.at(0) == 16);
+}
+
 inline void use_files(const std::filesystem::path& state_file,
                       const std::filesystem::path& scratch) {
     use_other_formats();
+    use_paths(scratch);
     const io::loaded<> read = io::load(state_file).value();
     expect(read.format == io::format::state);
     check_saved_cluster(read.state.cluster);

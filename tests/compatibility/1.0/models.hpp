@@ -82,6 +82,13 @@ inline void use_simulator() {
                  {.name = "second", .arrival = 0, .seconds = 50, .nodes = 16}}};
     const sim::outcome in_turn = sim::simulate(rf::nvl72(1), two_jobs, {}).value();
     expect(in_turn.seconds == 150 && in_turn.finished == 2 && in_turn.usage.useful == 2400);
+    const sim::policy shortest_first{
+        .slicing = [](sim::job& each) { each.slice = each.nodes; },
+        .rank = [](const sim::job& each) { return each.seconds; },
+        .place =
+            [](const rf::cluster& cluster, const rf::request& wanted,
+               const rf::place_options& options) { return rf::place(cluster, wanted, options); }};
+    expect(sim::simulate(rf::nvl72(1), two_jobs, shortest_first)->waits.back().longest == 50);
     expect(is_near(in_turn.goodput(), 16.0 / 18) && in_turn.waits.back().longest == 100);
 
     sim::workload load{.jobs = sim::generate_jobs(sim::odd_mix(), 20, 1),

@@ -62,6 +62,18 @@ inline void use_planner() {
     expect(cluster.free_count() == 0 && rf::check(cluster, plan).status() == status::conflict);
 }
 
+/// A host's own state, whose jobs are made as they are read.
+struct own_jobs {
+    using job_id = std::uint64_t;
+    rf::cluster tables = scattered();
+
+    [[nodiscard]] const rf::tree& tree() const { return tables.tree(); }
+    [[nodiscard]] bool is_free(node_id node) const { return tables.is_free(node); }
+    [[nodiscard]] std::vector<rf::job> jobs() const {
+        return {tables.jobs().begin(), tables.jobs().end()};
+    }
+};
+
 inline void use_execution() {
     rf::cluster cluster = scattered();
     const rf::defrag_plan plan = rf::plan_defrag(cluster, {.nodes = 4, .slice = 4}).value();
@@ -125,6 +137,7 @@ inline void use_repair() {
 
 inline void use_moves() {
     use_planner();
+    expect(rf::plan_defrag(own_jobs{}, {.nodes = 4, .slice = 4})->cost == 3);
     use_execution();
     use_repair();
 }
