@@ -65,49 +65,47 @@ bool check_against(std::optional<std::int64_t> least, const cluster& state, cons
     return !made->steps.empty();
 }
 
-TEST_CASE("making room for one request costs what brute force finds") {
+/// Counts the seeded cases for which `try_case(roll, state, options)` says that a job was
+/// disturbed.
+template <class TryCase>
+std::uint32_t count_disturbing(std::uint32_t cases, TryCase try_case) {
     std::uint32_t disturbing = 0;
-    for (std::uint32_t seed = 0; seed < 2 * cases_a_goal; ++seed) {
+    for (std::uint32_t seed = 0; seed < cases; ++seed) {
         CAPTURE(seed);
         dice roll{seed};
         const cluster state = crowded::any_cluster(roll);
         const defrag_options options = crowded::any_options(roll);
+        disturbing += try_case(roll, state, options) ? 1U : 0U;
+    }
+    return disturbing;
+}
+
+TEST_CASE("making room for one request costs what brute force finds") {
+    const auto try_case = [](dice& roll, const cluster& state, const defrag_options& options) {
         const request wanted = crowded::blocked_request(roll, state);
         const auto least = brute_force::planner{state, options}.least_cost({wanted});
-        disturbing += check_against(least, state, wanted, options) ? 1U : 0U;
-    }
-    CHECK(disturbing > cases_a_goal / 3);
+        return check_against(least, state, wanted, options);
+    };
+    CHECK(count_disturbing(2 * cases_a_goal, try_case) > cases_a_goal / 3);
 }
 
 TEST_CASE("making room for several requests costs what brute force finds") {
-    std::uint32_t disturbing = 0;
-    for (std::uint32_t seed = 0; seed < cases_a_goal; ++seed) {
-        CAPTURE(seed);
-        dice roll{seed};
-        const cluster state = crowded::any_cluster(roll);
-        const defrag_options options = crowded::any_options(roll);
+    const auto try_case = [](dice& roll, const cluster& state, const defrag_options& options) {
         const room_for goal{{crowded::any_request(roll, state.tree(), 3),
                              crowded::any_request(roll, state.tree(), 3)}};
         const auto least = brute_force::planner{state, options}.least_cost(goal.requests);
-        disturbing += check_against(least, state, goal, options) ? 1U : 0U;
-    }
-    CHECK(disturbing > cases_a_goal / 10);
+        return check_against(least, state, goal, options);
+    };
+    CHECK(count_disturbing(cases_a_goal, try_case) > cases_a_goal / 10);
 }
 
 TEST_CASE("draining costs what brute force finds") {
-    std::uint32_t disturbing = 0;
-    for (std::uint32_t seed = 0; seed < cases_a_goal; ++seed) {
-        CAPTURE(seed);
-        dice roll{seed};
-        const cluster state = crowded::any_cluster(roll);
-        const defrag_options options = crowded::any_options(roll);
+    const auto try_case = [](dice& roll, const cluster& state, const defrag_options& options) {
         const drain goal = crowded::any_drain(roll, state.tree());
-        const auto least =
-            brute_force::planner{state, options, crowded::mask_of(state.tree(), goal)}.least_cost(
-                {});
-        disturbing += check_against(least, state, goal, options) ? 1U : 0U;
-    }
-    CHECK(disturbing > cases_a_goal / 5);
+        brute_force::planner oracle{state, options, crowded::mask_of(state.tree(), goal)};
+        return check_against(oracle.least_cost({}), state, goal, options);
+    };
+    CHECK(count_disturbing(cases_a_goal, try_case) > cases_a_goal / 5);
 }
 
 TEST_CASE("consolidation gains as many slices as brute force, as cheaply, and then rests") {
