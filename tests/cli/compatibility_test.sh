@@ -39,6 +39,9 @@ test_a_released_state_is_saved_again_whole() {
         expect 0 convert "$state"
         is_empty err
         keeps "$state" out
+        # As a tool that knows only fractions would save it.
+        sed -E 's/("(lower_bound|cost|nodes)": ?[0-9]+)/\1.0/g' "$state" | expect 0 convert -
+        keeps "$state" out
     done
 }
 

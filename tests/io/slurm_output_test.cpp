@@ -55,6 +55,8 @@ TEST_CASE("every form of sinfo and scontrol that has features gives them as tags
              "NODELIST|STATE|AVAIL_FEATURES|ACTIVE_FEATURES\nn1|idle|gb300,ib,mig|gb300,ib\n",
              "NODELIST STATE REASON ACTIVE_FEATURES\nn1 idle none gb300,ib\n"
              "n2 drain bad disk (ecc)  (null)\n",
+             "\x1B[1;32mNODELIST STATE ACTIVE_FEATURES\x1B[0m\n\x1B[01m\x1B[Kn1\x1B[m idle "
+             "gb300,ib\n",
              "NodeName=n1 State=IDLE ActiveFeatures=gb300,ib\n",
              R"({"sinfo": [{"node": {"state": ["IDLE"]}, "nodes": {"nodes": ["n1"]},
                             "features": {"total": "gb300,ib,mig", "active": "gb300,ib"}}]})",

@@ -49,8 +49,16 @@ namespace rackfit::io::detail {
     return out;
 }
 
-/// UTF-8 with no byte-order mark and `\n` for every line end, from UTF-8 or UTF-16. Other bytes
-/// pass, since they do no harm in a comment.
+/// The length of the terminal's colour code that the text starts with, or 0.
+[[nodiscard]] inline std::size_t colour_code_at(std::string_view rest) noexcept {
+    if (!rest.starts_with("\x1B[")) return 0;
+    const std::size_t end = rest.find_first_not_of("0123456789;", 2);
+    // grep follows each colour with a code that clears the line.
+    return end != std::string_view::npos && (rest[end] == 'm' || rest[end] == 'K') ? end + 1 : 0;
+}
+
+/// UTF-8 with no byte-order mark or colours and `\n` for every line end, from UTF-8 or UTF-16.
+/// Other bytes pass, since they do no harm in a comment.
 [[nodiscard]] inline std::string plain_text(std::string_view bytes) {
     std::string converted;
     if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == '\0')) {
@@ -63,7 +71,12 @@ namespace rackfit::io::detail {
     std::string out;
     out.reserve(bytes.size());
     bool after_return = false;
-    for (const char each : bytes) {
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        const char each = bytes[at];
+        if (const std::size_t code = each == '\x1B' ? colour_code_at(bytes.substr(at)) : 0) {
+            at += code - 1;
+            continue;
+        }
         if (each != '\n' || !after_return) out += each == '\r' ? '\n' : each;
         after_return = each == '\r';
     }

@@ -95,11 +95,13 @@ template <saved_id JobId>
     members.read("optimal", plan.optimal, &field::flag);
     members.read("time", plan.time, &field::seconds);
     if (const auto bound = members.find("lower_bound")) {
-        if (!bound->value().is_number_unsigned() ||
-            bound->value().get<std::uint64_t>() > static_cast<std::uint64_t>(plan.cost)) {
-            bound->fail("must be a whole number from 0 to the cost of the steps");
-        }
-        plan.lower_bound = bound->value().get<std::int64_t>();
+        // A sum of costs may be too large for `whole`, which reads through a double.
+        const auto given = bound->value().is_number_unsigned()
+                               ? bound->value().get<std::uint64_t>()
+                               : static_cast<std::uint64_t>(bound->whole(0, max_cost));
+        if (given > static_cast<std::uint64_t>(plan.cost))
+            bound->fail("must be no more than the cost of the steps");
+        plan.lower_bound = static_cast<std::int64_t>(given);
     }
     return plan;
 }
