@@ -107,8 +107,8 @@ namespace detail {
 
 /// A `basic_cluster`, which keeps indexes so that the algorithms need not visit every node.
 template <class State>
-concept indexed_occupancy =
-    flagged_occupancy<State> && requires(const State& state) { insider::ledger_of(state); };
+concept indexed_occupancy = flagged_occupancy<State> &&
+                            requires(const State& state) { insider::ledger_of(state).claims(); };
 
 template <indexed_occupancy State>
 [[nodiscard]] const auto& index_of(const State& state) noexcept {
