@@ -41,6 +41,7 @@ struct command {
     cluster_use cluster = cluster_use::none;
     std::vector<flag> flags{};
     int (*run)(const invocation&) = nullptr;  ///< Returns the exit status.
+    bool has_text_output = true;              ///< Then `--json` asks for JSON in its place.
 };
 
 /// A command as it was typed.

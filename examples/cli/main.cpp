@@ -69,7 +69,7 @@ void add_command(CLI::App& program, const cli::command& each, cli::invocation& c
         parser.add_flag("--commit", call.commit, "Write the new state over the one that was read")
             ->excludes(save);
     }
-    if (each.name != "serve") parser.add_flag("--json", call.json, "Print the answer as JSON");
+    if (each.has_text_output) parser.add_flag("--json", call.json, "Print the answer as JSON");
 }
 
 /// A word that nothing takes comes first: a misspelt flag is also a missing one.

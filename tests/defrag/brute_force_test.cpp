@@ -1,3 +1,4 @@
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -67,7 +68,7 @@ bool check_against(std::optional<std::int64_t> least, const cluster& state, cons
 
 /// Counts the seeded cases for which `try_case(roll, state, options)` says that a job was
 /// disturbed.
-template <class TryCase>
+template <std::predicate<dice&, const cluster&, const defrag_options&> TryCase>
 std::uint32_t count_disturbing(std::uint32_t cases, TryCase try_case) {
     std::uint32_t disturbing = 0;
     for (std::uint32_t seed = 0; seed < cases; ++seed) {

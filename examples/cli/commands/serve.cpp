@@ -52,7 +52,8 @@ command serve_command() {
         .examples =
             R"(  echo '{"op":"capacity","racks":128,"rack_size":18,"unavailability":0.02,"slice":16}' |)"
             "\n    rackfit serve",
-        .run = run_serve};
+        .run = run_serve,
+        .has_text_output = false};
 }
 
 }  // namespace cli

@@ -42,14 +42,4 @@ template <key JobId>
     return {};
 }
 
-/// The first of them whose identifier the cluster has already, or null.
-template <class Cluster>
-[[nodiscard]] const basic_arrival<typename Cluster::job_id>* first_running(
-    const Cluster& cluster, const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
-    for (const auto& each : arrivals) {
-        if (cluster.find_job(each.id) != nullptr) return &each;
-    }
-    return nullptr;
-}
-
 }  // namespace rackfit::detail::defrag

@@ -21,7 +21,7 @@ namespace rackfit::detail::defrag {
 
 /// Holds the target and the destinations, but for nodes that are held already. A plan that checks
 /// out has such nodes only where it drains them, or where a job stays on them.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<> hold_for(Cluster& cluster,
                                 const basic_defrag_plan<typename Cluster::job_id>& plan,
                                 const std::string& name) {
@@ -36,14 +36,24 @@ template <class Cluster>
     return cluster.add_hold({name, std::move(nodes)});
 }
 
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<const hold*> hold_of(const Cluster& cluster, const std::string& name) {
     if (const hold* found = cluster.find_hold(name)) return found;
     return conflict("the plan ", quote(name), " has ended, or its hold was released");
 }
 
+/// The first arrival whose identifier the cluster has already, or null.
+template <indexed_occupancy Cluster>
+[[nodiscard]] const basic_arrival<typename Cluster::job_id>* first_running(
+    const Cluster& cluster, const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
+    for (const auto& each : arrivals) {
+        if (cluster.find_job(each.id) != nullptr) return &each;
+    }
+    return nullptr;
+}
+
 /// Whether the arrivals could start once the plan is done.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<> check_newcomers(
     const Cluster& cluster, const basic_defrag_plan<typename Cluster::job_id>& plan,
     const std::vector<basic_arrival<typename Cluster::job_id>>& arrivals) {
@@ -53,7 +63,7 @@ template <class Cluster>
 }
 
 /// The hold of an execution that still has a purpose.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<const hold*> hold_if_wanted(
     const Cluster& cluster, const basic_execution<typename Cluster::job_id>& run) {
     auto held = hold_of(cluster, run.name);
@@ -63,7 +73,7 @@ template <class Cluster>
 }
 
 /// Records a step that is done. \pre A transaction is open.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<> apply_step(Cluster& cluster,
                                   const basic_step<typename Cluster::job_id>& step,
                                   const std::string& hold_name, std::int64_t now) {
@@ -83,7 +93,7 @@ template <class Cluster>
 
 /// Starts the waiting jobs, cordons what was drained, and ends the hold. \pre A transaction is
 /// open.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 [[nodiscard]] result<> reach_target(
     Cluster& cluster, const basic_defrag_plan<typename Cluster::job_id>& plan,
     const std::string& hold_name,
@@ -125,7 +135,7 @@ void strike_steps(basic_defrag_plan<JobId>& plan, IsDone is_done) {
 }
 
 /// Forgets the jobs that have ended: their nodes are free without any step.
-template <class Cluster>
+template <indexed_occupancy Cluster>
 void strike_ended(const Cluster& cluster, basic_execution<typename Cluster::job_id>& run) {
     const auto has_ended = [&](const auto& id) { return cluster.find_job(id) == nullptr; };
     strike_steps(run.rest, [&](const auto& step) { return has_ended(step.job); });
