@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include <rackfit/core/detail/bits.hpp>
 #include <rackfit/io/detail/json_field.hpp>
 #include <rackfit/model/portion.hpp>
 
