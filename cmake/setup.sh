@@ -26,6 +26,11 @@ install_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# project_version CHECKOUT
+project_version() {
+    sed -nE 's/^project\(rackfit VERSION ([0-9.]+).*/\1/p' "$1/CMakeLists.txt"
+}
+
 cores() {
     getconf _NPROCESSORS_ONLN
 }

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source cmake/setup.sh
 
 install_packages doxygen
-RACKFIT_VERSION=$(sed -n 's/^project(rackfit VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+RACKFIT_VERSION=$(project_version .)
 export RACKFIT_VERSION=${RACKFIT_VERSION:?CMakeLists.txt gives no version}
 rm -rf build/reference
 mkdir -p build

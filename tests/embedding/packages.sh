@@ -1,10 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # run.sh sets the variables.
 # The checks of the packages. Each builds and runs tests/package/host.
 
-project_version() {
-    sed -nE 's/^project\(rackfit VERSION ([0-9.]+).*/\1/p' "$checkout/CMakeLists.txt"
-}
-
 configure_host() {
     rm -rf host
     cmake -S "$checkout/tests/package/host" -B host -G Ninja "$@"
@@ -42,7 +38,7 @@ check_installed() {
     refuses_host "compatible with requested version" "$root" -DRACKFIT_VERSION=99
 
     read -ra flags < <(PKG_CONFIG_PATH=prefix/share/pkgconfig \
-        pkg-config --cflags --libs "rackfit-io = $(project_version)")
+        pkg-config --cflags --libs "rackfit-io = $(project_version "$checkout")")
     quietly c++ -std=c++20 "$checkout"/tests/package/host/{main,io}.cpp "${flags[@]}" -o by-hand
     ./by-hand || fail "the host got a wrong placement"
 }
@@ -106,7 +102,7 @@ check_vcpkg() {
     install_packages curl zip unzip pkgconf
     local tools name port=$checkout/cmake/ports/vcpkg
     tools=$(conda_environment ports conan vcpkg)
-    [[ $(jq -r .version "$port/rackfit/vcpkg.json") == "$(project_version)" ]] ||
+    [[ $(jq -r .version "$port/rackfit/vcpkg.json") == "$(project_version "$checkout")" ]] ||
         fail "the port has another version than the project"
     for name in $(jq -r '.. | .dependencies? // empty | .[] | strings' "$port/rackfit/vcpkg.json"); do
         [[ -d $tools/share/vcpkg/ports/$name ]] || fail "vcpkg has no port $name"
