@@ -8,7 +8,6 @@
 #include <rackfit/model/span.hpp>
 
 #include "job_flags.hpp"
-#include "rack_map.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
 
@@ -75,7 +74,7 @@ void print_role(const cluster& state, const std::string& id, const rackfit::plac
     };
     const rackfit::tree& shape = state.tree();
     const rackfit::topology& named = state.topology();
-    const rackfit::level_id level = map_level(shape);
+    const rackfit::level_id level = rack_level(shape);
     std::map<rackfit::domain_id, share> shares;
     for (const auto node : placed.nodes) shares[shape.domain_of(node, level)].ranks.push_back(node);
     for (const auto node : placed.spares)

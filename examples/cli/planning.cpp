@@ -11,7 +11,6 @@
 #include <rackfit/defrag/solver.hpp>
 
 #include "planning.hpp"
-#include "rack_map.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -49,7 +48,7 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
     std::map<rackfit::domain_id, std::uint32_t> counts;
     for (const std::string& name : nodes_of(job)) {
         if (shared.contains(name)) continue;
-        ++counts[named.tree().domain_of(*named.find_node(name), map_level(named.tree()))];
+        ++counts[named.tree().domain_of(*named.find_node(name), rack_level(named.tree()))];
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());

@@ -10,12 +10,14 @@
 #include <string_view>
 
 #include <rackfit/core/budget.hpp>
+#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/refusal.hpp>
 
 #include "session.hpp"
 
 namespace cli {
 
+using rackfit::detail::rack_level;
 using wire::field;
 using wire::json;
 using wire::record;

@@ -15,10 +15,6 @@ const node_look& look_of(const cluster& state, rackfit::node_id node) {
     });
 }
 
-rackfit::level_id map_level(const rackfit::tree& shape) {
-    return rackfit::detail::rack_level(shape);
-}
-
 void print_map(const cluster& state, std::span<const rackfit::domain_id> racks) {
     const rackfit::tree& shape = state.tree();
     const rackfit::topology& named = state.topology();

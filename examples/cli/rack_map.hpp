@@ -34,9 +34,6 @@ inline constexpr std::array<node_look, 9> node_looks{{
 
 [[nodiscard]] const node_look& look_of(const cluster& state, rackfit::node_id node);
 
-/// The level that a map has a row for: the NVLink domain, unless that is a single node.
-[[nodiscard]] rackfit::level_id map_level(const rackfit::tree& shape);
-
 /// Prints a character for each node of the racks, grouped by their parents, with a key.
 void print_map(const cluster& state, std::span<const rackfit::domain_id> racks);
 

@@ -20,14 +20,12 @@ json set_for_all(session& context, record& message, Set set) {
     const std::vector<rackfit::node_id> nodes = read_nodes_and_domains(message, state.topology());
     message.finish();
 
-    auto changes = state.transaction();
     std::vector<rackfit::node_id> changed;
     for (const rackfit::node_id node : nodes) {
         if (set(state, node)) changed.push_back(node);
     }
     json reply = success();
     reply["changed"] = wire::write_nodes(changed, state.topology());
-    changes.commit();
     return reply;
 }
 

@@ -78,7 +78,7 @@ void print_change(const cluster& before, const cluster& after) {
                           state.room(node)};
     };
     std::vector<rackfit::domain_id> changed;
-    for (const rackfit::domain_id rack : shape.domains(map_level(shape))) {
+    for (const rackfit::domain_id rack : shape.domains(rack_level(shape))) {
         const auto differs = [&](rackfit::node_id n) {
             return runner(before, n) != runner(after, n);
         };
@@ -132,11 +132,9 @@ json defrag_operation(session& context, record& message) {
     if (common.commit) {
         if (auto done = commit(state, *plan, task.arrivals); !done) return failure(done.error());
     } else if (name) {
-        auto& plans = context.state().plans;
-        plans.reserve(plans.size() + 1);
         auto run = take(state, std::move(*plan), name->string(), task.arrivals);
         if (!run) return failure(run.error());
-        plans.push_back(std::move(*run));
+        context.state().plans.push_back(std::move(*run));
     }
     return reply;
 }

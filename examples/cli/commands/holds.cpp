@@ -73,9 +73,7 @@ void write_forecast_nodes(json& reply, const rackfit::forecast& planned,
 
 void write_forecast_nodes(json& reply, const rackfit::gang_forecast& planned,
                           const rackfit::topology& named) {
-    for (const rackfit::placement& role : planned.roles) {
-        wire::write_placement(reply["roles"].emplace_back(), role, named);
-    }
+    write_nodes_of(reply, planned.roles, named, true);
 }
 
 /// Holds the nodes of a forecast, if there is one, and gives the answer.
@@ -129,14 +127,12 @@ json hold_operation(session& context, record& message) {
     const rackfit::period during = wire::read_period(message);
     message.finish();
 
-    auto changes = state.transaction();
     if (auto held = state.add_hold({name, std::move(nodes), during}); !held) {
         return failure(held.error());
     }
     json reply = success();
     reply["nodes"] = wire::write_nodes(state.find_hold(name)->nodes, state.topology());
     reply["in_the_way"] = jobs_in_the_way(state, *state.find_hold(name));
-    changes.commit();
     return reply;
 }
 

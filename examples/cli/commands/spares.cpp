@@ -66,7 +66,6 @@ json restore_operation(session& context, record& message) {
     message.finish();
 
     rackfit::node_set returned = state.nodes(rackfit::node_flag::down);
-    auto changes = state.transaction();
     const auto added = restore(state, nodes);
     if (!added) return failure(added.error());
     returned -= state.nodes(rackfit::node_flag::down);
@@ -77,7 +76,6 @@ json restore_operation(session& context, record& message) {
         reply["spares"].push_back({{"id", id}, {"node", state.topology().label(node)}});
     }
     reply["damaged"] = write_damage(damaged_slices(state, context.state().plans));
-    changes.commit();
     return reply;
 }
 

@@ -114,7 +114,7 @@ std::string to_html(json summary, const study& plan, const outcomes& runs) {
     summary["headline"] = headline(summary);
     summary["table"] = table_rows(summary);
     for (const cause& use : causes) summary["colours"][use.label] = use.colour;
-    for (const auto rack : shape.domains(rackfit::detail::rack_level(shape))) {
+    for (const auto rack : shape.domains(rack_level(shape))) {
         summary["map"].push_back({plan.racks.path_name(rack), shape.nodes(rack).size()});
     }
     const std::vector<sim::job> specs = draw_workload(plan, plan.first_seed).jobs;

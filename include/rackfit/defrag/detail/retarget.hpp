@@ -17,8 +17,7 @@ template <occupancy State>
     if (!made) return made;
     made->rule.need = made->rule.least = made->most;
     node_set racks{shape.nodes()};
-    const level_id level =
-        std::min({made->rule.slice_level, shape.slice_level(), shape.leaf_level()});
+    const level_id level = std::min(made->rule.slice_level, rack_level(shape));
     for (const domain_id rack : domains_touched(shape, all_nodes(target), level))
         racks.insert(shape.nodes(rack));
     if (made->selected) racks &= *made->selected;
