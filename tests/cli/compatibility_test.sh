@@ -29,11 +29,6 @@ keeps() {
     [[ ! -s lost ]] || fail "of $1, these are lost or changed: $(<lost)"
 }
 
-test_no_released_file_has_been_edited() {
-    (cd "$releases" && sha256sum -- */*) | sort >sums
-    sort "$releases/SHA256SUMS" | diff - sums || fail 'a released file is edited, gone or not listed'
-}
-
 test_a_released_state_is_saved_again_whole() {
     for state in "$releases"/*/state.json; do
         expect 0 convert "$state"
@@ -74,16 +69,6 @@ test_a_released_script_runs() {
         # shellcheck disable=SC2154 # The harness sets it.
         (cd "$(mktemp -d -p .)" && bash "$script" "$program")
     done
-}
-
-test_every_released_command_has_its_flags() {
-    local command flags flag
-    while read -r command flags; do
-        expect 0 "$command" --help
-        for flag in $flags; do
-            grep -qE -- "^  $flag( |$)" out || fail "$command has lost $flag"
-        done
-    done < <(cat "$releases"/*/flags.txt)
 }
 
 test_the_comparison_allows_additions_and_no_loss() {

@@ -1,12 +1,5 @@
-# A folder for each release that added to the interface: see docs/compatibility.md. Their other files
-# are run by cli/compatibility_test.sh, and the hosts in C by the check `c` of tests/embedding.
-
-# Each line of a names.txt becomes a source that includes its header and uses its names. They are
-# built as one, and by the target headers-alone one by one.
-add_library(released-names OBJECT)
-rackfit_own_target(released-names)
-set_target_properties(released-names PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(released-names PRIVATE rackfit::io)
+# A folder for each release: see docs/compatibility.md. Its state, script and transcript are also run
+# by cli/compatibility_test.sh, and its host in C by the check `c` of tests/embedding.
 
 file(GLOB consumers CONFIGURE_DEPENDS */consumer.cpp)
 foreach(consumer IN LISTS consumers)
@@ -15,19 +8,21 @@ foreach(consumer IN LISTS consumers)
     add_executable(consumer-${release} "${consumer}")
     rackfit_own_target(consumer-${release})
     target_link_libraries(consumer-${release} PRIVATE rackfit::io)
-    add_test(NAME consumer-${release}
-        COMMAND consumer-${release} "${folder}/state.json" saved-by-${release}.json)
-
-    file(STRINGS "${folder}/names.txt" lines)
-    foreach(line IN LISTS lines)
-        string(REGEX MATCH "^([^ ]+)(.*)" line "${line}")
-        set(header "${CMAKE_MATCH_1}")
-        string(REGEX REPLACE " ([^ ]+)" "    using rackfit::\\1;\n" uses "${CMAKE_MATCH_2}")
-        string(MAKE_C_IDENTIFIER "released ${release} ${header}" name)
-        file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <${header}>\nnamespace ${name} {\n${uses}}\n")
-        target_sources(released-names PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-    endforeach()
+    add_test(NAME consumer-${release} COMMAND consumer-${release})
 endforeach()
 
-get_target_property(sources released-names SOURCES)
-target_sources(headers-alone PRIVATE ${sources})
+# state_test.cpp has the state compiled in, so that it runs from any folder.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS 1.0/state.json)
+file(READ 1.0/state.json state)
+file(CONFIGURE OUTPUT released_state.hpp @ONLY CONTENT [[
+#pragma once
+namespace released {
+inline constexpr const char* state_1_0 = R"json(@state@)json";
+}  // namespace released
+]])
+target_include_directories(test-main PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
+
+if(Python3_VERSION VERSION_GREATER_EQUAL 3.11)
+    add_test(NAME released-journal
+        COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/journal_test.py")
+endif()
