@@ -101,9 +101,9 @@ TEST_CASE("the searches that prove nothing still nearly always reach the optimum
         });
         local_misses += misses([&](bench& run) {
             if (has_values) {
-                detail::value_trader{run.problem}.run(run.best, run.work);
+                detail::item_exchange{run.problem}.run(run.best, run.work);
             } else {
-                detail::bin_saver{run.problem, {}}.run(run.best, run.work);
+                detail::bin_elimination{run.problem, {}}.run(run.best, run.work);
             }
         });
     });

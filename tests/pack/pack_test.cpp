@@ -110,7 +110,8 @@ TEST_CASE("a packing of merged sizes is one of the items") {
     detail::incumbent rough{merged.problem()};
     const budget allowed;
     detail::meter work{allowed};
-    detail::portfolio{merged.problem(), rough, detail::bin_saver{merged.problem(), {}}}.run(work);
+    detail::portfolio{merged.problem(), rough, detail::bin_elimination{merged.problem(), {}}}.run(
+        work);
     const packing packed = detail::make_packing(groups.bins_of(merged.refine(rough.patterns())));
     oracle::check_complete(given, packed);
     CHECK(packed.bins_used < pack_greedily(given.items, 10'000)->bins_used);

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include <rackfit/core/detail/insider.hpp>
-#include <rackfit/pack/detail/read_sizes.hpp>
+#include <rackfit/pack/detail/problem/read_sizes.hpp>
 
 namespace rackfit {
 

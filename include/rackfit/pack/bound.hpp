@@ -5,9 +5,9 @@
 #include <utility>
 
 #include <rackfit/core/detail/meter.hpp>
-#include <rackfit/pack/detail/grouping.hpp>
-#include <rackfit/pack/detail/pattern_program.hpp>
-#include <rackfit/pack/detail/quick_bounds.hpp>
+#include <rackfit/pack/detail/bounds/quick_bounds.hpp>
+#include <rackfit/pack/detail/linear_program/pattern_program.hpp>
+#include <rackfit/pack/detail/problem/grouping.hpp>
 
 namespace rackfit {
 

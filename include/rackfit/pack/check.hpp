@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include <rackfit/pack/detail/instance.hpp>
+#include <rackfit/pack/detail/problem/instance.hpp>
 
 namespace rackfit {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include <rackfit/pack/detail/greedy.hpp>
+#include <rackfit/pack/detail/greedy/fit_rules.hpp>
 
 namespace rackfit {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include <rackfit/pack/detail/greedy.hpp>
+#include <rackfit/pack/detail/greedy/fit_rules.hpp>
 
 namespace rackfit {
 

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/bin_saver.hpp>
-#include <rackfit/pack/detail/coarsening.hpp>
-#include <rackfit/pack/detail/greedy.hpp>
-#include <rackfit/pack/detail/grouping.hpp>
-#include <rackfit/pack/detail/portfolio.hpp>
+#include <rackfit/pack/detail/greedy/fit_rules.hpp>
+#include <rackfit/pack/detail/problem/coarsening.hpp>
+#include <rackfit/pack/detail/problem/grouping.hpp>
+#include <rackfit/pack/detail/search/bin_elimination.hpp>
+#include <rackfit/pack/detail/search/portfolio.hpp>
 
 namespace rackfit::detail {
 
@@ -74,7 +74,8 @@ inline void seek_fewest_bins(pack_instance given, const grouping& groups, incumb
         !best.proved() && work.spend(setup_steps(groups.problem()))) {
         pack_coarsely(groups.problem(), best, work);
     }
-    portfolio{groups.problem(), best, bin_saver{groups.problem(), std::move(start)}}.run(work);
+    portfolio{groups.problem(), best, bin_elimination{groups.problem(), std::move(start)}}.run(
+        work);
 }
 
 }  // namespace rackfit::detail

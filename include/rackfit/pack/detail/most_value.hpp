@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/greedy.hpp>
-#include <rackfit/pack/detail/grouping.hpp>
-#include <rackfit/pack/detail/portfolio.hpp>
-#include <rackfit/pack/detail/value_trader.hpp>
+#include <rackfit/pack/detail/greedy/fit_rules.hpp>
+#include <rackfit/pack/detail/problem/grouping.hpp>
+#include <rackfit/pack/detail/search/item_exchange.hpp>
+#include <rackfit/pack/detail/search/portfolio.hpp>
 
 namespace rackfit::detail {
 
@@ -28,13 +28,13 @@ namespace rackfit::detail {
 }
 
 /// A knapsack for each bin in turn, from the smallest, repeated while the items last.
-[[nodiscard]] inline std::vector<pattern> richest_bins_in_turn(const tally& problem, meter& work) {
+[[nodiscard]] inline std::vector<pattern> knapsack_for_each_bin(const tally& problem, meter& work) {
     std::vector<pattern> bins;
     stock left = problem.all;
     for (std::uint32_t type = problem.types(); type-- > 0;) {
         while (left.bins[type] > 0 && work.spend(problem.kinds())) {
-            pattern filled =
-                richest_filling(problem, left, type, 64 * std::uint64_t{problem.kinds()}, work);
+            pattern filled = most_valuable_filling(problem, left, type,
+                                                   64 * std::uint64_t{problem.kinds()}, work);
             if (filled.portions.empty()) break;
             filled.copies = left.enough_for(filled);
             left.take(filled);
@@ -71,12 +71,12 @@ inline void seek_most_value(const pack_instance& given, std::span<const amount> 
     meter for_greedy{work, work.left() / 4};
     best.offer(groups.patterns_of(densest_first(given, values, for_greedy)));
     apply_quick_bounds(problem, best, work);
-    if (!best.proved()) best.offer(richest_bins_in_turn(problem, for_greedy));
+    if (!best.proved()) best.offer(knapsack_for_each_bin(problem, for_greedy));
     constexpr std::uint64_t merged_steps = 20'000'000;
     const bool is_one_bin = sum_of(problem.all.bins) == 1;
     meter for_merged{work, is_one_bin ? work.left() / 2 : std::min(work.left() / 8, merged_steps)};
     if (!best.proved()) apply_merged_bound(problem, best, for_merged);
-    portfolio{problem, best, value_trader{problem}}.run(work);
+    portfolio{problem, best, item_exchange{problem}}.run(work);
 }
 
 }  // namespace rackfit::detail

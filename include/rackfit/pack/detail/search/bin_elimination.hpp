@@ -9,16 +9,16 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/overload_search.hpp>
+#include <rackfit/pack/detail/search/overload_search.hpp>
 
 namespace rackfit::detail {
 
 /// Takes bins away from the incumbent, forces their items into the others, and searches until they
 /// fit. While there is no incumbent, it does the same with every bin and the items left over.
-class bin_saver {
+class bin_elimination {
 public:
     /// `start` is where to begin while there is no incumbent. It need not hold every item.
-    bin_saver(const tally& problem, std::vector<pattern> start)
+    bin_elimination(const tally& problem, std::vector<pattern> start)
         : problem_{&problem}, start_{std::move(start)} {}
 
     /// It can be called again with more work.

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
-#include <rackfit/pack/detail/size_table.hpp>
+#include <rackfit/pack/detail/problem/size_table.hpp>
 
 namespace rackfit::detail {
 

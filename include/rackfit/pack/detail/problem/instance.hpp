@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <rackfit/pack/bin_set.hpp>
-#include <rackfit/pack/detail/ranking.hpp>
-#include <rackfit/pack/detail/read_sizes.hpp>
+#include <rackfit/pack/detail/problem/ranking.hpp>
+#include <rackfit/pack/detail/problem/read_sizes.hpp>
 
 namespace rackfit::detail {
 

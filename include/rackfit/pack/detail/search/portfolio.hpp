@@ -5,10 +5,10 @@
 #include <optional>
 #include <utility>
 
-#include <rackfit/pack/detail/bin_completion.hpp>
-#include <rackfit/pack/detail/dive.hpp>
-#include <rackfit/pack/detail/overflow_test.hpp>
-#include <rackfit/pack/detail/quick_bounds.hpp>
+#include <rackfit/pack/detail/bounds/overflow_bound.hpp>
+#include <rackfit/pack/detail/bounds/quick_bounds.hpp>
+#include <rackfit/pack/detail/search/bin_completion.hpp>
+#include <rackfit/pack/detail/search/dive.hpp>
 
 namespace rackfit::detail {
 
@@ -77,7 +77,7 @@ private:
     bool can_relax_ = pattern_program::suits(*problem_);
     std::optional<pattern_program> program_;
     std::optional<dive> dive_;
-    std::optional<overflow_test> overflow_;
+    std::optional<overflow_bound> overflow_;
 };
 
 }  // namespace rackfit::detail

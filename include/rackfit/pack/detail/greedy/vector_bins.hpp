@@ -58,7 +58,7 @@ public:
     }
 
     /// Likewise in constant time, by first fit in a window that slides along the bins.
-    std::uint32_t add_in_haste(size_view size) {
+    std::uint32_t add_with_short_scan(size_view size) {
         constexpr std::uint32_t reach = 16;
         if (endless_) window_ = excess(rooms_.size(), reach);
         for (std::uint32_t bin = window_; bin < std::min(window_ + 2 * reach, rooms_.size());

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
-#include <rackfit/pack/detail/price_bound.hpp>
+#include <rackfit/pack/detail/bounds/price_bound.hpp>
 
 namespace rackfit::detail {
 

@@ -15,7 +15,7 @@
 
 #include <rackfit/core/result.hpp>
 #include <rackfit/pack/concepts.hpp>
-#include <rackfit/pack/detail/size_table.hpp>
+#include <rackfit/pack/detail/problem/size_table.hpp>
 #include <rackfit/pack/limits.hpp>
 #include <rackfit/pack/packing.hpp>
 

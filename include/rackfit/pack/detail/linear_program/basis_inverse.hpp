@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/size_table.hpp>
+#include <rackfit/pack/detail/problem/size_table.hpp>
 
 namespace rackfit::detail {
 

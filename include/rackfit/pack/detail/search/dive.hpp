@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/pattern_program.hpp>
+#include <rackfit/pack/detail/linear_program/pattern_program.hpp>
 
 namespace rackfit::detail {
 

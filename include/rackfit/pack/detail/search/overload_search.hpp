@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
-#include <rackfit/pack/detail/incumbent.hpp>
+#include <rackfit/pack/detail/search/incumbent.hpp>
 #include <rackfit/pack/limits.hpp>
 
 namespace rackfit::detail {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
-#include <rackfit/pack/detail/tally.hpp>
+#include <rackfit/pack/detail/problem/tally.hpp>
 
 namespace rackfit::detail {
 
@@ -28,7 +28,7 @@ struct knapsack {
     bool wants_many = false;
 
     /// The steps after which any filling will do.
-    std::uint64_t patience = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t step_limit = std::numeric_limits<std::uint64_t>::max();
 };
 
 struct knapsack_answer {
@@ -105,7 +105,7 @@ private:
         if (unpaid_ < 256) return true;
         paid_ += unpaid_;
         const bool has_any = !filling_.empty() || !answer_.fillings.empty();
-        return work_->spend(std::exchange(unpaid_, 0)) && !(has_any && paid_ > asked_->patience);
+        return work_->spend(std::exchange(unpaid_, 0)) && !(has_any && paid_ > asked_->step_limit);
     }
 
     bool is_promising() noexcept {

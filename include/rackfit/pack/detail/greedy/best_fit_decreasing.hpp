@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <rackfit/pack/bin_set.hpp>
-#include <rackfit/pack/detail/ranking.hpp>
+#include <rackfit/pack/detail/problem/ranking.hpp>
 
 namespace rackfit::detail {
 

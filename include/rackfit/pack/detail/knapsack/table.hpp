@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <rackfit/pack/detail/knapsack_search.hpp>
+#include <rackfit/pack/detail/knapsack/search.hpp>
 
 namespace rackfit::detail {
 

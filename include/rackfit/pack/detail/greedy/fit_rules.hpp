@@ -11,10 +11,10 @@
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
-#include <rackfit/pack/detail/best_fit_decreasing.hpp>
-#include <rackfit/pack/detail/instance.hpp>
-#include <rackfit/pack/detail/scalar_bins.hpp>
-#include <rackfit/pack/detail/vector_bins.hpp>
+#include <rackfit/pack/detail/greedy/best_fit_decreasing.hpp>
+#include <rackfit/pack/detail/greedy/scalar_bins.hpp>
+#include <rackfit/pack/detail/greedy/vector_bins.hpp>
+#include <rackfit/pack/detail/problem/instance.hpp>
 
 namespace rackfit::detail {
 
@@ -30,7 +30,7 @@ auto with_bins_for(const bin_table& bins, fit_rule rule, Use use) {
     return use(room_tree{bins, rule != fit_rule::first});
 }
 
-/// Only scans of vector bins are charged for. When the work is spent they go on in haste.
+/// Only scans of vector bins are charged for. When the work is spent, few bins are tried.
 [[nodiscard]] inline std::vector<std::uint32_t> fit_in_order(const pack_instance& given,
                                                              std::span<const ranked> order,
                                                              fit_rule rule, meter& work) {
@@ -40,7 +40,7 @@ auto with_bins_for(const bin_table& bins, fit_rule rule, Use use) {
             const size_view size = given.items[item.index()];
             if constexpr (std::same_as<Bins, vector_bins>) {
                 const bool has_time = work.spend(bins.size() * (size.size() / 2 + 1));
-                bin_of[item.index()] = has_time ? bins.add(size) : bins.add_in_haste(size);
+                bin_of[item.index()] = has_time ? bins.add(size) : bins.add_with_short_scan(size);
             } else {
                 bin_of[item.index()] = bins.add(size);
             }

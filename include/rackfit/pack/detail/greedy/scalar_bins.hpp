@@ -14,7 +14,7 @@
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/pack/bin_set.hpp>
-#include <rackfit/pack/detail/ranking.hpp>
+#include <rackfit/pack/detail/problem/ranking.hpp>
 #include <rackfit/pack/rule.hpp>
 
 namespace rackfit::detail {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include <rackfit/pack/detail/instance.hpp>
-#include <rackfit/pack/detail/ranking.hpp>
-#include <rackfit/pack/detail/tally.hpp>
+#include <rackfit/pack/detail/problem/instance.hpp>
+#include <rackfit/pack/detail/problem/ranking.hpp>
+#include <rackfit/pack/detail/problem/tally.hpp>
 
 namespace rackfit::detail {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <rackfit/pack/detail/tally.hpp>
+#include <rackfit/pack/detail/problem/tally.hpp>
 
 namespace rackfit::detail {
 

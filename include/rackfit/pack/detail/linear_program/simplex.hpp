@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/basis_inverse.hpp>
+#include <rackfit/pack/detail/linear_program/basis_inverse.hpp>
 
 namespace rackfit::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/incumbent.hpp>
+#include <rackfit/pack/detail/search/incumbent.hpp>
 #include <rackfit/pack/limits.hpp>
 
 namespace rackfit::detail {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/size_table.hpp>
+#include <rackfit/pack/detail/problem/size_table.hpp>
 #include <rackfit/pack/limits.hpp>
 
 namespace rackfit::detail {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <rackfit/pack/detail/pattern_program.hpp>
+#include <rackfit/pack/detail/linear_program/pattern_program.hpp>
 
 namespace rackfit::detail {
 
 /// Tries to prove that a fixed set of bins cannot hold all the items, by bounding how many must be
 /// left out. The program for the fewest bins can miss that when only a few too many are.
-class overflow_test {
+class overflow_bound {
 public:
-    explicit overflow_test(const tally& problem) : counted_{each_worth_one(problem)} {}
+    explicit overflow_bound(const tally& problem) : counted_{each_worth_one(problem)} {}
 
-    overflow_test(const overflow_test&) = delete;
-    overflow_test& operator=(const overflow_test&) = delete;
+    overflow_bound(const overflow_bound&) = delete;
+    overflow_bound& operator=(const overflow_bound&) = delete;
 
     /// It can be called again with more work.
     void run(incumbent& best, meter& work) {

@@ -8,32 +8,32 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/knapsack.hpp>
-#include <rackfit/pack/detail/overload_search.hpp>
+#include <rackfit/pack/detail/knapsack/table.hpp>
+#include <rackfit/pack/detail/search/overload_search.hpp>
 
 namespace rackfit::detail {
 
-/// The most valuable filling of one bin that is found within `patience` steps.
-[[nodiscard]] inline pattern richest_filling(const tally& problem, const stock& left,
-                                             std::uint32_t type, std::uint64_t patience,
-                                             meter& work) {
+/// The most valuable filling of one bin that is found within `step_limit` steps.
+[[nodiscard]] inline pattern most_valuable_filling(const tally& problem, const stock& left,
+                                                   std::uint32_t type, std::uint64_t step_limit,
+                                                   meter& work) {
     knapsack_answer answer = solve_knapsack(problem,
                                             {.counts = left.items,
                                              .prices = problem.values,
                                              .capacity = problem.capacities[type],
                                              .volume = problem.bin_volumes[type],
-                                             .patience = patience},
+                                             .step_limit = step_limit},
                                             work);
     if (answer.fillings.empty()) return {type};
     return {type, std::move(answer.fillings.back())};
 }
 
 /// Adds value to the incumbent by two random moves. A *refill* empties up to three bins and fills
-/// each by a knapsack. A *trade* forces in an item that was left out, for items that are worth less
+/// each by a knapsack. A *swap* forces in an item that was left out, for items that are worth less
 /// together, and searches until all fit.
-class value_trader {
+class item_exchange {
 public:
-    explicit value_trader(const tally& problem) : problem_{&problem} {}
+    explicit item_exchange(const tally& problem) : problem_{&problem} {}
 
     /// It can be called again with more work.
     void run(incumbent& best, meter& work) {
@@ -45,7 +45,7 @@ public:
             if (random_() % 2 == 0) {
                 best.offer(refill(std::move(bins), std::move(left), work));
             } else {
-                best.offer(trade(bins, left, work));
+                best.offer(swap_in(bins, left, work));
             }
         }
     }
@@ -61,15 +61,16 @@ private:
             emptied.push_back(chosen.type);
         }
         for (const std::uint32_t type : emptied) {
-            bins.push_back(richest_filling(*problem_, left, type, setup_steps(*problem_), work));
+            bins.push_back(
+                most_valuable_filling(*problem_, left, type, setup_steps(*problem_), work));
             for (const auto [kind, count] : bins.back().portions) left.items[kind] -= count;
         }
         return bins;
     }
 
     /// Returns nothing if it fails.
-    std::vector<pattern> trade(std::span<const pattern> bins, const stock& left, meter& work) {
-        const std::vector<std::uint32_t> kinds = choose_trade(left, work);
+    std::vector<pattern> swap_in(std::span<const pattern> bins, const stock& left, meter& work) {
+        const std::vector<std::uint32_t> kinds = choose_swap(left, work);
         if (kinds.empty()) return {};
         overload_search search{*problem_, bins, static_cast<std::uint32_t>(random_())};
         for (const std::uint32_t leaving : std::span{kinds}.subspan(1)) search.remove(leaving);
@@ -82,7 +83,7 @@ private:
     }
 
     /// The kind to come in, and then those to leave: a gain for which there is room in total.
-    std::vector<std::uint32_t> choose_trade(const stock& left, meter& work) {
+    std::vector<std::uint32_t> choose_swap(const stock& left, meter& work) {
         std::vector<std::uint32_t> counts = problem_->all.items;
         std::vector<amount> room = total_capacity(*problem_);
         for (std::uint32_t kind = 0; kind < counts.size(); ++kind) {

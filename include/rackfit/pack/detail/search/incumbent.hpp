@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/tally.hpp>
+#include <rackfit/pack/detail/problem/tally.hpp>
 
 namespace rackfit::detail {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/pack/detail/knapsack.hpp>
-#include <rackfit/pack/detail/price_bound.hpp>
-#include <rackfit/pack/detail/simplex.hpp>
+#include <rackfit/pack/detail/bounds/price_bound.hpp>
+#include <rackfit/pack/detail/knapsack/table.hpp>
+#include <rackfit/pack/detail/linear_program/simplex.hpp>
 
 namespace rackfit::detail {
 
@@ -197,7 +197,7 @@ private:
                                  .volume = problem_->bin_volumes[type],
                                  .floor = problem_->bin_cost() * unit_ + rent + tolerance_,
                                  .wants_many = true,
-                                 .patience = 48 * prices.size() * prices.size() + 4096};
+                                 .step_limit = 48 * prices.size() * prices.size() + 4096};
             const knapsack_answer answer = solve_knapsack(*problem_, asked, work);
             if (answer.limit) limits.push_back(*answer.limit);
             for (const auto& filling : answer.fillings) {
