@@ -15,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/files.hpp>
-#include <rackfit/io/detail/table.hpp>
+#include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/detail/text/table.hpp>
 #include <rackfit/place/least_fragmentation.hpp>
 #include <rackfit/rackfit.hpp>
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <rackfit/io/detail/files.hpp>
+#include <rackfit/io/detail/text/files.hpp>
 
 #include "file_lock.hpp"
 #include "terminal.hpp"

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <string_view>
 
-#include <rackfit/io/detail/encoding.hpp>
-#include <rackfit/io/detail/number_text.hpp>
+#include <rackfit/io/detail/text/encoding.hpp>
+#include <rackfit/io/detail/text/number_text.hpp>
 
 #include "message.hpp"
 

@@ -16,7 +16,7 @@
 #include <rackfit/repair/spares.hpp>
 
 #ifdef __cpp_exceptions
-#include <rackfit/io/detail/number_text.hpp>
+#include <rackfit/io/detail/text/number_text.hpp>
 #include <rackfit/io/state.hpp>
 #else
 void boost::throw_exception(const std::exception& /*fault*/) {

@@ -2,7 +2,7 @@
 #include <optional>
 #include <string>
 
-#include <rackfit/io/detail/files.hpp>
+#include <rackfit/io/detail/text/files.hpp>
 
 #include "message.hpp"
 #include "run.hpp"

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/hostlist_pattern.hpp>
+#include <rackfit/io/detail/text/hostlist_pattern.hpp>
 
 namespace rackfit::io {
 namespace detail {

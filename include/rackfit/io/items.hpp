@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include <rackfit/io/detail/files.hpp>
-#include <rackfit/io/detail/item_formats.hpp>
+#include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/detail/workload/items.hpp>
 #include <rackfit/io/item_list.hpp>
 #include <rackfit/io/source.hpp>
 

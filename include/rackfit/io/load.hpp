@@ -16,8 +16,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/assemble.hpp>
-#include <rackfit/io/detail/recognise.hpp>
+#include <rackfit/io/detail/sources/assemble.hpp>
+#include <rackfit/io/detail/sources/recognise.hpp>
 #include <rackfit/io/source.hpp>
 #include <rackfit/io/state.hpp>
 

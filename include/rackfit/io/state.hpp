@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/files.hpp>
-#include <rackfit/io/detail/json_cluster.hpp>
-#include <rackfit/io/detail/json_plan.hpp>
+#include <rackfit/io/detail/state/cluster.hpp>
+#include <rackfit/io/detail/state/plan.hpp>
+#include <rackfit/io/detail/text/files.hpp>
 #include <rackfit/io/saved_id.hpp>
 
 namespace rackfit::io {

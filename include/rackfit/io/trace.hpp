@@ -11,10 +11,10 @@
 #include <string>
 #include <string_view>
 
-#include <rackfit/io/detail/document.hpp>
-#include <rackfit/io/detail/fault_formats.hpp>
-#include <rackfit/io/detail/files.hpp>
-#include <rackfit/io/detail/swf.hpp>
+#include <rackfit/io/detail/document/scalars.hpp>
+#include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/detail/workload/faults.hpp>
+#include <rackfit/io/detail/workload/swf.hpp>
 #include <rackfit/io/job_trace.hpp>
 #include <rackfit/io/source.hpp>
 

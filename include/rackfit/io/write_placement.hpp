@@ -10,8 +10,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include <rackfit/io/detail/quoting.hpp>
-#include <rackfit/io/detail/slurm_layout.hpp>
+#include <rackfit/io/detail/slurm/layout.hpp>
+#include <rackfit/io/detail/text/quoting.hpp>
 
 namespace rackfit::io {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include <rackfit/io/detail/quoting.hpp>
-#include <rackfit/io/detail/slurm_layout.hpp>
+#include <rackfit/io/detail/slurm/layout.hpp>
+#include <rackfit/io/detail/text/quoting.hpp>
 
 namespace rackfit::io {
 
