@@ -81,9 +81,10 @@ json failure(const rackfit::refusal& refused, const rackfit::topology& named) {
     return reply;
 }
 
-newcomer read_job_or_gang(record& members, const cluster& state, std::optional<std::int64_t> now) {
+pending_job read_job_or_gang(record& members, const cluster& state,
+                             std::optional<std::int64_t> now) {
     const field id = members["id"];
-    newcomer job{.id = id.string()};
+    pending_job job{.id = id.string()};
     if (const auto roles = members.find("roles")) {
         job.gang = wire::read_gang(members, *roles, state.tree());
     } else {
@@ -99,9 +100,10 @@ newcomer read_job_or_gang(record& members, const cluster& state, std::optional<s
     return job;
 }
 
-newcomer read_newcomer(const field& value, const cluster& state, std::optional<std::int64_t> now) {
+pending_job read_pending_job(const field& value, const cluster& state,
+                             std::optional<std::int64_t> now) {
     record members{value};
-    newcomer job = read_job_or_gang(members, state, now);
+    pending_job job = read_job_or_gang(members, state, now);
     if (job.gang) value.fail("a gang cannot be given here");
     return job;
 }

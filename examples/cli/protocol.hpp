@@ -67,7 +67,7 @@ json capacity_operation(session& context, record& message);
 [[nodiscard]] json failure(const rackfit::refusal& refused, const rackfit::topology& named);
 
 /// A job that is not in the cluster yet.
-struct newcomer {
+struct pending_job {
     std::string id;
     rackfit::request request{};
     std::optional<rackfit::gang> gang{};  ///< In place of the request.
@@ -76,12 +76,12 @@ struct newcomer {
 
 /// A movable job that has no checkpoint gets `now` as one: it has no work to lose before that. One
 /// with a duration gets it as its start.
-[[nodiscard]] newcomer read_job_or_gang(record& members, const cluster& state,
-                                        std::optional<std::int64_t> now);
+[[nodiscard]] pending_job read_job_or_gang(record& members, const cluster& state,
+                                           std::optional<std::int64_t> now);
 
 /// The same, where a gang is refused.
-[[nodiscard]] newcomer read_newcomer(const field& value, const cluster& state,
-                                     std::optional<std::int64_t> now);
+[[nodiscard]] pending_job read_pending_job(const field& value, const cluster& state,
+                                           std::optional<std::int64_t> now);
 
 /// The steps of a budget.
 [[nodiscard]] std::uint64_t read_work(const field& value);

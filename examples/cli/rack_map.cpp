@@ -8,8 +8,8 @@
 
 namespace cli {
 
-const node_look& look_of(const cluster& state, rackfit::node_id node) {
-    return *std::ranges::find_if(node_looks, [&](const node_look& each) {
+const node_style& style_of(const cluster& state, rackfit::node_id node) {
+    return *std::ranges::find_if(node_styles, [&](const node_style& each) {
         if (each.name == "busy" && state.part_used_nodes().contains(node)) return false;
         return !each.flag || state.is(node, *each.flag);
     });
@@ -28,7 +28,7 @@ void print_map(const cluster& state, std::span<const rackfit::domain_id> racks) 
     const std::size_t columns =
         std::max<std::size_t>(line_width() / (name_width + map_width + gaps), 1);
 
-    std::array<std::size_t, node_looks.size()> totals{};
+    std::array<std::size_t, node_styles.size()> totals{};
     std::size_t column = 0;
     for (std::size_t i = 0; i < racks.size(); ++i) {
         const rackfit::domain_id parent = shape.parent(racks[i]);
@@ -37,9 +37,9 @@ void print_map(const cluster& state, std::span<const rackfit::domain_id> racks) 
         }
         std::string cell = fmt::format("  {:>{}} ", printable(named.label(racks[i])), name_width);
         for (const rackfit::node_id node : shape.nodes(racks[i])) {
-            const node_look& look = look_of(state, node);
-            ++totals[static_cast<std::size_t>(&look - node_looks.data())];
-            cell += painted({&look.glyph, 1}, look.colour);
+            const node_style& style = style_of(state, node);
+            ++totals[static_cast<std::size_t>(&style - node_styles.data())];
+            cell += painted({&style.glyph, 1}, style.colour);
         }
         if (++column == columns || i + 1 == racks.size() || shape.parent(racks[i + 1]) != parent) {
             if (shape.nodes(racks[i]).empty()) cell.pop_back();
@@ -50,11 +50,11 @@ void print_map(const cluster& state, std::span<const rackfit::domain_id> racks) 
         }
     }
     std::string key;
-    for (std::size_t i = 0; i < node_looks.size(); ++i) {
+    for (std::size_t i = 0; i < node_styles.size(); ++i) {
         if (totals[i] == 0) continue;
-        const node_look& look = node_looks[i];
+        const node_style& style = node_styles[i];
         key += fmt::format("{}{} {} {}", key.empty() ? "" : "   ",
-                           painted({&look.glyph, 1}, look.colour), totals[i], look.name);
+                           painted({&style.glyph, 1}, style.colour), totals[i], style.name);
     }
     fmt::print("{}\n", key);
 }

@@ -13,14 +13,14 @@
 namespace cli {
 
 /// How a node is shown. A node has the first of these whose flag it has; the last has none.
-struct node_look {
+struct node_style {
     std::optional<rackfit::node_flag> flag;
     std::string_view name;
     char glyph;
     fmt::terminal_color colour;
 };
 
-inline constexpr std::array<node_look, 9> node_looks{{
+inline constexpr std::array<node_style, 9> node_styles{{
     {rackfit::node_flag::down, "down", 'x', fmt::terminal_color::red},
     {rackfit::node_flag::running, "busy", '#', fmt::terminal_color::blue},
     {rackfit::node_flag::running, "part_used", '+', fmt::terminal_color::cyan},
@@ -32,7 +32,7 @@ inline constexpr std::array<node_look, 9> node_looks{{
     {std::nullopt, "free", '.', fmt::terminal_color::green},
 }};
 
-[[nodiscard]] const node_look& look_of(const cluster& state, rackfit::node_id node);
+[[nodiscard]] const node_style& style_of(const cluster& state, rackfit::node_id node);
 
 /// Prints a character for each node of the racks, grouped by their parents, with a key.
 void print_map(const cluster& state, std::span<const rackfit::domain_id> racks);

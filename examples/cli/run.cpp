@@ -85,13 +85,13 @@ bool save_if_asked(const invocation& call, session& context) {
     return true;
 }
 
-int converse(const invocation& call, session& context, const json& message,
-             const std::function<void(const json&)>& report) {
-    return conclude(call, context, answer(context, message), report);
+int ask_and_report(const invocation& call, session& context, const json& message,
+                   const std::function<void(const json&)>& report) {
+    return save_and_report(call, context, answer(context, message), report);
 }
 
-int conclude(const invocation& call, session& context, const json& reply,
-             const std::function<void(const json&)>& report) {
+int save_and_report(const invocation& call, session& context, const json& reply,
+                    const std::function<void(const json&)>& report) {
     if (reply["status"] != "ok") return report_failure(call, reply);
     save_if_asked(call, context);
     if (call.json) {

@@ -21,12 +21,12 @@ bool save_if_asked(const invocation& call, session& context);
 
 /// Sends the message. If the answer is `ok` it saves the state, where that was asked for, and calls
 /// `report`, unless JSON was. Returns the exit status.
-int converse(const invocation& call, session& context, const json& message,
-             const std::function<void(const json&)>& report);
+int ask_and_report(const invocation& call, session& context, const json& message,
+                   const std::function<void(const json&)>& report);
 
 /// The same, for an answer that the command has already.
-int conclude(const invocation& call, session& context, const json& reply,
-             const std::function<void(const json&)>& report);
+int save_and_report(const invocation& call, session& context, const json& reply,
+                    const std::function<void(const json&)>& report);
 
 /// Tells the user if a change was only planned.
 void note_if_unsaved(const invocation& call);

@@ -14,14 +14,14 @@ namespace cli {
 json batch_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
-    std::vector<newcomer> jobs;
+    std::vector<pending_job> jobs;
     std::vector<rackfit::waiting_job> waiting;
     std::set<std::string> ids;
     message["jobs"].for_each([&](const field& each) {
         record members{each};
         rackfit::waiting_job& added = waiting.emplace_back();
         members.read("value", added.value, wire::read_cost);
-        const newcomer& job = jobs.emplace_back(read_job_or_gang(members, state, common.now));
+        const pending_job& job = jobs.emplace_back(read_job_or_gang(members, state, common.now));
         if (!ids.insert(job.id).second) each.fail(wire::excerpt(job.id), " is listed twice");
         added.wanted = job.request;
         if (job.gang) added.wanted = *job.gang;

@@ -273,7 +273,7 @@ int run_capacity(const invocation& call) {
     if (message.contains("cluster")) context.replace(load_state(call, message["cluster"]));
     message.erase("cluster");
     if (message.contains("unavailability")) message["compare"] = true;
-    return converse(call, context, message, print_capacity);
+    return ask_and_report(call, context, message, print_capacity);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ int run_carry(const invocation& call) {
     const rackfit::io::state next = load_state(call, call.settings.front().values.front());
     const json message{
         {"op", "carry"}, {"to", wire::write_state(next.cluster, next.plans)}, {"commit", true}};
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         fmt::print("{} added, {} removed, {} damaged\n",
                    wire::counted(reply["added"].size(), "node"), reply["removed"].size(),
                    wire::counted(reply["damaged"].size(), "slice"));

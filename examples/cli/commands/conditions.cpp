@@ -39,7 +39,7 @@ json set_cordons(session& context, record& message, bool cordoned) {
 
 int run_condition(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         const json& changed = reply["changed"];
         fmt::print("{} changed{}{}\n", wire::counted(changed.size(), "node"),
                    changed.empty() ? "" : ": ", name_list(changed));

@@ -54,7 +54,7 @@ defrag_task read_task(record& message, const cluster& state, const planning& com
     defrag_task task;
     std::set<std::string> ids;
     const auto add = [&](const field& each) {
-        newcomer waiting = read_newcomer(each, state, common.now);
+        pending_job waiting = read_pending_job(each, state, common.now);
         if (!ids.insert(waiting.id).second)
             each.fail(wire::excerpt(waiting.id), " is listed twice");
         std::get<rackfit::room_for>(task.goal).requests.push_back(std::move(waiting.request));
@@ -65,7 +65,7 @@ defrag_task read_task(record& message, const cluster& state, const planning& com
         return task;
     }
     record members{*job};
-    const newcomer one = read_job_or_gang(members, state, common.now);
+    const pending_job one = read_job_or_gang(members, state, common.now);
     if (one.gang) return {*one.gang, {{one.id, one.terms}}};
     return {rackfit::room_for{{one.request}}, {{one.id, one.terms}}};
 }
@@ -74,7 +74,7 @@ void print_change(const cluster& before, const cluster& after) {
     const rackfit::tree& shape = before.tree();
     const auto runner = [](const cluster& state, rackfit::node_id node) {
         const auto* job = state.job_on(node);
-        return std::tuple{look_of(state, node).name, job != nullptr ? job->id : "",
+        return std::tuple{style_of(state, node).name, job != nullptr ? job->id : "",
                           state.room(node)};
     };
     std::vector<rackfit::domain_id> changed;
@@ -98,7 +98,7 @@ int run_defrag(const invocation& call) {
     const cluster before = state;
     if (message.contains("job")) complete_job(message, state);
     message["commit"] = true;
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         print_steps(reply, state.topology());
         if (message.contains("job")) print_placement(state, message["job"]["id"]);
         if (message.contains("drain"))

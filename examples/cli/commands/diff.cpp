@@ -83,8 +83,8 @@ int run_diff(const invocation& call) {
     const std::string& other = call.settings.front().values.front();
     session context = open_session(call);
     const json reply = compare_views(context.state().cluster, load_state(call, other).cluster);
-    conclude(call, context, reply,
-             [&](const json& done) { print_difference(done, {call.cluster, other}); });
+    save_and_report(call, context, reply,
+                    [&](const json& done) { print_difference(done, {call.cluster, other}); });
     return reply["same"] == true ? exit_done : exit_no_fit;
 }
 

@@ -9,7 +9,7 @@ namespace {
 int run_equip(const invocation& call) {
     const json message = message_for(call);
     session context = open_session(call);
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         fmt::print("Set the capacity of {}.\n", wire::counted(reply["equipped"].size(), "node"));
         note_if_unsaved(call);
     });

@@ -78,8 +78,9 @@ int run_export(const invocation& call) {
     record members{root};
     json reply = success();
     reply["text"] = export_job(context.state().cluster, members);
-    return conclude(call, context, reply,
-                    [](const json& done) { fmt::print("{}", done["text"].get<std::string>()); });
+    return save_and_report(call, context, reply, [](const json& done) {
+        fmt::print("{}", done["text"].get<std::string>());
+    });
 }
 
 }  // namespace

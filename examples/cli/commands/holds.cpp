@@ -24,7 +24,7 @@ int run_earliest(const invocation& call) {
     session context = open_session(call);
     complete_job(message, context.state().cluster);
     message["commit"] = true;
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         const std::int64_t from = reply["from"];
         const cluster& state = context.state().cluster;
         const rackfit::hold& kept = *state.find_hold(reply["id"].get<std::string>());
@@ -38,7 +38,7 @@ int run_earliest(const invocation& call) {
 
 int run_hold(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         fmt::print("Held: {}\n", name_list(reply["nodes"]));
         for (const json& id : reply["in_the_way"]) {
             fmt::print("  {} may still run then\n", printable(id.get<std::string>()));
@@ -49,7 +49,7 @@ int run_hold(const invocation& call) {
 
 int run_release_hold(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         for (const json& name : reply["released"]) {
             fmt::print("{}: released\n", printable(name.get<std::string>()));
         }
@@ -106,7 +106,7 @@ json earliest_operation(session& context, record& message) {
     const planning common = read_planning(message);
     const field given = message["job"];
     record members{given};
-    const newcomer job = read_job_or_gang(members, state, common.now);
+    const pending_job job = read_job_or_gang(members, state, common.now);
     rackfit::place_options options{.now = message["now"].seconds(), .budget = common.budget};
     if (!job.gang && !job.request.portion) message.read("order", options.order, &field::strings);
     message.finish();

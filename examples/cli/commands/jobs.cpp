@@ -39,7 +39,7 @@ void print_job_line(const cluster::job_type& job, const rackfit::topology& named
 int run_list(const invocation& call) {
     session context = open_session(call);
     const cluster& state = context.state().cluster;
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         if (state.jobs().empty()) fmt::print("There are no jobs.\n");
         for (const auto& job : state.jobs()) print_job_line(job, state.topology());
         for (const json& each : reply["holds"]) {
@@ -61,7 +61,7 @@ int run_grow(const invocation& call) {
     json message = message_for(call);
     session context = open_session(call);
     message["commit"] = true;
-    return converse(call, context, message, [&](const json& /*reply*/) {
+    return ask_and_report(call, context, message, [&](const json& /*reply*/) {
         print_placement(context.state().cluster, message["id"]);
         note_if_unsaved(call);
     });
@@ -75,7 +75,7 @@ int run_set_terms(const invocation& call) {
             wire::reject("--pinned: it cannot be given with --movable");
         message["movable"] = false;
     }
-    return converse(call, context, message, [&](const json& /*reply*/) {
+    return ask_and_report(call, context, message, [&](const json& /*reply*/) {
         const cluster& state = context.state().cluster;
         print_job_line(*state.find_job(message["id"]), state.topology());
         note_if_unsaved(call);

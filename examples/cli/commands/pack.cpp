@@ -121,8 +121,8 @@ int run_pack(const invocation& call) {
         reply["message"] = wire::text(wire::excerpt(rows[reply["item"]]->name), ": ",
                                       reply["message"].get<std::string>());
     }
-    return conclude(call, context, reply,
-                    [&](const json& packed) { print_packing(packed, rows, bins.items()); });
+    return save_and_report(call, context, reply,
+                           [&](const json& packed) { print_packing(packed, rows, bins.items()); });
 }
 
 }  // namespace

@@ -60,7 +60,7 @@ std::vector<rackfit::workload_class> read_mix(const field& list) {
     return mix;
 }
 
-json place_all_roles(cluster& state, const newcomer& job, const rackfit::place_options& options,
+json place_all_roles(cluster& state, const pending_job& job, const rackfit::place_options& options,
                      bool commit) {
     const auto roles = place(state, *job.gang, options);
     if (!roles) return failure(roles.error(), state.topology());
@@ -77,7 +77,7 @@ int run_place(const invocation& call) {
     const cluster& state = context.state().cluster;
     complete_job(message, state);
     message["commit"] = true;
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         print_placement(state, message["job"]["id"]);
         if (!reply.value("optimal", true))
             fmt::print("The budget ran out: the span may not be least.\n");
@@ -92,7 +92,7 @@ json place_operation(session& context, record& message) {
     const planning common = read_planning(message);
     const field given = message["job"];
     record members{given};
-    const newcomer job = read_job_or_gang(members, state, common.now);
+    const pending_job job = read_job_or_gang(members, state, common.now);
     rackfit::place_options options{
         .now = common.now, .pinned = !job.terms.movable, .budget = common.budget};
     policy chosen = policy::usual;

@@ -10,7 +10,7 @@ namespace {
 int run_release(const invocation& call) {
     const json message = message_for(call);
     session context = open_session(call);
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         const std::string id = printable(message["id"].get<std::string>());
         if (reply["found"] == true) {
             fmt::print(

@@ -121,7 +121,7 @@ int run_repair(const invocation& call) {
     const cluster before = context.state().cluster;
     message["commit"] = true;
     const json reply = answer(context, message);
-    const int status = conclude(call, context, reply, [&](const json& /*reply*/) {
+    const int status = save_and_report(call, context, reply, [&](const json& /*reply*/) {
         if (reply["repairs"].empty()) fmt::print("No job needs repair.\n");
         for (const json& repair : reply["repairs"]) print_repair(before, repair);
         for (const json& id : reply["reclaimed_from"]) {

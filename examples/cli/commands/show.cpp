@@ -24,20 +24,20 @@ std::vector<std::uint32_t> usual_slices(const rackfit::tree& shape) {
 }
 
 void add_counts(json& object, const cluster& state, rackfit::domain_id domain) {
-    std::array<std::uint32_t, node_looks.size()> counts{};
+    std::array<std::uint32_t, node_styles.size()> counts{};
     for (const rackfit::node_id node : state.tree().nodes(domain)) {
-        ++counts[static_cast<std::size_t>(&look_of(state, node) - node_looks.data())];
+        ++counts[static_cast<std::size_t>(&style_of(state, node) - node_styles.data())];
     }
     object["nodes"] = state.tree().nodes(domain).size();
     for (std::size_t i = 0; i < counts.size(); ++i)
-        object[std::string{node_looks[i].name}] = counts[i];
+        object[std::string{node_styles[i].name}] = counts[i];
 }
 
 int run_show(const invocation& call) {
     const json message = message_for(call);
     session context = open_session(call);
     const cluster& state = context.state().cluster;
-    return converse(call, context, message, [&](const json& reply) {
+    return ask_and_report(call, context, message, [&](const json& reply) {
         const auto racks = state.tree().domains(rack_level(state.tree()));
         print_map(state, std::vector(racks.begin(), racks.end()));
         fmt::print("\n{:>5}  {:>7}  {:>14}\n", "slice", "fit now", "nodes stranded");
@@ -87,7 +87,7 @@ json nodes_operation(session& context, record& message) {
     for (const rackfit::node_id node : nodes) {
         list.push_back({{"name", state.topology().label(node)},
                         {"path", state.topology().path(shape.leaf_of(node))},
-                        {"use", look_of(state, node).name}});
+                        {"use", style_of(state, node).name}});
     }
     return reply;
 }

@@ -22,7 +22,7 @@ void print_waiting(const json& reply) {
 
 int run_restore(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         fmt::print("{} back in service\n", wire::counted(reply["restored"].size(), "node"));
         for (const json& each : reply["spares"]) {
             fmt::print("{}: new spare {}\n", printable(each["id"].get<std::string>()),
@@ -35,7 +35,7 @@ int run_restore(const invocation& call) {
 
 int run_reserve(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         fmt::print("{} in reserve now\n", wire::counted(reply["reserved"].size(), "node"));
         note_if_unsaved(call);
     });
@@ -43,7 +43,7 @@ int run_reserve(const invocation& call) {
 
 int run_health(const invocation& call) {
     session context = open_session(call);
-    return converse(call, context, message_for(call), [&](const json& reply) {
+    return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         const json& down = reply["down"];
         fmt::print("{} down{}{}\n", wire::counted(down.size(), "node"), down.empty() ? "" : ": ",
                    name_list(down));

@@ -34,7 +34,7 @@ int run_simulate(const invocation& call) {
     }
     const json summary = summarise(plan, runs);
     session none;
-    const int status = conclude(call, none, summary, simulation::print_table);
+    const int status = save_and_report(call, none, summary, simulation::print_table);
     write_report(members.find("csv"), [&] { return simulation::to_csv(summary); });
     write_report(members.find("svg"), [&] { return simulation::to_svg(summary); });
     write_report(members.find("html"), [&] { return to_html(summary, plan, runs); });

@@ -59,7 +59,7 @@ sim::job_mix read_classes(const field& value) {
 }
 
 void read_jobs(record& message, study& plan) {
-    recipe& inputs = plan.inputs;
+    workload_spec& inputs = plan.inputs;
     const auto mix = message.find("mix");
     const auto classes = message.find("classes");
     if (mix && classes) mix->fail("give a mix or classes, not both");
@@ -169,7 +169,7 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
     }
 }
 
-void read_contenders(record& message, study& plan) {
+void read_policies(record& message, study& plan) {
     sim::policy common;
     sim::slices_of usual;
     message.read("slice", usual.size, &field::count, 1U);
@@ -183,7 +183,7 @@ void read_contenders(record& message, study& plan) {
     list.for_each([&](const field& each) {
         const std::string spelt = underscored(each.string());
         const std::string_view name = spelt;
-        contender& added = plan.contenders.emplace_back(contender{spelt, common});
+        named_policy& added = plan.policies.emplace_back(named_policy{spelt, common});
         sim::slices_of slicing = usual;
         for (std::size_t start = 0; start <= name.size();) {
             const std::string_view term = name.substr(start, name.find('+', start) - start);
@@ -205,7 +205,7 @@ study read_study(const invocation& call, record& message) {
                .threads = std::max(std::thread::hardware_concurrency(), 1U)};
     read_jobs(message, plan);
     read_failures(message, plan);
-    read_contenders(message, plan);
+    read_policies(message, plan);
     message.read("checkpoint_interval", plan.costs.checkpoint_interval, &field::seconds);
     message.read("checkpoint_write", plan.costs.checkpoint_write, &field::seconds);
     message.read("restart", plan.costs.restart, &field::seconds);

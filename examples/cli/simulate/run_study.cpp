@@ -18,7 +18,7 @@
 namespace cli::simulation {
 namespace {
 
-std::vector<sim::job> draw_jobs(const recipe& inputs, std::uint64_t seed) {
+std::vector<sim::job> draw_jobs(const workload_spec& inputs, std::uint64_t seed) {
     if (!inputs.trace) return generate_jobs(inputs.mix, inputs.jobs, seed);
     std::vector<sim::job> jobs = inputs.trace->jobs;
     if (!inputs.trace->has_arrivals) sim::shuffle(jobs, seed);
@@ -49,7 +49,7 @@ void await_with_progress(std::vector<std::future<void>>& workers,
 }  // namespace
 
 sim::workload draw_workload(const study& plan, std::uint64_t seed) {
-    const recipe& inputs = plan.inputs;
+    const workload_spec& inputs = plan.inputs;
     const std::uint32_t nodes = plan.racks.tree().nodes().size();
     sim::workload load{.jobs = draw_jobs(inputs, seed), .failures = inputs.failures};
     assume(load.jobs, inputs.assumed, seed);
@@ -70,7 +70,7 @@ sim::workload draw_workload(const study& plan, std::uint64_t seed) {
 }
 
 outcomes run_study(const study& plan) {
-    const std::size_t count = plan.contenders.size() * plan.seeds;
+    const std::size_t count = plan.policies.size() * plan.seeds;
     std::vector<std::optional<rackfit::result<sim::outcome>>> results(count);
     std::atomic<std::size_t> next = 0;
     std::atomic<std::uint64_t> done = 0;
@@ -81,7 +81,7 @@ outcomes run_study(const study& plan) {
             const std::size_t round = run % plan.seeds;
             costs.episodes = round == 0 ? plan.costs.episodes : 0;
             results[run] = simulate(plan.racks, draw_workload(plan, plan.first_seed + round),
-                                    plan.contenders[run / plan.seeds].policy, costs);
+                                    plan.policies[run / plan.seeds].policy, costs);
             if (!*results[run]) next = count;
         }
     };
@@ -89,7 +89,7 @@ outcomes run_study(const study& plan) {
     for (std::future<void>& each : workers) each = std::async(std::launch::async, work);
     await_with_progress(workers, done, count * plan.inputs.jobs);
 
-    outcomes runs(plan.contenders.size());
+    outcomes runs(plan.policies.size());
     for (std::size_t run = 0; run < count; ++run) {
         // Runs start in order, so a failed one comes before any that was left out.
         if (!*results[run]) wire::reject(results[run]->error().message());

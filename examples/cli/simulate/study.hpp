@@ -21,13 +21,13 @@ namespace cli::simulation {
 
 namespace sim = rackfit::sim;
 
-struct contender {
+struct named_policy {
     std::string name;
     sim::policy policy;
 };
 
 /// From which each seed draws its workload.
-struct recipe {
+struct workload_spec {
     std::optional<rackfit::io::job_trace> trace;
     sim::job_mix mix = sim::mixed_mix();
     std::uint32_t jobs = 8000;
@@ -43,8 +43,8 @@ struct recipe {
 
 struct study {
     rackfit::topology racks;
-    recipe inputs{};
-    std::vector<contender> contenders{};
+    workload_spec inputs{};
+    std::vector<named_policy> policies{};
     sim::options costs{};
     std::uint32_t first_seed = 1;
     std::uint32_t seeds = 3;
@@ -52,7 +52,7 @@ struct study {
     std::optional<double> gpu_hour_price{};
 };
 
-/// Every contender's outcome for every seed.
+/// Every policy's outcome for every seed.
 using outcomes = std::vector<std::vector<sim::outcome>>;
 
 [[nodiscard]] study read_study(const invocation& call, record& message);

@@ -89,7 +89,7 @@ json summarise(const study& plan, const outcomes& runs) {
     for (std::size_t at = 0; at < runs.size(); ++at) {
         std::vector<json> figures;
         for (const sim::outcome& run : runs[at]) figures.push_back(figures_of(plan, run));
-        summary["policies"].push_back({{"name", plan.contenders[at].name},
+        summary["policies"].push_back({{"name", plan.policies[at].name},
                                        {"figures", estimates_of(figures)},
                                        {"waits", waits_of(runs[at])}});
     }

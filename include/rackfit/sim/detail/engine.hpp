@@ -25,8 +25,8 @@ public:
           state_{std::move(empty)},
           faults_{load, state_.tree().nodes()},
           record_{costs.episodes},
-          board_{jobs, rules, costs, state_, record_},
-          scheduler_{rules, costs.restart, state_, board_, record_},
+          tracker_{jobs, rules, costs, state_, record_},
+          scheduler_{rules, costs.restart, state_, tracker_, record_},
           coming_(jobs.size()) {
         std::iota(coming_.begin(), coming_.end(), std::uint64_t{0});
         std::ranges::sort(coming_, std::greater{},
@@ -41,62 +41,62 @@ public:
         const node_range nodes = state_.tree().nodes();
         (void)faults_.advance(0);
         if (auto done = follow_health({nodes.begin(), nodes.end()}); !done) return done.error();
-        record_.books().failures = 0;
+        record_.totals().failures = 0;
         rackfit::detail::meter work{costs_->budget};
         while (true) {
             if (!work.spend(work_per_moment))
                 return error{status::unknown, "the budget ran out before the run ended"};
             if (auto done = handle_events(); !done) return done.error();
             if (is_over()) break;
-            const std::int64_t next = std::min(
-                {next_arrival(), board_.next_end(), faults_.next_time(), scheduler_.next_review()});
+            const std::int64_t next = std::min({next_arrival(), tracker_.next_end(),
+                                                faults_.next_time(), scheduler_.next_review()});
             if (next > max_span) return rackfit::detail::invalid("the run lasts over a century");
             record_.pass(next - now_, count_nodes());
             now_ = next;
         }
-        while (board_.busy_nodes() > 0) board_.stop(board_.next_to_end(), now_);
+        while (tracker_.busy_nodes() > 0) tracker_.stop(tracker_.next_to_end(), now_);
         return std::move(record_).finish();
     }
 
 private:
     [[nodiscard]] bool is_over() const noexcept {
-        return board_.have_all_started() &&
-               (!costs_->until_all_end || (board_.busy_nodes() == 0 && board_.queue().empty()));
+        return tracker_.have_all_started() &&
+               (!costs_->until_all_end || (tracker_.busy_nodes() == 0 && tracker_.queue().empty()));
     }
 
     [[nodiscard]] std::int64_t next_arrival() const noexcept {
-        return coming_.empty() ? end_of_time : board_.spec(coming_.back()).arrival;
+        return coming_.empty() ? end_of_time : tracker_.spec(coming_.back()).arrival;
     }
 
-    [[nodiscard]] headcount count_nodes() const noexcept {
-        const std::int64_t busy = board_.busy_nodes();
+    [[nodiscard]] node_counts count_nodes() const noexcept {
+        const std::int64_t busy = tracker_.busy_nodes();
         const std::int64_t free = state_.free_count();
         const std::int64_t spare = state_.tree().nodes().size() - busy - down_ - free;
-        return {busy, down_, spare, free, std::ssize(board_.queue())};
+        return {busy, down_, spare, free, std::ssize(tracker_.queue())};
     }
 
     [[nodiscard]] result<> handle_events() {
-        while (board_.next_end() == now_) {
-            const std::uint64_t id = board_.next_to_end();
-            board_.stop(id, now_);
+        while (tracker_.next_end() == now_) {
+            const std::uint64_t id = tracker_.next_to_end();
+            tracker_.stop(id, now_);
             state_.release(id);
-            ++record_.books().finished;
+            ++record_.totals().finished;
         }
         if (auto done = follow_health(faults_.advance(now_)); !done) return done;
         for (; next_arrival() == now_; coming_.pop_back()) {
             const std::uint64_t id = coming_.back();
-            scheduler_.could_ever_fit(id) ? board_.enqueue(id) : board_.drop(id);
+            scheduler_.could_ever_fit(id) ? tracker_.enqueue(id) : tracker_.drop(id);
         }
         while (true) {
             if (auto done = scheduler_.start_jobs(now_); !done) return done;
             if (!has_waited_in_vain()) return {};
-            board_.drop(std::get<2>(*board_.queue().begin()));
+            tracker_.drop(std::get<2>(*tracker_.queue().begin()));
         }
     }
 
     /// Whether the cluster stands empty for the first job, and no node will change soon enough.
     [[nodiscard]] bool has_waited_in_vain() {
-        if (board_.busy_nodes() > 0 || board_.queue().empty()) {
+        if (tracker_.busy_nodes() > 0 || tracker_.queue().empty()) {
             stalled_since_.reset();
             return false;
         }
@@ -126,7 +126,7 @@ private:
 
     [[nodiscard]] result<> fail(std::span<const node_id> nodes) {
         down_ += std::ssize(nodes);
-        record_.books().failures += nodes.size();
+        record_.totals().failures += nodes.size();
         const auto made = plan_repair(state_, nodes);
         if (!made) return made.error();
         if (auto done = commit(state_, *made); !done) return done;
@@ -136,19 +136,19 @@ private:
 
     /// A job that cannot be mended gives up its nodes, and takes its old place in the queue.
     void follow(const job_repair& repair) {
-        outcome& books = record_.books();
-        if (!board_.crash(repair.job, now_)) {
+        outcome& totals = record_.totals();
+        if (!tracker_.crash(repair.job, now_)) {
             state_.release(repair.job);
-            board_.drop(repair.job);
+            tracker_.drop(repair.job);
         } else if (repair.status != status::ok) {
-            ++books.requeued;
+            ++totals.requeued;
             state_.release(repair.job);
-            board_.enqueue(repair.job);
+            tracker_.enqueue(repair.job);
         } else {
             const auto stays = [](const slice_repair& each) { return each.by < rung::move; };
-            ++(std::ranges::all_of(repair.slices, stays) ? books.repaired_in_place
-                                                         : books.repaired_by_moving);
-            board_.run(repair.job, now_);
+            ++(std::ranges::all_of(repair.slices, stays) ? totals.repaired_in_place
+                                                         : totals.repaired_by_moving);
+            tracker_.run(repair.job, now_);
         }
     }
 
@@ -157,7 +157,7 @@ private:
     cluster state_;
     fault_source faults_;
     recorder record_;
-    job_board board_;
+    job_tracker tracker_;
     scheduler scheduler_;
     std::vector<std::uint64_t> coming_;  ///< The jobs yet to arrive, the next one last.
     std::int64_t now_ = 0;

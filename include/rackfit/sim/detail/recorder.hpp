@@ -14,7 +14,7 @@
 namespace rackfit::sim::detail {
 
 /// The nodes in each use at one moment.
-struct headcount {
+struct node_counts {
     std::int64_t busy = 0;
     std::int64_t down = 0;
     std::int64_t spare = 0;
@@ -22,18 +22,18 @@ struct headcount {
     std::int64_t waiting = 0;  ///< Jobs.
 };
 
-/// Builds an outcome. Busy time is entered by the stints, which know what came of it.
+/// Builds an outcome. Busy time is entered by the run segments, which know what came of it.
 class recorder {
 public:
     explicit recorder(std::uint32_t episodes) noexcept : episodes_{episodes} {}
 
-    [[nodiscard]] outcome& books() noexcept { return books_; }
+    [[nodiscard]] outcome& totals() noexcept { return totals_; }
 
-    void pass(std::int64_t seconds, const headcount& nodes) {
-        books_.seconds += seconds;
-        books_.usage.down += seconds * nodes.down;
-        books_.usage.spare += seconds * nodes.spare;
-        (nodes.waiting > 0 ? books_.usage.stranded : books_.usage.no_demand) +=
+    void pass(std::int64_t seconds, const node_counts& nodes) {
+        totals_.seconds += seconds;
+        totals_.usage.down += seconds * nodes.down;
+        totals_.usage.spare += seconds * nodes.spare;
+        (nodes.waiting > 0 ? totals_.usage.stranded : totals_.usage.no_demand) +=
             seconds * nodes.free;
         while (seconds > 0) {
             sample& last = open_sample();
@@ -45,15 +45,15 @@ public:
     }
 
     void note_start(std::uint32_t nodes, std::int64_t wait) {
-        ++books_.started;
+        ++totals_.started;
         waits_[std::bit_ceil(nodes)].push_back(wait);
     }
 
     /// Call it before the plan is committed.
     void note_plan(const cluster& state, const defrag_plan& made, std::uint64_t waiting) {
-        ++books_.plans;
+        ++totals_.plans;
         if (episodes_ == 0) return;
-        std::vector<episode>& kept = books_.episodes;
+        std::vector<episode>& kept = totals_.episodes;
         if (kept.size() == episodes_) {
             const auto interest = [](const defrag_plan& of) {
                 return std::min<std::size_t>(of.steps.size(), 12);
@@ -73,10 +73,10 @@ public:
         for (auto& [nodes, all] : waits_) {
             std::ranges::sort(all);
             const auto total = std::accumulate(all.begin(), all.end(), std::int64_t{0});
-            books_.waits.push_back({nodes, rackfit::detail::size32(all), total / std::ssize(all),
-                                    all[(all.size() * 95 - 1) / 100], all.back()});
+            totals_.waits.push_back({nodes, rackfit::detail::size32(all), total / std::ssize(all),
+                                     all[(all.size() * 95 - 1) / 100], all.back()});
         }
-        return std::move(books_);
+        return std::move(totals_);
     }
 
 private:
@@ -89,7 +89,7 @@ private:
 
     /// When the timeline is full, its samples are joined in pairs.
     sample& open_sample() {
-        std::vector<sample>& all = books_.timeline;
+        std::vector<sample>& all = totals_.timeline;
         if (!all.empty() && all.back().seconds < sample_length_) return all.back();
         if (all.size() == most_samples) {
             for (std::size_t at = 0; at < most_samples / 2; ++at) {
@@ -102,7 +102,7 @@ private:
         return all.emplace_back();
     }
 
-    outcome books_;
+    outcome totals_;
     std::uint32_t episodes_;
     std::int64_t sample_length_ = 1;
     std::map<std::uint32_t, std::vector<std::int64_t>> waits_;

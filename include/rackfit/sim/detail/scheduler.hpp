@@ -12,7 +12,7 @@
 #include <rackfit/defrag/plan_defrag.hpp>
 #include <rackfit/place/blind.hpp>
 #include <rackfit/place/earliest.hpp>
-#include <rackfit/sim/detail/job_board.hpp>
+#include <rackfit/sim/detail/job_tracker.hpp>
 
 namespace rackfit::sim::detail {
 
@@ -20,12 +20,12 @@ namespace rackfit::sim::detail {
 /// arguments must outlive it, and the cluster must be empty when it is made.
 class scheduler {
 public:
-    scheduler(const policy& rules, std::int64_t restart, cluster& state, job_board& board,
+    scheduler(const policy& rules, std::int64_t restart, cluster& state, job_tracker& tracker,
               recorder& record)
         : rules_{&rules},
           restart_{restart},
           state_{&state},
-          board_{&board},
+          tracker_{&tracker},
           record_{&record},
           empty_{state} {}
 
@@ -44,8 +44,8 @@ public:
         stood_free_ += (now - std::exchange(now_, now)) * left_free_;
         left_free_ = 0;
         next_review_ = end_of_time;
-        while (!board_->queue().empty()) {
-            const std::uint64_t first = std::get<2>(*board_->queue().begin());
+        while (!tracker_->queue().empty()) {
+            const std::uint64_t first = std::get<2>(*tracker_->queue().begin());
             auto started = try_to_place(first);
             if (started && !*started && rules_->defrag) started = try_to_make_room(first);
             if (!started) return started.error();
@@ -57,8 +57,8 @@ public:
 
 private:
     [[nodiscard]] request request_for(std::uint64_t id) const {
-        const job& spec = board_->spec(id);
-        request wanted{.nodes = spec.nodes, .duration = board_->estimate(id)};
+        const job& spec = tracker_->spec(id);
+        request wanted{.nodes = spec.nodes, .duration = tracker_->estimate(id)};
         if (rules_->placing == placing::blind) return wanted;
         const std::uint32_t rack = state_->tree().largest_domain(state_->tree().slice_level());
         wanted.slice = *spec.slice;
@@ -71,7 +71,7 @@ private:
     }
 
     [[nodiscard]] job_terms terms_for(std::uint64_t id) const {
-        const job& spec = board_->spec(id);
+        const job& spec = tracker_->spec(id);
         return {.movable = spec.movable.value_or(false), .priority = spec.priority, .start = now_};
     }
 
@@ -89,7 +89,7 @@ private:
 
     /// Held nodes count, as a short job may enter them.
     [[nodiscard]] bool has_nodes_for(std::uint64_t id) const noexcept {
-        return board_->spec(id).nodes <= state_->free_count() + idle_in_hold_;
+        return tracker_->spec(id).nodes <= state_->free_count() + idle_in_hold_;
     }
 
     [[nodiscard]] result<bool> try_to_place(std::uint64_t id) {
@@ -97,11 +97,11 @@ private:
         const job_terms terms = terms_for(id);
         const auto placed = propose(request_for(id), !terms.movable);
         if (!placed) return false;
-        if (placed->nodes.size() != board_->spec(id).nodes) {
+        if (placed->nodes.size() != tracker_->spec(id).nodes) {
             return rackfit::detail::invalid("place: the placement is not of the job's size");
         }
         if (auto done = state_->commit(id, *placed, terms); !done) return done.error();
-        board_->run(id, now_);
+        tracker_->run(id, now_);
         return true;
     }
 
@@ -129,19 +129,19 @@ private:
         if (auto done = commit(*state_, *made, {{id, terms_for(id)}}); !done) return done.error();
         for (const step& each : made->steps) {
             if (each.kind == step_kind::stop) continue;
-            ++record_->books().moves;
-            board_->stop(each.job, now_);
-            board_->run(each.job, now_);
+            ++record_->totals().moves;
+            tracker_->stop(each.job, now_);
+            tracker_->run(each.job, now_);
         }
-        board_->run(id, now_);
+        tracker_->run(id, now_);
         return true;
     }
 
     /// The hold lasts for this pass only: the next has more to go on, and repairs may need it.
     [[nodiscard]] result<> backfill(std::uint64_t first) {
         std::vector<std::uint64_t> others;
-        auto next = std::next(board_->queue().begin());
-        for (auto left = rules_->backfill_depth; left > 0 && next != board_->queue().end();
+        auto next = std::next(tracker_->queue().begin());
+        for (auto left = rules_->backfill_depth; left > 0 && next != tracker_->queue().end();
              --left) {
             const std::uint64_t id = std::get<2>(*next++);
             if (has_nodes_for(id)) others.push_back(id);
@@ -165,7 +165,7 @@ private:
     const policy* rules_;
     std::int64_t restart_;
     cluster* state_;
-    job_board* board_;
+    job_tracker* tracker_;
     recorder* record_;
     cluster empty_;
     std::map<std::pair<std::uint32_t, std::uint32_t>, bool> possible_;  ///< By nodes and slice.

@@ -11,13 +11,13 @@
 namespace rackfit::sim::detail {
 
 /// A job's run on one set of nodes: perhaps a restart, and then work at a steady pace.
-class stint {
+class run_segment {
 public:
-    stint() = default;
+    run_segment() = default;
 
     /// `work` is what the job has left to do.
-    stint(const tree& shape, const job& spec, const placement& placed, std::int64_t now,
-          std::int64_t work, bool is_restart, const options& costs)
+    run_segment(const tree& shape, const job& spec, const placement& placed, std::int64_t now,
+                std::int64_t work, bool is_restart, const options& costs)
         : start_{now}, resumed_{now + (is_restart ? costs.restart : 0)}, work_{work} {
         const std::uint32_t slice = *spec.slice;
         for (std::uint32_t first = 0; slice > 1 && first < spec.nodes; first += slice) {
@@ -34,21 +34,21 @@ public:
     [[nodiscard]] std::int64_t end() const noexcept { return end_; }
 
     /// Enters the time until `now` in the outcome, and returns the work that is kept: a multiple of
-    /// `grain`, the interval between checkpoints or else 1.
-    std::int64_t close(std::int64_t now, std::uint32_t nodes, std::int64_t grain,
-                       outcome& books) const noexcept {
+    /// `granularity`, the interval between checkpoints or else 1.
+    std::int64_t close(std::int64_t now, std::uint32_t nodes, std::int64_t granularity,
+                       outcome& totals) const noexcept {
         const std::int64_t working = std::max<std::int64_t>(now - resumed_, 0);
         const auto at = [&](double speed) {
             return static_cast<std::int64_t>(static_cast<double>(working) * speed);
         };
         const std::int64_t done = now == end_ ? work_ : std::min(at(speed_), work_ - 1);
-        const std::int64_t kept = done - done % grain;
+        const std::int64_t kept = done - done % granularity;
         const std::int64_t slowed = working - std::max(at(link_speed_), done);
-        books.usage.useful += kept * nodes;
-        books.usage.slow_links += slowed * nodes;
-        books.usage.restarts += (now - start_ - kept - slowed) * nodes;
-        books.slice_seconds += (now - start_) * slices_;
-        books.local_slice_seconds += (now - start_) * local_;
+        totals.usage.useful += kept * nodes;
+        totals.usage.slow_links += slowed * nodes;
+        totals.usage.restarts += (now - start_ - kept - slowed) * nodes;
+        totals.slice_seconds += (now - start_) * slices_;
+        totals.local_slice_seconds += (now - start_) * local_;
         return kept;
     }
 
