@@ -28,7 +28,7 @@ using namespace rackfit;
 std::vector<portion> read_rows(const std::filesystem::path& path) {
     const auto bytes =
         io::detail::guarded([&] { return io::detail::plain_text(io::detail::read_file(path)); });
-    if (!bytes) io::detail::reject(path.string(), ": ", bytes.error().message());
+    if (!bytes) io::reject(path.string(), ": ", bytes.error().message());
     io::detail::table rows{*bytes, path.string()};
     const std::size_t gpus = rows.require({"gpu", "num_gpu"});
     const std::size_t cpu = rows.require({"cpu_milli"});
@@ -58,7 +58,7 @@ std::vector<portion> arrivals(std::vector<portion> pods, std::int64_t capacity,
         std::swap(pods[left - 1], pods[random() % left]);
     std::int64_t demand = 0;
     for (const portion& each : pods) demand += gpu_demand(each);
-    if (demand == 0) io::detail::reject("no pod asks for a GPU");
+    if (demand == 0) io::reject("no pod asks for a GPU");
     while (10 * demand < 13 * capacity) {
         pods.push_back(pods[random() % listed]);
         demand += gpu_demand(pods.back());
@@ -112,7 +112,7 @@ void compare_policies(const std::filesystem::path& folder) {
 
 int main(int argc, char** argv) {
     try {
-        if (argc != 2) io::detail::reject("usage: rackfit-openb FOLDER");
+        if (argc != 2) io::reject("usage: rackfit-openb FOLDER");
         compare_policies(argv[1]);
         return 0;
     } catch (const std::exception& fault) {

@@ -7,6 +7,7 @@
 
 #include "capacity_report.hpp"
 #include "chart.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -63,7 +64,7 @@ void print_job(const json& job) {
         fmt::print("No rack has room for enough spares to reach the target.\n");
     } else {
         fmt::print("It needs {} beside each slice to reach the target.\n",
-                   wire::counted(job["spares_needed"], "spare"));
+                   counted(job["spares_needed"], "spare"));
     }
 }
 

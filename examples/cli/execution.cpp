@@ -16,7 +16,7 @@ namespace {
 defrag_execution& read_execution(session& context, record& message) {
     const field name = message["plan"];
     defrag_execution* const found = find_execution(context, name.string());
-    if (found == nullptr) name.fail("there is no plan ", wire::excerpt(name.string()));
+    if (found == nullptr) name.fail("there is no plan ", io::excerpt(name.string()));
     return *found;
 }
 
@@ -41,14 +41,14 @@ json next_steps_operation(session& context, record& message) {
     if (!steps) return failure(steps.error());
     json reply = success();
     json& list = reply["steps"] = json::array();
-    for (const auto& step : *steps) list.push_back(wire::write_step(step, state.topology()));
+    for (const auto& step : *steps) list.push_back(io::write_step(step, state.topology()));
     return reply;
 }
 
 json report_operation(session& context, record& message) {
     using enum rackfit::step_outcome;
     defrag_execution& run = read_execution(context, message);
-    const rackfit::basic_step<std::string> step{.kind = wire::read_step_kind(message["kind"]),
+    const rackfit::basic_step<std::string> step{.kind = io::read_step_kind(message["kind"]),
                                                 .job = message["id"].string()};
     const auto how = message["outcome"].one_of<rackfit::step_outcome>(
         {{"done", done}, {"failed", failed}, {"declined", declined}});

@@ -1,11 +1,11 @@
 #include <cerrno>
+#include <system_error>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <rackfit/io/detail/text/files.hpp>
 
 #include "file_lock.hpp"
 #include "terminal.hpp"
@@ -35,8 +35,8 @@ file_lock::file_lock(const std::string& path) {
         if (::flock(descriptor_, LOCK_EX) == 0) {
             if (still_names(path.c_str(), descriptor_)) return;
         } else if (errno != EINTR) {
-            const std::string cause = rackfit::io::detail::last_system_error();
-            complain(rackfit::detail::text("warning: ", path, ": cannot lock it: ", cause));
+            const std::string cause = std::generic_category().message(errno);
+            complain(fmt::format("warning: {}: cannot lock it: {}", path, cause));
             return;
         }
         ::close(descriptor_);

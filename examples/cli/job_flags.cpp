@@ -10,6 +10,7 @@
 #include "job_flags.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -19,8 +20,8 @@ void translate_slurm_flags(json& job, const rackfit::tree& shape) {
     if (job.value("exclusive", "") == "topo" && !shape.find_level("topo")) {
         job["exclusive"] = shape.name(shape.slice_level());
     }
-    rackfit::io::slurm_request asked{.spread_segments = job.erase("spread_segments") > 0,
-                                     .consolidate_segments = job.erase("consolidate_segments") > 0};
+    io::slurm_request asked{.spread_segments = job.erase("spread_segments") > 0,
+                            .consolidate_segments = job.erase("consolidate_segments") > 0};
     if (!job.contains("segment") && !asked.spread_segments && !asked.consolidate_segments) return;
     const json message;
     const field root{message};
@@ -28,7 +29,7 @@ void translate_slurm_flags(json& job, const rackfit::tree& shape) {
     record members{whole};
     asked.nodes = members["nodes"].count(1);
     members.read("segment", asked.segment, &field::count, 1U);
-    const rackfit::request wanted = whole.require(rackfit::io::to_request(shape, asked));
+    const rackfit::request wanted = whole.require(io::to_request(shape, asked));
     for (const char* const key : {"slice", "slice_level"}) {
         if (const auto twin = members.find(key)) twin->fail("it cannot be given with --segment");
     }
@@ -37,9 +38,9 @@ void translate_slurm_flags(json& job, const rackfit::tree& shape) {
     }
     job.erase("segment");
     job["slice"] = wanted.slice;
-    wire::put(job, "slice_level", wanted.slice_level);
-    wire::put(job, "spread", wanted.spread);
-    wire::put(job, "within", wanted.within);
+    io::put(job, "slice_level", wanted.slice_level);
+    io::put(job, "spread", wanted.spread);
+    io::put(job, "within", wanted.within);
 }
 
 /// "32/8" is 32 nodes in slices of 8.
@@ -49,7 +50,7 @@ json spelt_out(const std::string& role) {
     const json slice =
         slash == std::string::npos ? json(1) : json::parse(role.substr(slash + 1), nullptr, false);
     if (nodes.is_number() && slice.is_number()) return {{"nodes", nodes}, {"slice", slice}};
-    wire::reject("--role: expected N or N/SLICE, not ", wire::excerpt(role));
+    io::reject("--role: expected N or N/SLICE, not ", io::excerpt(role));
 }
 
 /// The flags that a gang has no use for itself are for each of its roles.
@@ -74,7 +75,7 @@ void print_role(const cluster& state, const std::string& id, const rackfit::plac
     };
     const rackfit::tree& shape = state.tree();
     const rackfit::topology& named = state.topology();
-    const rackfit::level_id level = rack_level(shape);
+    const rackfit::level_id level = shape.rack_level();
     std::map<rackfit::domain_id, share> shares;
     for (const auto node : placed.nodes) shares[shape.domain_of(node, level)].ranks.push_back(node);
     for (const auto node : placed.spares)
@@ -84,20 +85,24 @@ void print_role(const cluster& state, const std::string& id, const rackfit::plac
     for (const rackfit::level_id each : shape.levels()) {
         if (each == shape.node_level()) break;
         const auto count = rackfit::domains_touched(shape, placed.nodes, each).size();
-        reach += (reach.empty() ? "" : ", ") + wire::counted(count, shape.name(each));
+        reach += (reach.empty() ? "" : ", ") + counted(count, shape.name(each));
     }
     fmt::print("{}: {} on {}\n", painted(printable(id), fmt::terminal_color::cyan),
-               wire::counted(placed.nodes.size(), "node"), printable(reach));
+               counted(placed.nodes.size(), "node"), printable(reach));
     std::size_t width = 0;
     for (const auto& entry : shares) width = std::max(width, named.path_name(entry.first).size());
     for (const auto& [domain, nodes] : shares) {
         fmt::print("  {:{}}  {}{}{}\n", printable(named.path_name(domain)), width,
-                   name_list(wire::write_nodes(nodes.ranks, named)),
+                   name_list(io::write_nodes(nodes.ranks, named)),
                    nodes.spares.empty() ? "" : "  spare: ",
-                   name_list(wire::write_nodes(nodes.spares, named)));
+                   name_list(io::write_nodes(nodes.spares, named)));
     }
     if (placed.request.portion) {
-        if (placed.gpus != 0) fmt::print("  GPUs: {}\n", wire::write_gpus(placed.gpus).dump());
+        if (placed.gpus != 0) {
+            json written;
+            io::write_placement(written, placed, state.topology());
+            fmt::print("  GPUs: {}\n", written["gpus"].dump());
+        }
     } else if (const auto across = rackfit::slowest_link(shape, placed.nodes)) {
         fmt::print("  slowest link: {} GB/s across the job, {} GB/s inside a slice\n", *across,
                    rackfit::slowest_slice_link(shape, placed).value_or(*across));
@@ -157,15 +162,14 @@ void complete_job(json& message, const cluster& state) {
     json& job = message["job"];
     if (job.is_object()) translate_slurm_flags(job, state.tree());
     if (job.contains("roles") && job.contains("portion")) {
-        wire::reject(
-            "--role: a role takes whole nodes, so no --gpus, --cpu, --memory or --resource");
+        io::reject("--role: a role takes whole nodes, so no --gpus, --cpu, --memory or --resource");
     } else if (job.contains("roles")) {
         spell_out_roles(job);
     } else if (!job.contains("nodes") && !job.contains("portion")) {
-        wire::reject("--nodes is required, unless the job has a --role or takes a part of a node");
+        io::reject("--nodes is required, unless the job has a --role or takes a part of a node");
     }
     for (std::size_t number = 1; !job.contains("id"); ++number) {
-        if (const auto id = wire::text("job", number); state.find_job(id) == nullptr)
+        if (const auto id = fmt::format("job{}", number); state.find_job(id) == nullptr)
             job["id"] = id;
     }
 }
@@ -173,7 +177,8 @@ void complete_job(json& message, const cluster& state) {
 void print_placement(const cluster& state, const std::string& id) {
     const rackfit::role_list& roles = state.find_job(id)->roles;
     for (std::size_t role = 0; role < roles.size(); ++role) {
-        print_role(state, roles.size() == 1 ? id : wire::text(id, " role ", role), roles[role]);
+        print_role(state, roles.size() == 1 ? id : fmt::format("{} role {}", id, role),
+                   roles[role]);
     }
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
-#include <rackfit/core/detail/text.hpp>
 #include <rackfit/core/version.hpp>
 
 #include "command.hpp"
@@ -102,8 +102,8 @@ int parse_and_run(int argc, char** argv) {
         cli::export_command(),   cli::serve_command()};
     CLI::App program{"Places jobs on rack-scale GPU clusters.", "rackfit"};
     program.set_version_flag(
-        "--version", rackfit::detail::text("rackfit ", RACKFIT_VERSION_MAJOR, ".",
-                                           RACKFIT_VERSION_MINOR, ".", RACKFIT_VERSION_PATCH));
+        "--version", fmt::format("rackfit {}.{}.{}", RACKFIT_VERSION_MAJOR, RACKFIT_VERSION_MINOR,
+                                 RACKFIT_VERSION_PATCH));
     program.require_subcommand(0, 1);
     program.footer(
         "Examples:\n"

@@ -1,25 +1,30 @@
 #include <algorithm>
 #include <string_view>
 
-#include <rackfit/io/detail/text/encoding.hpp>
-#include <rackfit/io/detail/text/number_text.hpp>
+#include <fmt/format.h>
 
 #include "message.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
 
 double parse_number(const flag& given, std::string_view typed) {
-    const std::string_view trimmed = wire::trim(typed);
-    const bool percent = trimmed.ends_with('%');
-    const std::string digits{trimmed.substr(0, trimmed.size() - (percent ? 1 : 0))};
-    const auto value = wire::to_finite(digits);
-    if (!value) wire::reject(given.name, ": ", wire::excerpt(typed), " is not a number");
+    std::string digits{trimmed(typed)};
+    const bool percent = digits.ends_with('%');
+    if (percent) digits.pop_back();
+    const auto value = to_number(digits);
+    if (!value) io::reject(given.name, ": ", io::excerpt(typed), " is not a number");
     return percent ? *value / 100 : *value;
 }
 
+/// Only a malformed byte is written differently when it is left out and when it is replaced.
+bool is_utf8(const json& text) {
+    return text.dump(-1, ' ', false, json::error_handler_t::ignore) == to_line(text);
+}
+
 void add_value(json& member, const flag& given, const std::string& typed) {
-    if (!wire::is_utf8(typed)) wire::reject(given.name, ": the text is not valid UTF-8");
+    if (!is_utf8(typed)) io::reject(given.name, ": the text is not valid UTF-8");
     switch (given.kind) {
         case value_kind::none:
         case value_kind::text:
@@ -44,8 +49,8 @@ void add_value(json& member, const flag& given, const std::string& typed) {
         case value_kind::counts: {
             const std::size_t equals = typed.rfind('=');
             if (equals == std::string::npos || member.contains(typed.substr(0, equals))) {
-                wire::reject(given.name, ": expected ", given.value_name, ", once for each, not ",
-                             wire::excerpt(typed));
+                io::reject(given.name, ": expected ", given.value_name, ", once for each, not ",
+                           io::excerpt(typed));
             }
             member[typed.substr(0, equals)] = parse_number(given, typed.substr(equals + 1));
             break;
@@ -83,8 +88,8 @@ std::string in_flags(const command& chosen, std::string message) {
             message.find_first_of(":.[", place.size()) == place.size()) {
             const std::string cause = message.substr(message.find(": ") + 2);
             const bool is_misplaced = cause.starts_with("no such key");
-            return wire::text(each.name, ": ",
-                              is_misplaced ? "it cannot be given with these other flags" : cause);
+            return fmt::format("{}: {}", each.name,
+                               is_misplaced ? "it cannot be given with these other flags" : cause);
         }
     }
     if (message.starts_with("job.") || message.starts_with("job: ")) {

@@ -1,3 +1,4 @@
+#include <limits>
 #include <map>
 #include <set>
 #include <string>
@@ -7,14 +8,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <rackfit/defrag/detail/arrivals.hpp>
 #include <rackfit/defrag/solver.hpp>
 
 #include "planning.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
+
+std::int32_t read_priority(const field& value) {
+    using range = std::numeric_limits<std::int32_t>;
+    return static_cast<std::int32_t>(value.whole(range::min(), range::max()));
+}
 
 rackfit::disruption_limits read_limits(const field& value) {
     constexpr std::int64_t dearest = std::int64_t{1} << 53;
@@ -48,12 +54,12 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
     std::map<rackfit::domain_id, std::uint32_t> counts;
     for (const std::string& name : nodes_of(job)) {
         if (shared.contains(name)) continue;
-        ++counts[named.tree().domain_of(*named.find_node(name), rack_level(named.tree()))];
+        ++counts[named.tree().domain_of(*named.find_node(name), named.tree().rack_level())];
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());
     for (const auto& [rack, count] : counts)
-        parts.push_back(wire::text(count, " in ", named.path_name(rack)));
+        parts.push_back(fmt::format("{} in {}", count, named.path_name(rack)));
     return printable(fmt::format("{}", fmt::join(parts, ", ")));
 }
 
@@ -62,7 +68,7 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
 defrag_settings read_defrag_settings(record& message, const planning& common) {
     defrag_settings read{{.now = common.now.value_or(0), .budget = common.budget}, {}};
     if (const auto only = message.find("evict_only")) read.options.evict_only = only->flag();
-    message.read("evict_below", read.options.evict_below, wire::read_priority);
+    message.read("evict_below", read.options.evict_below, read_priority);
     message.read("limits", read.options.limits, read_limits);
     if (const auto solver = message.find("solver")) {
         read.options.solver =
@@ -110,14 +116,14 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
 void write_target(json& reply, const named_plan& plan, const arrival_list& arrivals,
                   const rackfit::topology& named) {
     json placed = json::array();
-    for (std::size_t at = 0; at < rackfit::detail::defrag::jobs_awaited(plan); ++at) {
+    for (std::size_t at = 0; at < plan.jobs_awaited(); ++at) {
         json& job = placed.emplace_back(json::object());
         if (!arrivals.empty()) job["id"] = arrivals[at].id;
-        write_nodes_of(job, rackfit::detail::defrag::roles_awaited(plan, at), named, plan.is_gang);
+        write_nodes_of(job, plan.roles_awaited(at), named, plan.is_gang);
     }
     if (placed.size() == 1) reply.update(placed.front());
     reply["placed"] = std::move(placed);
-    reply["drained"] = wire::write_nodes(plan.drained, named);
+    reply["drained"] = io::write_nodes(plan.drained, named);
     reply["gained"] = plan.gained;
 }
 
@@ -127,7 +133,7 @@ void write_steps(json& reply, const std::vector<rackfit::basic_step<std::string>
     json evictions = json::array();
     json written = json::array();
     for (const auto& step : steps) {
-        written.push_back(wire::write_step(step, named));
+        written.push_back(io::write_step(step, named));
         if (step.kind == rackfit::step_kind::evict) {
             evictions.push_back(step.job);
         } else if (step.kind != rackfit::step_kind::stop) {
@@ -158,12 +164,12 @@ void print_waves(const json& steps, const rackfit::topology& named) {
         const json to = step.value("to", json::object());
         const std::string left = racks_only_in(step["from"], to, named);
         const std::string taken = racks_only_in(to, step["from"], named);
+        const char* const joint = left.empty() ? " takes " : "; takes ";
         fmt::print("  {:6} {}:{}{}{}{}{}\n", step["kind"].get<std::string>(),
                    painted(printable(step["id"].get<std::string>()), fmt::terminal_color::cyan),
-                   left.empty() ? "" : " leaves ", left,
-                   taken.empty() ? "" : wire::text(left.empty() ? "" : ";", " takes "), taken,
+                   left.empty() ? "" : " leaves ", left, taken.empty() ? "" : joint, taken,
                    step.contains("cost")
-                       ? wire::text(" (cost ", step["cost"].get<std::int64_t>(), ")")
+                       ? fmt::format(" (cost {})", step["cost"].get<std::int64_t>())
                        : "");
     }
 }
@@ -171,7 +177,7 @@ void print_waves(const json& steps, const rackfit::topology& named) {
 void print_steps(const json& reply, const rackfit::topology& named) {
     print_waves(reply["steps"], named);
     fmt::print("{} moved and {} evicted, at a cost of {}. The lower bound is {}{}.\n",
-               wire::counted(reply["moves"].size(), "job"), reply["evictions"].size(),
+               counted(reply["moves"].size(), "job"), reply["evictions"].size(),
                reply["cost"].get<std::int64_t>(), reply["lower_bound"].get<std::int64_t>(),
                reply["optimal"] == true ? ": the plan is optimal" : "; a better plan may exist");
 }

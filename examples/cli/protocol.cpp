@@ -1,6 +1,5 @@
+#include <algorithm>
 #include <cstdint>
-
-#include <rackfit/place/detail/roster.hpp>
 
 #include "protocol.hpp"
 
@@ -43,7 +42,7 @@ json answer(session& context, const json& message) {
         const field whole{message};
         record members{whole};
         return operation_named(members["op"])(context, members);
-    } catch (const wire::bad_input& fault) {
+    } catch (const io::bad_input& fault) {
         return failure({rackfit::status::invalid, fault.what()});
     }
 }
@@ -86,17 +85,20 @@ pending_job read_job_or_gang(record& members, const cluster& state,
     const field id = members["id"];
     pending_job job{.id = id.string()};
     if (const auto roles = members.find("roles")) {
-        job.gang = wire::read_gang(members, *roles, state.tree());
+        job.gang = io::read_gang(members, *roles, state.tree());
     } else {
-        job.request = wire::read_request(members, state.tree());
+        job.request = io::read_request(members, state.tree());
     }
-    job.terms = wire::read_terms(members);
+    job.terms = io::read_terms(members);
     members.finish();
-    if (state.find_job(job.id) != nullptr) id.fail(wire::excerpt(job.id), " is in use");
+    if (state.find_job(job.id) != nullptr) id.fail(io::excerpt(job.id), " is in use");
     if (job.terms.movable && !job.terms.checkpoint) job.terms.checkpoint = now;
-    const auto duration =
-        job.gang ? rackfit::detail::longest_of(job.gang->roles).duration : job.request.duration;
-    if (duration && !job.terms.start) job.terms.start = now;
+    const auto has_duration = [](const rackfit::request& role) {
+        return role.duration.has_value();
+    };
+    const bool ends =
+        job.gang ? std::ranges::all_of(job.gang->roles, has_duration) : has_duration(job.request);
+    if (ends && !job.terms.start) job.terms.start = now;
     return job;
 }
 
@@ -112,7 +114,7 @@ void write_nodes_of(json& job, std::span<const rackfit::placement> roles,
                     const rackfit::topology& named, bool is_gang) {
     const bool is_listed = is_gang || roles.size() > 1;
     for (const rackfit::placement& role : roles) {
-        wire::write_placement(is_listed ? job["roles"].emplace_back() : job, role, named);
+        io::write_placement(is_listed ? job["roles"].emplace_back() : job, role, named);
     }
 }
 

@@ -10,17 +10,22 @@
 #include <string_view>
 
 #include <rackfit/core/budget.hpp>
-#include <rackfit/model/detail/rules.hpp>
+#include <rackfit/io/json/field.hpp>
+#include <rackfit/io/json/nodes.hpp>
+#include <rackfit/io/json/period.hpp>
+#include <rackfit/io/json/placement.hpp>
+#include <rackfit/io/json/request.hpp>
+#include <rackfit/io/json/step.hpp>
+#include <rackfit/io/json/terms.hpp>
 #include <rackfit/model/refusal.hpp>
 
 #include "session.hpp"
 
 namespace cli {
 
-using rackfit::detail::rack_level;
-using wire::field;
-using wire::json;
-using wire::record;
+using io::field;
+using io::json;
+using io::record;
 using cluster = rackfit::basic_cluster<std::string>;
 
 json load_operation(session& context, record& message);

@@ -39,30 +39,30 @@ int run_guarded(const invocation& call) {
     const file_lock turn{path_to_save(call)};
     try {
         return call.chosen->run(call);
-    } catch (const wire::bad_input& fault) {
+    } catch (const io::bad_input& fault) {
         return report_failure(call, failure({rackfit::status::invalid, fault.what()}));
     } catch (const std::bad_alloc&) {
         return report_failure(call, out_of_memory());
     }
 }
 
-rackfit::io::loaded<> load_files(const invocation& call, const std::string& first,
-                                 const std::vector<std::string>& others) {
-    rackfit::io::reader reader{{call.topology, call.levels}};
+io::loaded<> load_files(const invocation& call, const std::string& first,
+                        const std::vector<std::string>& others) {
+    io::reader reader{{call.topology, call.levels}};
     const auto add = [&](const std::string& path) {
         path == "-" ? reader.load(std::cin, {"standard input", "."}) : reader.load(path);
     };
     add(first);
     std::ranges::for_each(others, add);
     auto read = reader.finish();
-    if (!read) wire::reject(read.error().message());
+    if (!read) io::reject(read.error().message());
     for (const std::string& warning : read->warnings) complain("warning: " + warning);
     return std::move(*read);
 }
 
 }  // namespace
 
-rackfit::io::state load_state(const invocation& call, const std::string& path) {
+io::state load_state(const invocation& call, const std::string& path) {
     return load_files(call, path, {}).state;
 }
 
@@ -70,9 +70,9 @@ session open_session(const invocation& call) {
     session context;
     if (call.chosen->cluster == cluster_use::none) return context;
     auto read = load_files(call, call.cluster, call.with);
-    if (call.commit && (call.cluster == "-" || read.format != rackfit::io::format::state)) {
-        wire::reject("--commit: ", wire::excerpt(call.cluster),
-                     " is not a state file; use --save FILE");
+    if (call.commit && (call.cluster == "-" || read.format != io::format::state)) {
+        io::reject("--commit: ", io::excerpt(call.cluster),
+                   " is not a state file; use --save FILE");
     }
     context.replace(std::move(read.state));
     return context;
@@ -81,7 +81,7 @@ session open_session(const invocation& call) {
 bool save_if_asked(const invocation& call, session& context) {
     const std::string& path = path_to_save(call);
     if (path.empty()) return false;
-    if (auto saved = save(context.state(), path); !saved) wire::reject(saved.error().message());
+    if (auto saved = save(context.state(), path); !saved) io::reject(saved.error().message());
     return true;
 }
 
@@ -110,7 +110,7 @@ void note_if_unsaved(const invocation& call) {
 
 std::string name_list(const json& names) {
     if (std::ranges::all_of(names, &json::is_string)) {
-        const auto list = rackfit::io::compress_hostlist(names.get<std::vector<std::string>>());
+        const auto list = io::compress_hostlist(names.get<std::vector<std::string>>());
         if (list) return printable(*list);
     }
     return printable(to_line(names));

@@ -11,7 +11,7 @@
 namespace cli {
 
 /// A cluster in any format; "-" is standard input. Warnings go to standard error.
-[[nodiscard]] rackfit::io::state load_state(const invocation& call, const std::string& path);
+[[nodiscard]] io::state load_state(const invocation& call, const std::string& path);
 
 /// The cluster that the command names, if it takes one. Warnings go to standard error.
 [[nodiscard]] session open_session(const invocation& call);

@@ -9,19 +9,17 @@
 
 namespace cli {
 
-namespace wire = rackfit::io::detail;
+namespace io = rackfit::io;
 
 /// What the messages of one conversation act on.
 class session {
 public:
-    void replace(rackfit::io::state next) {
-        (is_provisional_ ? next_ : state_).emplace(std::move(next));
-    }
+    void replace(io::state next) { (is_provisional_ ? next_ : state_).emplace(std::move(next)); }
 
     [[nodiscard]] bool has_state() const noexcept { return state_.has_value(); }
 
-    [[nodiscard]] rackfit::io::state& state() {
-        if (!state_) wire::reject("there is no cluster yet: send a load message first");
+    [[nodiscard]] io::state& state() {
+        if (!state_) io::reject("there is no cluster yet: send a load message first");
         return *state_;
     }
 
@@ -59,8 +57,8 @@ private:
         }
     }
 
-    std::optional<rackfit::io::state> state_;
-    std::optional<rackfit::io::state> next_;
+    std::optional<io::state> state_;
+    std::optional<io::state> next_;
     bool is_provisional_ = false;
 };
 

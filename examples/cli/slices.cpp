@@ -3,6 +3,7 @@
 
 #include "slices.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 
@@ -22,21 +23,21 @@ rackfit::domain_id read_domain(const field& value, const rackfit::topology& name
     if (found.empty()) found = by_name;
     if (found.size() == 1) return found.front();
     value.fail(found.empty() ? "there is no domain " : "more than one domain is ",
-               wire::excerpt(value.string()), "; a path is as in ",
-               wire::excerpt(named.path_name(named.tree().leaves()[0])));
+               io::excerpt(value.string()), "; a path is as in ",
+               io::excerpt(named.path_name(named.tree().leaves()[0])));
 }
 
 std::vector<rackfit::node_id> read_nodes_and_domains(record& message,
                                                      const rackfit::topology& named) {
     rackfit::node_set nodes{named.tree().nodes()};
     if (const auto list = message.find("nodes")) {
-        for (const rackfit::node_id node : wire::read_nodes(*list, named)) nodes.insert(node);
+        for (const rackfit::node_id node : io::read_nodes(*list, named)) nodes.insert(node);
     }
     if (const auto paths = message.find("domains")) {
         paths->for_each(
             [&](const field& each) { nodes.insert(named.tree().nodes(read_domain(each, named))); });
     }
-    if (nodes.empty()) wire::reject("give some nodes, or a domain that has some");
+    if (nodes.empty()) io::reject("give some nodes, or a domain that has some");
     return nodes.to_vector();
 }
 
@@ -53,25 +54,26 @@ json write_damage(const std::vector<rackfit::basic_damaged_slice<std::string>>& 
     json slices = json::array();
     for (const auto& each : all) {
         json& entry = slices.emplace_back(json{{"id", each.job}, {"slice", each.slice}});
-        wire::put(entry, "role", each.role);
-        wire::put(entry, "lost", each.lost);
-        wire::put(entry, "strays", each.strays);
-        wire::put(entry, "misplaced", each.misplaced);
+        io::put(entry, "role", each.role);
+        io::put(entry, "lost", each.lost);
+        io::put(entry, "strays", each.strays);
+        io::put(entry, "misplaced", each.misplaced);
     }
     return slices;
 }
 
 std::string slice_name(const json& slice) {
-    const std::string name = wire::text("slice ", slice["slice"].get<int>());
-    return slice.contains("role") ? wire::text("role ", slice["role"].get<int>(), " ", name) : name;
+    const std::string name = fmt::format("slice {}", slice["slice"].get<int>());
+    return slice.contains("role") ? fmt::format("role {} {}", slice["role"].get<int>(), name)
+                                  : name;
 }
 
 void print_damage(const json& slices) {
     for (const json& each : slices) {
         std::vector<std::string> faults;
-        if (each.contains("lost")) faults.push_back(wire::counted(each["lost"], "rank") + " lost");
+        if (each.contains("lost")) faults.push_back(counted(each["lost"], "rank") + " lost");
         if (each.contains("strays")) {
-            faults.push_back(wire::counted(each["strays"], "rank") + " in another rack");
+            faults.push_back(counted(each["strays"], "rank") + " in another rack");
         }
         if (each.contains("misplaced"))
             faults.emplace_back("where the job's rules do not allow it");

@@ -20,9 +20,9 @@ json batch_operation(session& context, record& message) {
     message["jobs"].for_each([&](const field& each) {
         record members{each};
         rackfit::waiting_job& added = waiting.emplace_back();
-        members.read("value", added.value, wire::read_cost);
+        members.read("value", added.value, &field::whole, 0, rackfit::max_cost);
         const pending_job& job = jobs.emplace_back(read_job_or_gang(members, state, common.now));
-        if (!ids.insert(job.id).second) each.fail(wire::excerpt(job.id), " is listed twice");
+        if (!ids.insert(job.id).second) each.fail(io::excerpt(job.id), " is listed twice");
         added.wanted = job.request;
         if (job.gang) added.wanted = *job.gang;
     });

@@ -2,7 +2,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
-#include <exception>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,7 +31,9 @@ constexpr std::size_t most_sizes = 64;
 constexpr unsigned curve_steps = 50;
 
 /// A model has run out of budget.
-struct too_large : std::exception {};
+struct too_large : std::runtime_error {
+    using runtime_error::runtime_error;
+};
 
 time_span read_span(const field& value) {
     return time_span{value.number()};
@@ -61,14 +63,13 @@ std::vector<rackfit::rack_group> read_racks(session& context, record& message) {
         others->for_each_member([&](const std::string& name, const field& count) {
             std::uint32_t size = 0;
             std::from_chars(name.data(), name.data() + name.size(), size);
-            if (size == 0 || wire::text(size) != name) {
-                others->fail(wire::excerpt(name), " is not a number of nodes");
+            if (size == 0 || std::to_string(size) != name) {
+                others->fail(io::excerpt(name), " is not a number of nodes");
             }
             racks.push_back({count.count(1), size});
         });
     }
-    message.object().require(rackfit::detail::validate(racks));
-    return rackfit::detail::by_size(racks);
+    return message.object().require(normalised(rackfit::fleet{racks})).racks;
 }
 
 /// Works out the parts of the answer that are about a fleet.
@@ -78,7 +79,7 @@ public:
         : message_{&message}, reply_{&reply}, machines_{read_racks(context, message)} {
         machines_.unavailability = message["unavailability"].number();
         message.read("rack_unavailability", machines_.rack_unavailability, &field::number);
-        require(rackfit::detail::validate(machines_));
+        machines_ = require(normalised(machines_));
         std::uint32_t nodes = 0;
         for (const auto [racks, size] : machines_.racks) nodes += racks * size;
         reply["nodes"] = nodes;
@@ -101,7 +102,8 @@ public:
 private:
     template <class T>
     T require(const rackfit::result<T>& outcome) const {
-        if (outcome.status() == rackfit::status::unknown) throw too_large{};
+        if (outcome.status() == rackfit::status::unknown)
+            throw too_large{outcome.error().message()};
         return message_->object().require(outcome);
     }
 
@@ -263,7 +265,7 @@ void check_companions(record& message) {
     };
     for (const auto& [key, companion] : needs) {
         if (has(key) && !has(companion))
-            message[key].fail("needs ", wire::quote(companion), " too");
+            message[key].fail("needs ", io::excerpt(companion), " too");
     }
 }
 
@@ -284,8 +286,8 @@ json capacity_operation(session& context, record& message) {
     const auto step = message.find("step");
     try {
         if (!step || message.find("unavailability")) fleet_study{context, message, reply}.run();
-    } catch (const too_large&) {
-        return failure(rackfit::detail::out_of_budget());
+    } catch (const too_large& fault) {
+        return failure({rackfit::status::unknown, fault.what()});
     }
     if (step) reply["locality"] = study_locality(message, read_span(*step));
     message.finish();

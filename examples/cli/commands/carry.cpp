@@ -10,6 +10,7 @@
 #include "run.hpp"
 #include "slices.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -38,13 +39,12 @@ void add_conditions(const cluster& described, cluster& state) {
 
 int run_carry(const invocation& call) {
     session context = open_session(call);
-    const rackfit::io::state next = load_state(call, call.settings.front().values.front());
+    const io::state next = load_state(call, call.settings.front().values.front());
     const json message{
-        {"op", "carry"}, {"to", wire::write_state(next.cluster, next.plans)}, {"commit", true}};
+        {"op", "carry"}, {"to", io::write_state(next.cluster, next.plans)}, {"commit", true}};
     return ask_and_report(call, context, message, [&](const json& reply) {
-        fmt::print("{} added, {} removed, {} damaged\n",
-                   wire::counted(reply["added"].size(), "node"), reply["removed"].size(),
-                   wire::counted(reply["damaged"].size(), "slice"));
+        fmt::print("{} added, {} removed, {} damaged\n", counted(reply["added"].size(), "node"),
+                   reply["removed"].size(), counted(reply["damaged"].size(), "slice"));
         print_damage(reply["damaged"]);
         for (const json& name : reply["abandoned"]) {
             fmt::print("The plan {} is abandoned: its target is broken.\n",
@@ -66,7 +66,7 @@ json carry_operation(session& context, record& message) {
     bool commit = false;
     message.read("commit", commit, &field::flag);
     message.finish();
-    const cluster described = wire::read_state<std::string>(target).cluster;
+    const cluster described = io::read_state(target).cluster;
     if (!described.jobs().empty() || !described.holds().empty() || described.reserve() > 0) {
         target.fail("must describe nodes only, with no jobs, holds or reserve");
     }

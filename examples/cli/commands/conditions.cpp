@@ -9,6 +9,7 @@
 #include "message.hpp"
 #include "run.hpp"
 #include "slices.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -25,7 +26,7 @@ json set_for_all(session& context, record& message, Set set) {
         if (set(state, node)) changed.push_back(node);
     }
     json reply = success();
-    reply["changed"] = wire::write_nodes(changed, state.topology());
+    reply["changed"] = io::write_nodes(changed, state.topology());
     return reply;
 }
 
@@ -41,8 +42,8 @@ int run_condition(const invocation& call) {
     session context = open_session(call);
     return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         const json& changed = reply["changed"];
-        fmt::print("{} changed{}{}\n", wire::counted(changed.size(), "node"),
-                   changed.empty() ? "" : ": ", name_list(changed));
+        fmt::print("{} changed{}{}\n", counted(changed.size(), "node"), changed.empty() ? "" : ": ",
+                   name_list(changed));
         note_if_unsaved(call);
     });
 }

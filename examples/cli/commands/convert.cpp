@@ -18,11 +18,11 @@ enum class output : std::uint8_t { state, conf, yaml, dot };
 
 struct conversion {
     output kind = output::state;
-    rackfit::io::slurm_form form = rackfit::io::slurm_form::automatic;
+    io::slurm_form form = io::slurm_form::automatic;
 };
 
 conversion read_conversion(const invocation& call) {
-    using rackfit::io::slurm_form;
+    using io::slurm_form;
     const json message = message_for(call);
     const field root{message};
     record members{root};
@@ -44,11 +44,11 @@ conversion read_conversion(const invocation& call) {
     return wanted;
 }
 
-rackfit::result<std::string> convert(const rackfit::io::state& read, conversion wanted) {
+rackfit::result<std::string> convert(const io::state& read, conversion wanted) {
     const rackfit::topology& named = read.cluster.topology();
-    if (wanted.kind == output::conf) return rackfit::io::to_topology_conf(named, wanted.form);
-    if (wanted.kind == output::yaml) return rackfit::io::to_topology_yaml(named, wanted.form);
-    if (wanted.kind == output::dot) return rackfit::io::to_graphviz(named);
+    if (wanted.kind == output::conf) return io::to_topology_conf(named, wanted.form);
+    if (wanted.kind == output::yaml) return io::to_topology_yaml(named, wanted.form);
+    if (wanted.kind == output::dot) return io::to_graphviz(named);
     return to_text(read);
 }
 
@@ -56,11 +56,11 @@ int run_convert(const invocation& call) {
     const conversion wanted = read_conversion(call);
     session context = open_session(call);
     if (wanted.kind != output::state && (call.commit || !call.save.empty())) {
-        wire::reject("--as: it prints; only a state is saved with --save or --commit");
+        io::reject("--as: it prints; only a state is saved with --save or --commit");
     }
     if (!save_if_asked(call, context)) {
         const auto converted = convert(context.state(), wanted);
-        if (!converted) wire::reject(converted.error().message());
+        if (!converted) io::reject(converted.error().message());
         fmt::print("{}", *converted);
     } else if (call.json) {
         fmt::print("{}\n", to_line(success()));
@@ -69,16 +69,16 @@ int run_convert(const invocation& call) {
 }
 
 /// A source has no folder, so it can include no file.
-rackfit::io::loaded<> read_sources(record& message, const field& sources) {
-    rackfit::io::read_options options;
+io::loaded<> read_sources(record& message, const field& sources) {
+    io::read_options options;
     message.read("topology", options.topology, &field::string);
     message.read("levels", options.levels, &field::strings);
     message.finish();
-    rackfit::io::reader reader{std::move(options)};
+    io::reader reader{std::move(options)};
     std::size_t count = 0;
     sources.for_each([&](const field& each) {
         record members{each};
-        rackfit::io::source origin{wire::text("sources[", count++, "]")};
+        io::source origin{fmt::format("sources[{}]", count++)};
         members.read("name", origin.name, &field::string);
         members.read("host", origin.host, &field::string);
         const field text = members["text"];
@@ -87,7 +87,7 @@ rackfit::io::loaded<> read_sources(record& message, const field& sources) {
     });
     if (count == 0) sources.fail("must list one at least");
     auto read = reader.finish();
-    if (!read) wire::reject(read.error().message());
+    if (!read) io::reject(read.error().message());
     return std::move(*read);
 }
 
@@ -103,14 +103,14 @@ json load_operation(session& context, record& message) {
     }
     const field state = message["cluster"];
     message.finish();
-    context.replace(wire::read_state<std::string>(state));
+    context.replace(io::read_state(state));
     return reply;
 }
 
 json snapshot_operation(session& context, record& message) {
     message.finish();
     json reply = success();
-    reply["cluster"] = wire::write_state(context.state().cluster, context.state().plans);
+    reply["cluster"] = io::write_state(context.state().cluster, context.state().plans);
     return reply;
 }
 

@@ -29,7 +29,7 @@ struct defrag_task {
 rackfit::drain read_drain(const field& value, const rackfit::topology& named) {
     record members{value};
     rackfit::drain goal;
-    members.read("nodes", goal.nodes, wire::read_nodes, std::cref(named));
+    members.read("nodes", goal.nodes, io::read_nodes, std::cref(named));
     if (const auto list = members.find("domains")) {
         list->for_each(
             [&](const field& each) { goal.domains.push_back(read_domain(each, named)); });
@@ -46,8 +46,7 @@ defrag_task read_task(record& message, const cluster& state, const planning& com
     if (std::ranges::count(
             std::array{job.has_value(), jobs.has_value(), drain.has_value(), slice.has_value()},
             true) != 1) {
-        wire::reject(
-            "give one goal: a job, several jobs, what to drain, or a slice to consolidate");
+        io::reject("give one goal: a job, several jobs, what to drain, or a slice to consolidate");
     }
     if (drain) return {read_drain(*drain, state.topology()), {}};
     if (slice) return {rackfit::consolidate{slice->count(1)}, {}};
@@ -55,8 +54,7 @@ defrag_task read_task(record& message, const cluster& state, const planning& com
     std::set<std::string> ids;
     const auto add = [&](const field& each) {
         pending_job waiting = read_pending_job(each, state, common.now);
-        if (!ids.insert(waiting.id).second)
-            each.fail(wire::excerpt(waiting.id), " is listed twice");
+        if (!ids.insert(waiting.id).second) each.fail(io::excerpt(waiting.id), " is listed twice");
         std::get<rackfit::room_for>(task.goal).requests.push_back(std::move(waiting.request));
         task.arrivals.push_back({std::move(waiting.id), std::move(waiting.terms)});
     };
@@ -78,7 +76,7 @@ void print_change(const cluster& before, const cluster& after) {
                           state.room(node)};
     };
     std::vector<rackfit::domain_id> changed;
-    for (const rackfit::domain_id rack : shape.domains(rack_level(shape))) {
+    for (const rackfit::domain_id rack : shape.domains(shape.rack_level())) {
         const auto differs = [&](rackfit::node_id n) {
             return runner(before, n) != runner(after, n);
         };
@@ -120,7 +118,7 @@ json defrag_operation(session& context, record& message) {
     const auto name = message.find("take");
     if (name && common.commit) name->fail("a plan is either taken or committed");
     if (name && find_execution(context, name->string()) != nullptr) {
-        name->fail(wire::excerpt(name->string()), " is in use");
+        name->fail(io::excerpt(name->string()), " is in use");
     }
     message.finish();
 

@@ -37,14 +37,14 @@ json compare_views(const cluster& first, const cluster& second) {
     const rackfit::topology_difference found = difference(before, after);
     json reply = success();
     reply["same"] = found.empty();
-    reply["only_in_first"] = wire::write_nodes(found.only_in_first, before);
-    reply["only_in_second"] = wire::write_nodes(found.only_in_second, after);
+    reply["only_in_first"] = io::write_nodes(found.only_in_first, before);
+    reply["only_in_second"] = io::write_nodes(found.only_in_second, after);
     reply["moved"] = json::array();
     for (const rackfit::regrouping& each : found.moved) {
         reply["moved"].push_back({{"level", before.tree().name(before.tree().level_of(each.from))},
                                   {"from", name_if_known(before, each.from)},
                                   {"to", name_if_known(after, each.to)},
-                                  {"nodes", wire::write_nodes(each.nodes, before)}});
+                                  {"nodes", io::write_nodes(each.nodes, before)}});
     }
     constexpr std::array flags{std::pair{"down", node_flag::down},
                                std::pair{"cordoned", node_flag::cordoned},

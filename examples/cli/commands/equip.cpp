@@ -2,6 +2,7 @@
 
 #include "message.hpp"
 #include "run.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -10,7 +11,7 @@ int run_equip(const invocation& call) {
     const json message = message_for(call);
     session context = open_session(call);
     return ask_and_report(call, context, message, [&](const json& reply) {
-        fmt::print("Set the capacity of {}.\n", wire::counted(reply["equipped"].size(), "node"));
+        fmt::print("Set the capacity of {}.\n", counted(reply["equipped"].size(), "node"));
         note_if_unsaved(call);
     });
 }
@@ -21,14 +22,14 @@ json equip_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const auto all = state.tree().nodes();
     std::vector<rackfit::node_id> nodes{all.begin(), all.end()};
-    message.read("nodes", nodes, wire::read_nodes, std::cref(state.topology()));
-    const auto has = wire::read_amounts<rackfit::node_capacity>(message);
+    message.read("nodes", nodes, io::read_nodes, std::cref(state.topology()));
+    const auto has = io::read_capacity(message);
     message.finish();
     auto changes = state.transaction();
     for (const rackfit::node_id node : nodes) {
         if (auto set = state.set_capacity(node, has); !set) return failure(set.error());
     }
-    json reply{{"status", "ok"}, {"equipped", wire::write_nodes(nodes, state.topology())}};
+    json reply{{"status", "ok"}, {"equipped", io::write_nodes(nodes, state.topology())}};
     changes.commit();
     return reply;
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/write_placement.hpp>
 
 #include "message.hpp"
@@ -27,7 +28,7 @@ launcher read_launcher(const field& value) {
 /// Role by role.
 std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id) {
     const auto* const job = state.find_job(id.string());
-    if (job == nullptr) id.fail("there is no job ", wire::excerpt(id.string()));
+    if (job == nullptr) id.fail("there is no job ", io::excerpt(id.string()));
     std::vector<rackfit::node_id> ranks;
     for (const rackfit::placement& role : job->roles) {
         ranks.insert(ranks.end(), role.nodes.begin(), role.nodes.end());
@@ -36,15 +37,15 @@ std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id
 }
 
 /// Returns their paths, a line each.
-std::string save_imex_files(const std::vector<rackfit::io::imex_file>& files, const field& folder) {
+std::string save_imex_files(const std::vector<io::imex_file>& files, const field& folder) {
     std::error_code fault;
     std::filesystem::create_directories(folder.string(), fault);
     if (fault) folder.fail("cannot make it: ", fault.message());
     std::string paths;
-    for (const rackfit::io::imex_file& each : files) {
+    for (const io::imex_file& each : files) {
         const auto path =
             std::filesystem::path{folder.string()} / ("nodes_config." + each.name + ".cfg");
-        folder.blame([&] { wire::write_atomically(path, each.content); });
+        folder.require(io::replace_file(path, each.content));
         paths += printable(path.string()) + '\n';
     }
     return paths;
@@ -58,11 +59,10 @@ std::string export_job(const cluster& state, record& message) {
     message.read("as", kind, read_launcher);
     const auto folder = message.find("into");
     if (folder && kind != launcher::imex) folder->fail("it needs --as imex");
-    if (kind == launcher::hostlist)
-        return id.require(rackfit::io::to_hostlist(named, ranks)) + '\n';
-    if (kind == launcher::host_file) return id.require(rackfit::io::to_host_file(named, ranks));
-    if (kind == launcher::affinity) return id.require(rackfit::io::to_node_affinity(named, ranks));
-    const auto files = id.require(rackfit::io::to_imex_files(named, ranks));
+    if (kind == launcher::hostlist) return id.require(io::to_hostlist(named, ranks)) + '\n';
+    if (kind == launcher::host_file) return id.require(io::to_host_file(named, ranks));
+    if (kind == launcher::affinity) return id.require(io::to_node_affinity(named, ranks));
+    const auto files = id.require(io::to_imex_files(named, ranks));
     if (folder) return save_imex_files(files, *folder);
     if (files.size() > 1) {
         message["as"].fail("the job has a file for each of ", files.size(),

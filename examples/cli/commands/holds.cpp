@@ -31,7 +31,7 @@ int run_earliest(const invocation& call) {
         fmt::print("{}: can start at {}, in {} s, on {}\n",
                    printable(reply["id"].get<std::string>()), from,
                    from - message["now"].get<std::int64_t>(),
-                   name_list(wire::write_nodes(kept.nodes, state.topology())));
+                   name_list(io::write_nodes(kept.nodes, state.topology())));
         note_if_unsaved(call);
     });
 }
@@ -61,14 +61,13 @@ int run_release_hold(const invocation& call) {
 /// A plan's hold goes with its plan.
 void refuse_hold_of_plan(session& context, const std::string& name) {
     if (find_execution(context, name) != nullptr) {
-        wire::reject("the hold ", wire::excerpt(name),
-                     " belongs to a plan: finish or abandon that");
+        io::reject("the hold ", io::excerpt(name), " belongs to a plan: finish or abandon that");
     }
 }
 
 void write_forecast_nodes(json& reply, const rackfit::forecast& planned,
                           const rackfit::topology& named) {
-    wire::write_placement(reply, planned, named);
+    io::write_placement(reply, planned, named);
 }
 
 void write_forecast_nodes(json& reply, const rackfit::gang_forecast& planned,
@@ -83,7 +82,7 @@ json hold_forecast(cluster& state, const std::string& id,
     if (!planned) return failure(planned.error(), state.topology());
     json reply = success();
     reply["id"] = id;
-    wire::write_period(reply, planned->during);
+    io::write_period(reply, planned->during);
     reply["from"] = planned->during.from;
     write_forecast_nodes(reply, *planned, state.topology());
     reply["optimal"] = planned->optimal;
@@ -124,14 +123,14 @@ json hold_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const std::string name = message["name"].string();
     std::vector<rackfit::node_id> nodes = read_nodes_and_domains(message, state.topology());
-    const rackfit::period during = wire::read_period(message);
+    const rackfit::period during = io::read_period(message);
     message.finish();
 
     if (auto held = state.add_hold({name, std::move(nodes), during}); !held) {
         return failure(held.error());
     }
     json reply = success();
-    reply["nodes"] = wire::write_nodes(state.find_hold(name)->nodes, state.topology());
+    reply["nodes"] = io::write_nodes(state.find_hold(name)->nodes, state.topology());
     reply["in_the_way"] = jobs_in_the_way(state, *state.find_hold(name));
     return reply;
 }
@@ -143,7 +142,7 @@ json release_hold_operation(session& context, record& message) {
     message.read("name", name, &field::string);
     message.read("now", now, &field::seconds);
     message.finish();
-    if (!name && !now) wire::reject("give the name of a hold, or the time now");
+    if (!name && !now) io::reject("give the name of a hold, or the time now");
     if (name) refuse_hold_of_plan(context, *name);
 
     json reply = success();

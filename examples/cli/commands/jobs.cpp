@@ -12,13 +12,14 @@
 #include "message.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
 
 const cluster::job_type& read_running_job(const field& id, const cluster& state) {
     const auto* const job = state.find_job(id.string());
-    if (job == nullptr) id.fail("there is no job ", wire::excerpt(id.string()));
+    if (job == nullptr) id.fail("there is no job ", io::excerpt(id.string()));
     return *job;
 }
 
@@ -31,9 +32,9 @@ void print_job_line(const cluster::job_type& job, const rackfit::topology& named
     }
     const bool is_tenant = job.roles.front().request.portion.has_value();
     fmt::print("job {}: {}{}, {}, priority {}: {}\n", printable(job.id),
-               is_tenant ? "a part of " : "", wire::counted(job.size(), "node"),
+               is_tenant ? "a part of " : "", counted(job.size(), "node"),
                job.terms.movable ? "movable" : "pinned", job.terms.priority,
-               ranks.empty() ? "vacant" : name_list(wire::write_nodes(ranks, named)));
+               ranks.empty() ? "vacant" : name_list(io::write_nodes(ranks, named)));
 }
 
 int run_list(const invocation& call) {
@@ -45,14 +46,14 @@ int run_list(const invocation& call) {
         for (const json& each : reply["holds"]) {
             std::string when;
             for (const char* const end : {"from", "until"}) {
-                if (each.contains(end)) when += wire::text(", ", end, " ", each[end].dump());
+                if (each.contains(end)) when += fmt::format(", {} {}", end, each[end].dump());
             }
             fmt::print("hold {}{}: {}\n", printable(each["name"].get<std::string>()), when,
                        name_list(each["nodes"]));
         }
         for (const auto& run : context.state().plans) {
             fmt::print("plan {}: {} left\n", printable(run.name),
-                       wire::counted(run.rest.steps.size(), "step"));
+                       counted(run.rest.steps.size(), "step"));
         }
     });
 }
@@ -71,8 +72,7 @@ int run_set_terms(const invocation& call) {
     json message = message_for(call);
     session context = open_session(call);
     if (message.erase("pinned") > 0) {
-        if (message.contains("movable"))
-            wire::reject("--pinned: it cannot be given with --movable");
+        if (message.contains("movable")) io::reject("--pinned: it cannot be given with --movable");
         message["movable"] = false;
     }
     return ask_and_report(call, context, message, [&](const json& /*reply*/) {
@@ -86,7 +86,7 @@ int run_set_terms(const invocation& call) {
 
 json list_operation(session& context, record& message) {
     message.finish();
-    const json saved = wire::write_state(context.state().cluster, context.state().plans);
+    const json saved = io::write_state(context.state().cluster, context.state().plans);
     json reply = success();
     for (const char* const key : {"jobs", "holds", "plans"}) reply[key] = saved.at(key);
     return reply;
@@ -108,7 +108,7 @@ json grow_operation(session& context, record& message) {
     const auto grown = grow(state, job.roles, role, extra, options);
     if (!grown) return failure(grown.error(), state.topology());
     json reply = success();
-    wire::write_placement(reply, *grown, state.topology());
+    io::write_placement(reply, *grown, state.topology());
     reply["optimal"] = grown->optimal;
     if (!common.commit) return reply;
     const auto done = state.extend(id, *grown, role, {.hold = options.hold});
@@ -118,7 +118,7 @@ json grow_operation(session& context, record& message) {
 json set_terms_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const cluster::job_type& job = read_running_job(message["id"], state);
-    const rackfit::job_terms terms = wire::read_terms(message, job.terms);
+    const rackfit::job_terms terms = io::read_terms(message, job.terms);
     message.finish();
     const auto done = state.set_terms(job.id, terms);
     return done ? success() : failure(done.error());

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <boost/tokenizer.hpp>
 #include <fmt/format.h>
 
 #include <rackfit/io/items.hpp>
@@ -15,12 +16,13 @@
 #include "message.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
 
-using rackfit::io::item_list;
-using rackfit::io::item_row;
+using io::item_list;
+using io::item_row;
 using item_rows = std::vector<const item_row*>;
 
 /// Removes a member that is for this command, and not for the protocol.
@@ -31,19 +33,22 @@ json take_member(json& message, const char* key) {
 }
 
 item_list open_items(const std::string& path, std::vector<std::string> resources) {
-    const rackfit::io::item_options options{std::move(resources)};
+    const io::item_options options{std::move(resources)};
     auto read =
         path == "-" ? load_items(std::cin, {"standard input"}, options) : load_items(path, options);
-    if (!read) wire::reject(read.error().message());
+    if (!read) io::reject(read.error().message());
     return std::move(*read);
 }
 
+/// A name in double quotes may have commas.
 std::vector<std::string> split_at_commas(const json& typed) {
     std::vector<std::string> parts;
     for (const json& each : typed) {
-        wire::table_row row;
-        wire::row_reader{each.get_ref<const std::string&>(), ','}.next(row);
-        parts.insert(parts.end(), row.cells.begin(), row.cells.end());
+        const boost::escaped_list_separator<char> commas{"", ",", "\""};
+        for (const std::string& part :
+             boost::tokenizer{each.get_ref<const std::string&>(), commas}) {
+            parts.emplace_back(trimmed(part));
+        }
     }
     return parts;
 }
@@ -56,13 +61,13 @@ json member_of_each(const item_rows& rows, auto member) {
 
 void add_capacity(json& message, const item_list& items) {
     if (!message.contains("capacity")) {
-        if (items.capacity.empty()) wire::reject("a table needs --capacity, or --bins-from");
+        if (items.capacity.empty()) io::reject("a table needs --capacity, or --bins-from");
         message["capacity"] = items.capacity;
     }
     if (!items.resources.empty() && message["capacity"].size() != items.resources.size()) {
-        wire::reject("--capacity: give a number for each of the columns ",
-                     fmt::format("{}", fmt::join(items.resources, ", ")),
-                     "; or choose some with --columns");
+        io::reject("--capacity: give a number for each of the columns ",
+                   fmt::format("{}", fmt::join(items.resources, ", ")),
+                   "; or choose some with --columns");
     }
 }
 
@@ -84,7 +89,7 @@ void print_packing(const json& reply, const item_rows& items, const item_rows& b
         fmt::print("bin {}: {}\n", printable(label_of(bins, bin)),
                    labels_of(items, reply["bins"][bin]));
     }
-    std::string outcome = wire::counted(reply["bins_used"], "bin");
+    std::string outcome = counted(reply["bins_used"], "bin");
     std::string bound;
     if (reply.contains("value")) {
         if (!reply["left_out"].empty())
@@ -118,8 +123,8 @@ int run_pack(const invocation& call) {
     session context;
     json reply = answer(context, message);
     if (reply.contains("item") && !rows.at(reply["item"])->name.empty()) {
-        reply["message"] = wire::text(wire::excerpt(rows[reply["item"]]->name), ": ",
-                                      reply["message"].get<std::string>());
+        reply["message"] = fmt::format("{}: {}", io::excerpt(rows[reply["item"]]->name),
+                                       reply["message"].get<std::string>());
     }
     return save_and_report(call, context, reply,
                            [&](const json& packed) { print_packing(packed, rows, bins.items()); });

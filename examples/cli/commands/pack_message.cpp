@@ -83,7 +83,7 @@ std::optional<rackfit::greedy_options> read_greedy_options(record& message) {
 
 json write_pack_error(const rackfit::pack_error& fault) {
     json reply = failure(fault);
-    wire::put(reply, "item", fault.item());
+    io::put(reply, "item", fault.item());
     return reply;
 }
 
@@ -115,7 +115,7 @@ json answer_with_subset(const std::vector<amounts>& items, const rackfit::bin_se
     const amounts values = read_amounts(given_values);
     if (values.size() != items.size()) given_values.fail("must have one number for each item");
     const auto chosen = pack_most_value(
-        std::views::iota(0U, rackfit::detail::size32(items)), bins,
+        std::views::iota(0U, static_cast<std::uint32_t>(items.size())), bins,
         [&](std::uint32_t at) { return values[at]; }, {.budget = allowed},
         [&](std::uint32_t at) -> const amounts& { return items[at]; });
     if (!chosen) return write_pack_error(chosen.error());

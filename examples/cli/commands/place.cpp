@@ -36,14 +36,14 @@ rackfit::result<rackfit::proposal, rackfit::refusal> place_by(
 json write_proposal(const rackfit::proposal& placed, const rackfit::topology& named) {
     const rackfit::tree& shape = named.tree();
     json reply = success();
-    wire::write_placement(reply, placed, named);
+    io::write_placement(reply, placed, named);
     const auto counts = rackfit::span_of(shape, rackfit::all_nodes(placed));
     for (std::uint32_t level = 0; level < counts.size(); ++level) {
         reply["span"][shape.name(rackfit::level_id{level})] = counts[level];
     }
     reply["optimal"] = placed.optimal;
-    wire::put(reply, "slowest_link", rackfit::slowest_link(shape, placed.nodes));
-    wire::put(reply, "slowest_slice_link", rackfit::slowest_slice_link(shape, placed));
+    io::put(reply, "slowest_link", rackfit::slowest_link(shape, placed.nodes));
+    io::put(reply, "slowest_slice_link", rackfit::slowest_slice_link(shape, placed));
     return reply;
 }
 
@@ -53,7 +53,7 @@ std::vector<rackfit::workload_class> read_mix(const field& list) {
         if (mix.size() == rackfit::max_roles)
             list.fail("has more than ", rackfit::max_roles, " classes");
         record members{each};
-        mix.push_back({wire::read_portion(members["portion"])});
+        mix.push_back({io::read_portion(members["portion"])});
         members.read("weight", mix.back().weight, &field::count, 0U);
         members.finish();
     });

@@ -30,7 +30,7 @@ json release_operation(session& context, record& message) {
     const std::string id = message["id"].string();
     const auto list = message.find("nodes");
     const auto nodes =
-        list ? wire::read_nodes(*list, state.topology()) : std::vector<rackfit::node_id>{};
+        list ? io::read_nodes(*list, state.topology()) : std::vector<rackfit::node_id>{};
     message.finish();
 
     json reply = success();

@@ -49,15 +49,15 @@ rackfit::rung_set read_rungs(record& message) {
 
 json write_repair(const named_repair& repair, const rackfit::topology& named) {
     json entry{{"id", repair.job}, {"status", to_string(repair.status)}};
-    wire::put(entry, "message", repair.message);
+    io::put(entry, "message", repair.message);
     for (const rackfit::placement& role : repair.to) {
         json& object = repair.to.size() == 1 ? entry : entry["roles"].emplace_back();
-        wire::write_placement(object, role, named);
+        io::write_placement(object, role, named);
     }
     json& slices = entry["slices"] = json::array();
     for (const rackfit::slice_repair& each : repair.slices) {
         json& slice = slices.emplace_back(json{{"slice", each.slice}});
-        wire::put(slice, "role", each.role);
+        io::put(slice, "role", each.role);
         if (each.by) {
             slice["by"] = to_string(*each.by);
         } else {
@@ -72,11 +72,11 @@ std::string describe_change(const cluster& before, const json& repair, const jso
     const std::size_t role = slice.value("role", 0U);
     const rackfit::placement& was = before.find_job(repair["id"])->roles[role];
     const json& now = (repair.contains("roles") ? repair["roles"][role] : repair)["placement"];
-    const json old = wire::write_nodes(was.slice(slice["slice"]), before.topology());
+    const json old = io::write_nodes(was.slice(slice["slice"]), before.topology());
     if (slice["by"] == "shrink") return name_list(old) + " given up";
 
     // Pieces that the job gave up no longer count towards the ranks.
-    const std::size_t step = rackfit::detail::ranks_per_step(was.request);
+    const std::size_t step = was.request.ranks_per_step();
     std::set<std::size_t> dropped;
     for (const json& each : repair["slices"]) {
         if (each.value("role", 0U) == role && each.value("by", "") == "shrink" &&
@@ -139,7 +139,7 @@ int run_repair(const invocation& call) {
 std::optional<std::vector<rackfit::node_id>> read_failed(record& message,
                                                          const rackfit::topology& named) {
     std::vector<rackfit::node_id> nodes;
-    message.read("failed", nodes, wire::read_nodes, std::cref(named));
+    message.read("failed", nodes, io::read_nodes, std::cref(named));
     std::set<rackfit::domain_id> domains;
     if (const auto paths = message.find("failed_domains")) {
         paths->for_each([&](const field& each) { domains.insert(read_domain(each, named)); });

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <rackfit/io/json/parse.hpp>
+
 #include "run.hpp"
 
 namespace cli {
@@ -16,17 +18,16 @@ bool read_line(std::streambuf& input, std::string& line) {
     for (auto next = input.sbumpc(); next != std::streambuf::traits_type::eof();
          next = input.sbumpc()) {
         if (next == '\n') return true;
-        if (line.size() <= rackfit::io::max_input_bytes) line += static_cast<char>(next);
+        if (line.size() <= io::max_input_bytes) line += static_cast<char>(next);
     }
     return !line.empty();
 }
 
 std::string answer_line(session& context, const std::string& line) {
     try {
-        if (line.size() > rackfit::io::max_input_bytes) wire::reject_size();
-        const json message = wire::parse_json(line);
+        const json message = io::parse_json(line);
         return context.all_or_nothing([&] { return to_line(answer(context, message)); });
-    } catch (const wire::bad_input& fault) {
+    } catch (const io::bad_input& fault) {
         return to_line(failure({rackfit::status::invalid, fault.what()}));
     } catch (const std::bad_alloc&) {
         return to_line(out_of_memory());

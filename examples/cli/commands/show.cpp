@@ -38,7 +38,7 @@ int run_show(const invocation& call) {
     session context = open_session(call);
     const cluster& state = context.state().cluster;
     return ask_and_report(call, context, message, [&](const json& reply) {
-        const auto racks = state.tree().domains(rack_level(state.tree()));
+        const auto racks = state.tree().domains(state.tree().rack_level());
         print_map(state, std::vector(racks.begin(), racks.end()));
         fmt::print("\n{:>5}  {:>7}  {:>14}\n", "slice", "fit now", "nodes stranded");
         for (const json& row : reply["slices"]) {
@@ -68,7 +68,7 @@ json show_operation(session& context, record& message) {
         rows.push_back({{"slice", slice}, {"fit", figures.fit}, {"stranded", figures.stranded}});
     }
     json& racks = reply["racks"];
-    for (const rackfit::domain_id rack : state.tree().domains(rack_level(state.tree()))) {
+    for (const rackfit::domain_id rack : state.tree().domains(state.tree().rack_level())) {
         add_counts(racks.emplace_back(json{{"path", state.topology().path(rack)}}), state, rack);
     }
     return reply;

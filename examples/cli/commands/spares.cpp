@@ -10,6 +10,7 @@
 #include "run.hpp"
 #include "slices.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -17,13 +18,13 @@ namespace {
 void print_waiting(const json& reply) {
     if (reply["damaged"].empty()) return;
     fmt::print("{} still damaged: run rackfit repair.\n",
-               wire::counted(reply["damaged"].size(), "slice"));
+               counted(reply["damaged"].size(), "slice"));
 }
 
 int run_restore(const invocation& call) {
     session context = open_session(call);
     return ask_and_report(call, context, message_for(call), [&](const json& reply) {
-        fmt::print("{} back in service\n", wire::counted(reply["restored"].size(), "node"));
+        fmt::print("{} back in service\n", counted(reply["restored"].size(), "node"));
         for (const json& each : reply["spares"]) {
             fmt::print("{}: new spare {}\n", printable(each["id"].get<std::string>()),
                        printable(each["node"].get<std::string>()));
@@ -36,7 +37,7 @@ int run_restore(const invocation& call) {
 int run_reserve(const invocation& call) {
     session context = open_session(call);
     return ask_and_report(call, context, message_for(call), [&](const json& reply) {
-        fmt::print("{} in reserve now\n", wire::counted(reply["reserved"].size(), "node"));
+        fmt::print("{} in reserve now\n", counted(reply["reserved"].size(), "node"));
         note_if_unsaved(call);
     });
 }
@@ -45,7 +46,7 @@ int run_health(const invocation& call) {
     session context = open_session(call);
     return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         const json& down = reply["down"];
-        fmt::print("{} down{}{}\n", wire::counted(down.size(), "node"), down.empty() ? "" : ": ",
+        fmt::print("{} down{}{}\n", counted(down.size(), "node"), down.empty() ? "" : ": ",
                    name_list(down));
         print_damage(reply["damaged"]);
         for (const json& each : reply["without_spares"]) {
@@ -62,7 +63,7 @@ json restore_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const auto list = message.find("nodes");
     const auto nodes =
-        list ? wire::read_nodes(*list, state.topology()) : std::vector<rackfit::node_id>{};
+        list ? io::read_nodes(*list, state.topology()) : std::vector<rackfit::node_id>{};
     message.finish();
 
     rackfit::node_set returned = state.nodes(rackfit::node_flag::down);
@@ -70,7 +71,7 @@ json restore_operation(session& context, record& message) {
     if (!added) return failure(added.error());
     returned -= state.nodes(rackfit::node_flag::down);
     json reply = success();
-    reply["restored"] = wire::write_nodes(returned.to_vector(), state.topology());
+    reply["restored"] = io::write_nodes(returned.to_vector(), state.topology());
     reply["spares"] = json::array();
     for (const auto& [id, node] : *added) {
         reply["spares"].push_back({{"id", id}, {"node", state.topology().label(node)}});
@@ -86,7 +87,7 @@ json reserve_operation(session& context, record& message) {
     nodes.require(state.set_reserve(nodes.count()));
     json reply = success();
     reply["reserved"] =
-        wire::write_nodes(state.nodes(rackfit::node_flag::reserve).to_vector(), state.topology());
+        io::write_nodes(state.nodes(rackfit::node_flag::reserve).to_vector(), state.topology());
     return reply;
 }
 
@@ -95,12 +96,12 @@ json health_operation(session& context, record& message) {
     message.finish();
     json reply = success();
     reply["down"] =
-        wire::write_nodes(state.nodes(rackfit::node_flag::down).to_vector(), state.topology());
+        io::write_nodes(state.nodes(rackfit::node_flag::down).to_vector(), state.topology());
     reply["damaged"] = write_damage(damaged_slices(state, context.state().plans));
     json& exposed = reply["without_spares"] = json::array();
     for (const auto& each : slices_without_spares(state)) {
-        wire::put(exposed.emplace_back(json{{"id", each.job}, {"slice", each.slice}}), "role",
-                  each.role);
+        io::put(exposed.emplace_back(json{{"id", each.job}, {"slice", each.slice}}), "role",
+                each.role);
     }
     return reply;
 }

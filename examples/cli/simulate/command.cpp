@@ -2,7 +2,7 @@
 #include <optional>
 #include <string>
 
-#include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/replace_file.hpp>
 
 #include "message.hpp"
 #include "run.hpp"
@@ -14,8 +14,7 @@ namespace {
 
 void write_report(const std::optional<field>& path, const std::function<std::string()>& content) {
     if (!path) return;
-    const std::string bytes = content();
-    path->blame([&] { wire::write_atomically(path->string(), bytes); });
+    path->require(io::replace_file(path->string(), content()));
 }
 
 int run_simulate(const invocation& call) {

@@ -35,13 +35,13 @@ json write_episode(const sim::episode& seen, const std::vector<sim::job>& specs)
                  {"jobs", json::object()},
                  {"steps", json::array()}};
     for (const rackfit::job& each : seen.running) {
-        episode["jobs"][wire::text(each.id)] = {{"name", specs[each.id].name},
-                                                {"movable", each.terms.movable},
-                                                {"nodes", nodes_in(each.roles.front())}};
+        episode["jobs"][std::to_string(each.id)] = {{"name", specs[each.id].name},
+                                                    {"movable", each.terms.movable},
+                                                    {"nodes", nodes_in(each.roles.front())}};
     }
     for (const rackfit::step& each : seen.plan.steps) {
         episode["steps"].push_back({{"kind", to_string(each.kind)},
-                                    {"job", wire::text(each.job)},
+                                    {"job", std::to_string(each.job)},
                                     {"to", nodes_in(each.to.front())}});
     }
     return episode;
@@ -114,7 +114,7 @@ std::string to_html(json summary, const study& plan, const outcomes& runs) {
     summary["headline"] = headline(summary);
     summary["table"] = table_rows(summary);
     for (const cause& use : causes) summary["colours"][use.label] = use.colour;
-    for (const auto rack : shape.domains(rack_level(shape))) {
+    for (const auto rack : shape.domains(shape.rack_level())) {
         summary["map"].push_back({plan.racks.path_name(rack), shape.nodes(rack).size()});
     }
     const std::vector<sim::job> specs = draw_workload(plan, plan.first_seed).jobs;

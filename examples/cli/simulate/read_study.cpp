@@ -14,6 +14,7 @@
 #include "message.hpp"
 #include "run.hpp"
 #include "study.hpp"
+#include "text.hpp"
 
 namespace cli::simulation {
 namespace {
@@ -33,8 +34,14 @@ std::int64_t seconds_from(const field& value, std::int64_t unit) {
 }
 
 std::uint32_t count_in(const field& place, std::string_view digits, std::uint32_t least) {
-    return static_cast<std::uint32_t>(
-        place.blame([&] { return wire::read_whole(digits, true, least, rackfit::max_nodes); }));
+    if (digits.empty()) place.fail("the number is missing");
+    const auto value = to_number(std::string{digits});
+    if (!value) place.fail(io::excerpt(digits), " is not a number");
+    if (*value != std::floor(*value) || *value < least || *value > rackfit::max_nodes) {
+        place.fail(io::excerpt(digits), " is not a whole number from ", least, " to ",
+                   rackfit::max_nodes);
+    }
+    return static_cast<std::uint32_t>(*value);
 }
 
 rackfit::topology read_racks(const invocation& call, record& message) {
@@ -72,8 +79,8 @@ void read_jobs(record& message, study& plan) {
     }
     if (const auto path = message.find("trace")) {
         if (mix || classes) path->fail("give a trace or a mix of jobs, not both");
-        auto read = rackfit::io::load_trace(path->string(), {gpus_per_node(plan.racks)});
-        if (!read) wire::reject(read.error().message());
+        auto read = io::load_trace(path->string(), {gpus_per_node(plan.racks)});
+        if (!read) io::reject(read.error().message());
         if (read->jobs.empty()) path->fail("it has no job that ran");
         inputs.trace = std::move(*read);
         inputs.jobs = sim::max_jobs;
@@ -82,7 +89,7 @@ void read_jobs(record& message, study& plan) {
         inputs.jobs = static_cast<std::uint32_t>(jobs->whole(1, sim::max_jobs));
     }
     if (inputs.trace)
-        inputs.jobs = std::min(inputs.jobs, rackfit::detail::size32(inputs.trace->jobs));
+        inputs.jobs = std::min(inputs.jobs, static_cast<std::uint32_t>(inputs.trace->jobs.size()));
     message.read("movable", inputs.assumed.movable, number_within, 0, 1);
     message.read("estimate_error", inputs.assumed.estimate_error, number_within, 0, 10);
     if (message.find("no_estimates")) inputs.assumed.estimate_error.reset();
@@ -94,13 +101,13 @@ void read_jobs(record& message, study& plan) {
 }
 
 void read_fault_log(const field& path, record& message, study& plan) {
-    auto log = rackfit::io::load_faults(path.string());
-    if (!log) wire::reject(log.error().message());
-    const auto listed = std::max(rackfit::detail::size32(log->servers), 1U);
+    auto log = io::load_faults(path.string());
+    if (!log) io::reject(log.error().message());
+    const auto listed = std::max(static_cast<std::uint32_t>(log->servers.size()), 1U);
     message.read("fault_servers", plan.inputs.fault_servers, &field::count, listed);
     for (const std::string& name : log->servers) {
         if (plan.inputs.fault_servers || plan.racks.find_node(name)) continue;
-        path.fail(wire::excerpt(name), " is no node of this cluster. For the log of another, give ",
+        path.fail(io::excerpt(name), " is no node of this cluster. For the log of another, give ",
                   "--fault-servers: how many it had, sound ones included");
     }
     plan.inputs.faults = std::move(*log);
@@ -125,8 +132,8 @@ void read_failures(record& message, study& plan) {
     if (share) {
         if (repair) share->fail("it sets the repair time, so give only one of them");
         const double down = number_within(*share, 0.00001, 0.9);
-        model.mean_repair = sim::detail::whole_seconds(
-            static_cast<double>(model.mean_uptime) * down / (1 - down), sim::max_span);
+        const double seconds = static_cast<double>(model.mean_uptime) * down / (1 - down);
+        model.mean_repair = std::clamp<std::int64_t>(std::llround(seconds), 1, sim::max_span);
     }
     if (median) model.median_repair = seconds_from(*median, sim::hour);
     if (model.median_repair > model.mean_repair) median->fail("must not be above the mean");
@@ -164,7 +171,7 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
     } else if (word == "slice" && word != term) {
         slicing = {amount(1), slicing.replacing.value_or(slicing.size)};
     } else {
-        place.fail(wire::excerpt(term), " is not one of blind, best_fit, end_together, fifo, ",
+        place.fail(io::excerpt(term), " is not one of blind, best_fit, end_together, fifo, ",
                    "priority, backfill, defrag, thrift=N, spares=N, reserve=N, slice=N");
     }
 }

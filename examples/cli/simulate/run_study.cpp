@@ -92,7 +92,7 @@ outcomes run_study(const study& plan) {
     outcomes runs(plan.policies.size());
     for (std::size_t run = 0; run < count; ++run) {
         // Runs start in order, so a failed one comes before any that was left out.
-        if (!*results[run]) wire::reject(results[run]->error().message());
+        if (!*results[run]) io::reject(results[run]->error().message());
         runs[run / plan.seeds].push_back(std::move(**results[run]));
     }
     return runs;

@@ -28,7 +28,7 @@ struct named_policy {
 
 /// From which each seed draws its workload.
 struct workload_spec {
-    std::optional<rackfit::io::job_trace> trace;
+    std::optional<io::job_trace> trace;
     sim::job_mix mix = sim::mixed_mix();
     std::uint32_t jobs = 8000;
     sim::assumptions assumed;

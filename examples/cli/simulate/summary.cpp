@@ -55,7 +55,7 @@ json estimates_of(const std::vector<json>& runs) {
         for (const json& run : runs) values.push_back(run[member.key()]);
         const sim::estimate found = sim::estimate_of(values);
         json& entry = all[member.key()] = {{"mean", found.mean}};
-        wire::put(entry, "margin", found.margin);
+        io::put(entry, "margin", found.margin);
     }
     return all;
 }

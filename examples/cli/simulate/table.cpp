@@ -9,6 +9,7 @@
 
 #include "table.hpp"
 #include "terminal.hpp"
+#include "text.hpp"
 
 namespace cli::simulation {
 namespace {
@@ -33,7 +34,7 @@ void add_waits(text_rows& rows, const json& summary) {
     for (std::size_t column = 0; column < policies.size(); ++column) {
         for (const json& each : policies[column]["waits"]) {
             auto& row = by_size.try_emplace(each["nodes"], policies.size() + 1, "-").first->second;
-            row[0] = "up to " + wire::counted(each["nodes"].get<std::uint32_t>(), "node");
+            row[0] = "up to " + counted(each["nodes"].get<std::uint32_t>(), "node");
             row[column + 1] = fmt::format("{:.2f}", each["wait"]["mean"].get<double>() / sim::hour);
         }
     }
@@ -65,7 +66,7 @@ double share_of(const json& policy, const cause& use) {
 
 std::string headline(const json& summary) {
     const auto count = [&](const char* key, const char* noun) {
-        return wire::counted(summary[key].get<std::uint32_t>(), noun);
+        return counted(summary[key].get<std::uint32_t>(), noun);
     };
     return fmt::format(
         "{}, {}; {}{}; {}", count("racks", "rack"), count("nodes", "node"), count("jobs", "job"),
@@ -129,7 +130,7 @@ void print_table(const json& summary) {
                summary["seeds"] == 1 ? "" : " +- is a 95% interval.");
     if (const auto skipped = summary.value("skipped", std::uint64_t{0}); skipped > 0) {
         fmt::print("Left out of the trace, with no run time or no nodes: {}.\n",
-                   wire::counted(skipped, "job"));
+                   counted(skipped, "job"));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <rackfit/core/limits.hpp>
@@ -77,4 +78,13 @@ namespace detail {
 }
 
 }  // namespace detail
+
+/// The fleet with one group for each size of rack, in ascending order. It is `invalid` if the
+/// models would refuse the fleet.
+[[nodiscard]] inline result<fleet> normalised(fleet machines) {
+    if (auto valid = detail::validate(machines); !valid) return valid.error();
+    machines.racks = detail::by_size(std::move(machines.racks));
+    return machines;
+}
+
 }  // namespace rackfit

@@ -3,7 +3,9 @@
 /// \file
 /// A plan and its steps, as data.
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -93,6 +95,16 @@ struct basic_defrag_plan {
     /// How many rounds it takes if the steps of each wave run together.
     [[nodiscard]] std::uint32_t wave_count() const noexcept {
         return steps.empty() ? 0 : steps.back().wave + 1;
+    }
+
+    /// How many waiting jobs it makes room for.
+    [[nodiscard]] std::size_t jobs_awaited() const noexcept {
+        return is_gang && !placements.empty() ? 1 : placements.size();
+    }
+
+    /// Where one of those jobs goes. \pre `number < jobs_awaited()`
+    [[nodiscard]] std::span<const placement> roles_awaited(std::size_t number) const noexcept {
+        return std::span{placements}.subspan(number, is_gang ? placements.size() : 1);
     }
 
     friend bool operator==(const basic_defrag_plan&, const basic_defrag_plan&) = default;

@@ -71,7 +71,7 @@ struct numbered_name {
     std::vector<detail::numbered_name> split;
     for (const std::string& name : names) {
         if (name.empty() || name.find_first_of("[], \t\r\n") != std::string::npos) {
-            return rackfit::detail::invalid("a hostlist cannot hold ", detail::excerpt(name));
+            return rackfit::detail::invalid("a hostlist cannot hold ", excerpt(name));
         }
         split.emplace_back(name);
     }

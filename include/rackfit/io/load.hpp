@@ -18,6 +18,7 @@
 
 #include <rackfit/io/detail/sources/assemble.hpp>
 #include <rackfit/io/detail/sources/recognise.hpp>
+#include <rackfit/io/detail/text/files.hpp>
 #include <rackfit/io/source.hpp>
 #include <rackfit/io/state.hpp>
 
@@ -120,7 +121,7 @@ private:
     basic_reader& attempt(Read read) {
         try {
             if (!fault_) read();
-        } catch (const detail::bad_input& fault) {
+        } catch (const bad_input& fault) {
             fault_ = error{status::invalid, fault.what()};
         }
         return *this;
@@ -134,8 +135,8 @@ private:
             found_.warn(origin.name, "it is empty");
             return;
         }
-        const detail::field_visitor read_state = [&](const detail::field& document) {
-            auto read = detail::read_state<JobId>(document);
+        const detail::field_visitor read_state = [&](const field& document) {
+            auto read = io::read_state<JobId>(document);
             found_.set_shape(read.cluster.topology(), origin.name);
             state_ = std::move(read);
         };

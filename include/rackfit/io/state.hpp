@@ -11,9 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/io/detail/document/json_text.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
 #include <rackfit/io/detail/state/plan.hpp>
-#include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/saved_id.hpp>
 
 namespace rackfit::io {
@@ -31,22 +32,26 @@ struct basic_state {
 /// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
 using state = basic_state<>;
 
-namespace detail {
-
+/// The number of the format that is written.
 inline constexpr std::int64_t state_format = 1;
 
-template <saved_id JobId>
+/// A state from the JSON of its file, as a message may hold it. `load` reads a file.
+///
+/// \throws bad_input For a fault in it.
+template <saved_id JobId = std::string>
 [[nodiscard]] basic_state<JobId> read_state(const field& value) {
     record members{value};
     if (const field format = members["format"]; format.number() != state_format) {
         format.fail("this version of rackfit reads format ", state_format, " only");
     }
-    basic_state<JobId> read{read_cluster<JobId>(members)};
-    members.read("plans", read.plans, read_executions<JobId>, std::cref(read.cluster.topology()));
+    basic_state<JobId> read{detail::read_cluster<JobId>(members)};
+    members.read("plans", read.plans, detail::read_executions<JobId>,
+                 std::cref(read.cluster.topology()));
     members.finish();
     return read;
 }
 
+/// The JSON of the state file, for a cluster and the plans that are being carried out on it.
 template <saved_id JobId>
 [[nodiscard]] json write_state(const basic_cluster<JobId>& saved,
                                const std::vector<basic_execution<JobId>>& plans) {
@@ -55,13 +60,11 @@ template <saved_id JobId>
     members.reserve(most_members);  // Growing would copy every member.
     json document = std::move(members);
     document["format"] = state_format;
-    write_cluster(document, saved);
+    detail::write_cluster(document, saved);
     json& list = document["plans"] = json::array();
-    for (const auto& run : plans) list.push_back(write_execution(run, saved.topology()));
+    for (const auto& run : plans) list.push_back(detail::write_execution(run, saved.topology()));
     return document;
 }
-
-}  // namespace detail
 
 /// The text of the state file, for a cluster and the plans that are being carried out on it. It is
 /// `invalid` if some name is not UTF-8.
@@ -70,9 +73,9 @@ template <saved_id JobId>
                                           const std::vector<basic_execution<JobId>>& plans = {}) {
     try {
         std::string out;
-        detail::append_pretty(out, detail::write_state(saved, plans));
+        detail::append_pretty(out, write_state(saved, plans));
         return out + '\n';
-    } catch (const detail::json::type_error&) {
+    } catch (const json::type_error&) {
         return rackfit::detail::invalid("the state has a name that is not valid UTF-8");
     }
 }
@@ -90,13 +93,12 @@ template <class Saved>
 result<> save(const Saved& saved, const std::filesystem::path& path) {
     const auto bytes = io::to_text(saved);
     if (!bytes) return bytes.error();
-    try {
-        if (bytes->size() > max_input_bytes) detail::reject("the state is too large to load again");
-        detail::write_atomically(path, *bytes);
-        return {};
-    } catch (const detail::bad_input& fault) {
-        return rackfit::detail::invalid(path.string(), ": ", fault.what());
-    }
+    const result<> saved_whole =
+        bytes->size() > max_input_bytes
+            ? rackfit::detail::invalid("the state is too large to load again")
+            : replace_file(path, *bytes);
+    if (saved_whole) return {};
+    return rackfit::detail::invalid(path.string(), ": ", saved_whole.error().message());
 }
 
 }  // namespace rackfit::io

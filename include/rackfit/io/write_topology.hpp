@@ -29,7 +29,7 @@ namespace detail {
     const tree& shape = named.tree();
     if (form == slurm_form::block) return block_layout(named);
     const bool is_block_like =
-        rack_level(shape) == level_id{0} || shape.name(level_id{0}) == "block";
+        shape.rack_level() == level_id{0} || shape.name(level_id{0}) == "block";
     if (form == slurm_form::automatic && is_block_like && fits_in_blocks(shape)) {
         if (slurm_layout blocks = block_layout(named); !blocks.is_padded) return blocks;
     }

@@ -103,6 +103,11 @@ struct request {
     /// Makes it a job of a part of one node. It can then have a selector, and no other rule.
     std::optional<rackfit::portion> portion{};
 
+    /// The ranks by which the job grows and shrinks: those of its widest group, or else of a slice.
+    [[nodiscard]] std::uint32_t ranks_per_step() const noexcept {
+        return groups.empty() ? slice : groups.back().nodes;
+    }
+
     friend bool operator==(const request&, const request&) = default;
 };
 

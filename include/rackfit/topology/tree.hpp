@@ -44,6 +44,11 @@ public:
     /// The level just above the nodes.
     [[nodiscard]] level_id leaf_level() const noexcept { return level_id{level_count_ - 2}; }
 
+    /// The level of the racks: that of the NVLink domain, or the leaves' if that is the nodes'.
+    [[nodiscard]] level_id rack_level() const noexcept {
+        return std::min(slice_level(), leaf_level());
+    }
+
     /// The level of the NVLink domain.
     [[nodiscard]] level_id slice_level() const noexcept { return slice_level_; }
 

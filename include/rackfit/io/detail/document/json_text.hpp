@@ -14,14 +14,12 @@
 #include <vector>
 
 #include <boost/iterator/iterator_adaptor.hpp>
-#include <nlohmann/json.hpp>
 
 #include <rackfit/io/detail/text/faults.hpp>
+#include <rackfit/io/json/value.hpp>
 #include <rackfit/io/limits.hpp>
 
 namespace rackfit::io::detail {
-
-using json = nlohmann::ordered_json;
 
 /// Text that is not acceptable JSON.
 class bad_syntax : public bad_input {
@@ -166,10 +164,6 @@ private:
     std::vector<container> open_;
     json result_;
 };
-
-[[nodiscard]] inline json parse_json(std::string_view source) {
-    return json_builder{source}.parse();
-}
 
 /// For people: a list of objects has a line for each, and whatever holds no such list is one line.
 inline void append_pretty(std::string& out, const json& value, const std::string& indent = {}) {

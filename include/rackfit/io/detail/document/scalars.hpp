@@ -11,10 +11,11 @@
 #include <string_view>
 #include <vector>
 
-#include <rackfit/io/detail/document/json_field.hpp>
 #include <rackfit/io/detail/document/yaml_text.hpp>
 #include <rackfit/io/detail/text/lines.hpp>
 #include <rackfit/io/detail/text/location.hpp>
+#include <rackfit/io/json/field.hpp>
+#include <rackfit/io/json/parse.hpp>
 
 namespace rackfit::io::detail {
 

@@ -19,13 +19,10 @@
 #include <rackfit/io/detail/text/lines.hpp>
 #include <rackfit/io/hostlist.hpp>
 #include <rackfit/io/limits.hpp>
-#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/span.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit::io::detail {
-
-using rackfit::detail::rack_level;
 
 /// Whether a name means itself in a hostlist, a `topology.conf`, a host file and a shell's line.
 [[nodiscard]] inline bool is_plain_name(std::string_view name) {
@@ -54,8 +51,8 @@ public:
     explicit unique_names(const topology& named) : named_{&named} {
         const tree& shape = named.tree();
         for (const domain_id domain : shape.domains()) {
-            if (domain == tree::root || shape.level_of(domain) > rack_level(shape)) continue;
-            if (!shape.is_unknown(domain) || shape.level_of(domain) == rack_level(shape)) {
+            if (domain == tree::root || shape.level_of(domain) > shape.rack_level()) continue;
+            if (!shape.is_unknown(domain) || shape.level_of(domain) == shape.rack_level()) {
                 ++uses_[named.label(domain)];
             }
         }
@@ -114,7 +111,7 @@ struct slurm_layout {
                                               unique_names& names, slurm_layout& layout) {
     const tree& shape = named.tree();
     const domain_range children = shape.children(domain);
-    if (shape.level_of(domain) == rack_level(shape)) {
+    if (shape.level_of(domain) == shape.rack_level()) {
         return layout.entries.emplace_back(rack_entry(named, domain, names)).name;
     }
     if (shape.is_unknown(domain) && children.size() == 1) {
@@ -140,7 +137,7 @@ struct slurm_layout {
 [[nodiscard]] inline std::uint64_t usual_rack_size(const tree& shape) {
     std::map<std::uint32_t, std::size_t> racks_by_size;
     std::pair<std::size_t, std::uint32_t> best{0, 1};
-    for (const domain_id rack : shape.domains(rack_level(shape))) {
+    for (const domain_id rack : shape.domains(shape.rack_level())) {
         const std::uint32_t size = shape.nodes(rack).size();
         if (size > 0 && !shape.is_unknown(rack))
             best = std::max(best, {++racks_by_size[size], size});
@@ -151,8 +148,8 @@ struct slurm_layout {
 /// For each level down to the racks, the blocks that one of its domains takes: a power of two. It
 /// is that of the level below if every domain has one child, unless one holds the whole cluster.
 [[nodiscard]] inline std::vector<std::uint64_t> block_widths(const tree& shape) {
-    std::vector<std::uint64_t> widths(to_index(rack_level(shape)) + 1, 1);
-    for (std::uint32_t level = to_index(rack_level(shape)); level-- > 0;) {
+    std::vector<std::uint64_t> widths(to_index(shape.rack_level()) + 1, 1);
+    for (std::uint32_t level = to_index(shape.rack_level()); level-- > 0;) {
         const domain_range domains = shape.domains(level_id{level});
         std::uint32_t most = domains.size() == 1 ? 2 : 1;
         for (const domain_id domain : domains) most = std::max(most, shape.children(domain).size());

@@ -10,20 +10,9 @@
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/io/detail/state/job.hpp>
 #include <rackfit/io/detail/state/topology.hpp>
+#include <rackfit/io/json/period.hpp>
 
 namespace rackfit::io::detail {
-
-[[nodiscard]] inline period read_period(record& members) {
-    period during;
-    members.read("from", during.from, &field::seconds);
-    members.read("until", during.until, &field::seconds);
-    return during;
-}
-
-inline void write_period(json& object, period during) {
-    put(object, "from", during.from);
-    put(object, "until", during.until, max_seconds);
-}
 
 template <saved_id JobId>
 void read_conditions(record& state, basic_cluster<JobId>& cluster) {
@@ -42,7 +31,7 @@ void read_conditions(record& state, basic_cluster<JobId>& cluster) {
     if (const auto kinds = state.find("capacities")) {
         kinds->for_each([&](const field& each) {
             record members{each};
-            const auto has = read_amounts<node_capacity>(members);
+            const auto has = read_capacity(members);
             each_node(members["nodes"],
                       [&](node_id node) { return cluster.set_capacity(node, has); });
             members.finish();

@@ -14,14 +14,9 @@
 #include <rackfit/defrag/detail/audit_step.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/io/detail/state/job.hpp>
+#include <rackfit/io/json/step.hpp>
 
 namespace rackfit::io::detail {
-
-[[nodiscard]] inline step_kind read_step_kind(const field& value) {
-    using enum step_kind;
-    return value.one_of<step_kind>(
-        {{"move", move}, {"stop", stop}, {"resume", resume}, {"evict", evict}});
-}
 
 [[nodiscard]] inline role_list read_role_object(const field& value, const topology& named) {
     record members{value};
@@ -38,12 +33,6 @@ namespace rackfit::io::detail {
     members.finish();
     value.require(check(named.tree(), target));
     return target;
-}
-
-[[nodiscard]] inline json write_role_object(const role_list& roles, const topology& named) {
-    json object = json::object();
-    write_roles(object, roles, named);
-    return object;
 }
 
 template <saved_id JobId>
@@ -65,16 +54,6 @@ template <saved_id JobId>
     members.finish();
     value.require(rackfit::detail::audit::check_change(named.tree(), step));
     return step;
-}
-
-template <saved_id JobId>
-[[nodiscard]] json write_step(const basic_step<JobId>& step, const topology& named) {
-    json object{{"kind", to_string(step.kind)}, {"id", text(step.job)}, {"wave", step.wave}};
-    put(object, "after", step.after);
-    put(object, "cost", step.cost);
-    object["from"] = write_role_object(step.from, named);
-    if (!step.to.empty()) object["to"] = write_role_object(step.to, named);
-    return object;
 }
 
 template <saved_id JobId>

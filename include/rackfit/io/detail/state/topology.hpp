@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include <rackfit/io/detail/state/nodes.hpp>
+#include <rackfit/io/json/nodes.hpp>
 #include <rackfit/topology/builder.hpp>
 
 namespace rackfit::io::detail {

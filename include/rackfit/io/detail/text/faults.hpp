@@ -1,26 +1,19 @@
 #pragma once
 
 #include <concepts>
-#include <cstddef>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
 #include <rackfit/core/result.hpp>
+#include <rackfit/io/bad_input.hpp>
+#include <rackfit/io/limits.hpp>
 
 namespace rackfit::io::detail {
 
 using rackfit::detail::counted;
 using rackfit::detail::quote;
 using rackfit::detail::text;
-
-/// Carries a fault out of a reader's recursion. No public function lets one escape.
-class bad_input : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 /// A fault in a value, which `place` names as in "jobs[3].nodes".
 class bad_value : public bad_input {
@@ -31,9 +24,8 @@ public:
     std::string place;
 };
 
-template <class... Parts>
-[[noreturn]] void reject(const Parts&... parts) {
-    throw bad_input{text(parts...)};
+[[noreturn]] inline void reject_size() {
+    reject("the input has more than ", max_input_bytes, " bytes");
 }
 
 /// Runs a reader, and turns its fault into a result.
@@ -44,19 +36,6 @@ template <std::invocable Read>
     } catch (const bad_input& fault) {
         return error{status::invalid, fault.what()};
     }
-}
-
-/// The start of a text, up to `bytes` long, which does not end inside a UTF-8 character.
-[[nodiscard]] inline std::string_view cut(std::string_view input, std::size_t bytes) noexcept {
-    const auto continues = [](char each) { return (static_cast<unsigned char>(each) >> 6U) == 2; };
-    while (bytes > 0 && bytes < input.size() && continues(input[bytes])) --bytes;
-    return input.substr(0, bytes);
-}
-
-/// The user's text for a message: in quotes, and cut short if it is long.
-[[nodiscard]] inline std::string excerpt(std::string_view input) {
-    constexpr std::size_t longest = 60;
-    return input.size() <= longest ? quote(input) : text("'", cut(input, longest), "...'");
 }
 
 }  // namespace rackfit::io::detail

@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/document/json_field.hpp>
 #include <rackfit/io/detail/workload/job_table.hpp>
+#include <rackfit/io/json/field.hpp>
 
 namespace rackfit::io::detail {
 

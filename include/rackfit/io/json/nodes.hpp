@@ -1,15 +1,19 @@
 #pragma once
 
+/// \file
+/// Lists of nodes in JSON.
+
 #include <concepts>
 #include <string>
 #include <vector>
 
-#include <rackfit/io/detail/document/json_field.hpp>
 #include <rackfit/io/detail/text/hostlist_pattern.hpp>
+#include <rackfit/io/json/field.hpp>
 #include <rackfit/model/span.hpp>
 #include <rackfit/topology/topology.hpp>
 
-namespace rackfit::io::detail {
+namespace rackfit::io {
+namespace detail {
 
 /// Visits the names of an array or a hostlist, each with the field to blame for it.
 template <std::invocable<const field&, const std::string&> Visit>
@@ -30,24 +34,18 @@ void for_each_name(const field& list, Visit visit) {
     at.fail("there is no node ", excerpt(name));
 }
 
+}  // namespace detail
+
+/// The nodes that an array of names or a hostlist gives, in its order. Each must exist.
 [[nodiscard]] inline std::vector<node_id> read_nodes(const field& list, const topology& named) {
     std::vector<node_id> nodes;
-    for_each_name(list, [&](const field& at, const std::string& name) {
-        nodes.push_back(node_named(named, at, name));
+    detail::for_each_name(list, [&](const field& at, const std::string& name) {
+        nodes.push_back(detail::node_named(named, at, name));
     });
     return nodes;
 }
 
-/// As `read_nodes`, but null is a vacant rank.
-[[nodiscard]] inline std::vector<node_id> read_ranks(const field& list, const topology& named) {
-    if (!list.value().is_array()) return read_nodes(list, named);
-    std::vector<node_id> ranks;
-    list.for_each([&](const field& each) {
-        ranks.push_back(each.value().is_null() ? no_node : node_named(named, each, each.string()));
-    });
-    return ranks;
-}
-
+/// An array of their names, with null for a vacant rank.
 template <node_input Nodes>
 [[nodiscard]] json write_nodes(const Nodes& nodes, const topology& named) {
     json::array_t names;
@@ -57,4 +55,4 @@ template <node_input Nodes>
     return names;
 }
 
-}  // namespace rackfit::io::detail
+}  // namespace rackfit::io

@@ -3,17 +3,21 @@
 /// \file
 /// Portions and capacities in JSON.
 
+#include <concepts>
 #include <cstdint>
 #include <string>
 
-#include <rackfit/core/detail/bits.hpp>
-#include <rackfit/io/detail/document/json_field.hpp>
+#include <rackfit/io/json/field.hpp>
 #include <rackfit/model/portion.hpp>
 
-namespace rackfit::io::detail {
+namespace rackfit::io {
+namespace detail {
+
+template <class T>
+concept amounts = std::same_as<T, portion> || std::same_as<T, node_capacity>;
 
 /// The members that a `portion` and a `node_capacity` share.
-template <class Amounts>
+template <amounts Amounts>
 [[nodiscard]] Amounts read_amounts(record& members) {
     Amounts read;
     if (const auto gpus = members.find("gpus"))
@@ -28,7 +32,7 @@ template <class Amounts>
     return read;
 }
 
-template <class Amounts>
+template <amounts Amounts>
 [[nodiscard]] json write_amounts(const Amounts& given) {
     json object = json::object();
     put(object, "gpus", given.gpus);
@@ -38,31 +42,27 @@ template <class Amounts>
     return object;
 }
 
-[[nodiscard]] inline portion read_portion(const field& value) {
-    record members{value};
-    auto wanted = read_amounts<portion>(members);
-    if (const auto share = members.find("gpu_share"))
-        wanted.gpu_share = static_cast<std::uint32_t>(share->whole(1, whole_gpu));
-    members.finish();
-    return wanted;
-}
-
 [[nodiscard]] inline json write_portion(const portion& wanted) {
     json object = write_amounts(wanted);
     put(object, "gpu_share", wanted.gpu_share, whole_gpu);
     return object;
 }
 
-[[nodiscard]] inline gpu_mask read_gpus(const field& list) {
-    gpu_mask gpus = 0;
-    list.for_each([&](const field& each) { gpus |= gpu_mask{1} << each.whole(0, max_gpus - 1); });
-    return gpus;
+}  // namespace detail
+
+/// What a node has: the members `gpus`, `cpu`, `memory` and `resources`, each optional.
+[[nodiscard]] inline node_capacity read_capacity(record& members) {
+    return detail::read_amounts<node_capacity>(members);
 }
 
-[[nodiscard]] inline json write_gpus(gpu_mask gpus) {
-    json list = json::array();
-    for (; gpus != 0; gpus &= gpus - 1) list.push_back(rackfit::detail::lowest_bit(gpus));
-    return list;
+/// A part of a node: an object with the members of a capacity, and `gpu_share`.
+[[nodiscard]] inline portion read_portion(const field& value) {
+    record members{value};
+    auto wanted = detail::read_amounts<portion>(members);
+    if (const auto share = members.find("gpu_share"))
+        wanted.gpu_share = static_cast<std::uint32_t>(share->whole(1, whole_gpu));
+    members.finish();
+    return wanted;
 }
 
-}  // namespace rackfit::io::detail
+}  // namespace rackfit::io

@@ -1,50 +1,74 @@
 #pragma once
 
+/// \file
+/// Strict reading of JSON, for a host whose own messages hold rackfit's values. The other headers
+/// of this folder read and write those values as the state file has them.
+///
+/// \code
+/// const json message = parse_json(line);
+/// const field whole{message};
+/// record members{whole};
+/// const request wanted = read_request(members, cluster.tree());
+/// members.finish();
+/// \endcode
+///
+/// Every reader throws `bad_input` for a fault, as in "job.nodes: must be a whole number...".
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/document/json_text.hpp>
+#include <rackfit/core/limits.hpp>
+#include <rackfit/io/detail/text/faults.hpp>
+#include <rackfit/io/json/value.hpp>
 
-namespace rackfit::io::detail {
+namespace rackfit::io {
 
 /// A JSON value that knows where it is, so that every fault names its place. It refers to the value
 /// and to the field that it came from; the place is spelt out only when there is a fault.
 class field {
 public:
+    /// The whole of a document.
     explicit field(const json& root) noexcept : value_{&root} {}
 
+    /// A member of an object.
     field(const field& parent, std::string_view key, const json& value) noexcept
         : value_{&value}, parent_{&parent}, key_{key} {}
 
+    /// An element of an array.
     field(const field& parent, std::size_t index, const json& value) noexcept
         : value_{&value}, parent_{&parent}, index_{index} {}
 
+    /// The value, unchecked.
     [[nodiscard]] const json& value() const noexcept { return *value_; }
 
+    /// As in "jobs[3].nodes". It is empty for the whole of a document.
     [[nodiscard]] std::string place() const {
         if (parent_ == nullptr) return {};
         const std::string outer = parent_->place();
-        return index_ ? text(outer, "[", *index_, "]")
-                      : text(outer, outer.empty() ? "" : ".", key_);
+        return index_ ? detail::text(outer, "[", *index_, "]")
+                      : detail::text(outer, outer.empty() ? "" : ".", key_);
     }
 
+    /// Throws `bad_input`, with the place and then these strings and integers.
     template <class... Parts>
     [[noreturn]] void fail(const Parts&... parts) const {
-        throw bad_value{place(), text(parts...)};
+        throw detail::bad_value{place(), detail::text(parts...)};
     }
 
-    /// Blames this field for a failure. A message that starts "nodes: " is about that member.
+    /// The value of a `result`. If it has none, the fault is this field's, or that of the member
+    /// that its message starts with, as in "nodes: ...".
     template <class Result>
+        requires requires(Result outcome) { outcome.error().message(); }
     auto require(Result&& outcome) const {
         if (!outcome) {
             const std::string message = outcome.error().message();
@@ -57,29 +81,32 @@ public:
         return std::forward<Result>(outcome).value();
     }
 
-    /// Runs a reader that knows nothing of places.
+    /// Calls `read`. A `bad_input` from it that has no place gets this one.
     template <std::invocable Read>
     auto blame(Read read) const {
         try {
             return read();
-        } catch (const bad_value&) {
+        } catch (const detail::bad_value&) {
             throw;
         } catch (const bad_input& fault) {
             fail(fault.what());
         }
     }
 
+    /// It must be a string.
     [[nodiscard]] const std::string& string() const {
         if (!value_->is_string()) fail("must be a string");
         return value_->get_ref<const std::string&>();
     }
 
+    /// It must be a number.
     [[nodiscard]] double number() const {
         if (!value_->is_number()) fail("must be a number");
         return value_->get<double>();
     }
 
-    /// Every limit is below 2^53, so a double tells exactly whether a number is within it.
+    /// It must be a whole number from `least` to `most`.
+    /// \pre Both are within 2^53 of zero, where a double is exact.
     [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const {
         const double number = value_->is_number() ? value_->get<double>() : std::nan("");
         if (number != std::floor(number) || number < static_cast<double>(least) ||
@@ -89,11 +116,12 @@ public:
         return static_cast<std::int64_t>(number);
     }
 
+    /// It must be a whole number from `least` to `max_nodes`.
     [[nodiscard]] std::uint32_t count(std::uint32_t least = 0) const {
         return static_cast<std::uint32_t>(whole(least, max_nodes));
     }
 
-    /// A fraction of a second is dropped.
+    /// It must be a number from 0 to `max_seconds`. A fraction of a second is dropped.
     [[nodiscard]] std::int64_t seconds() const {
         const double value = number();
         if (value < 0 || value > static_cast<double>(max_seconds)) {
@@ -102,40 +130,45 @@ public:
         return static_cast<std::int64_t>(value);
     }
 
+    /// It must be true or false.
     [[nodiscard]] bool flag() const {
         if (!value_->is_boolean()) fail("must be true or false");
         return value_->get<bool>();
     }
 
+    /// Visits each element. It must be an array.
     template <std::invocable<const field&> Visit>
     void for_each(const Visit& visit) const {
         if (!value_->is_array()) fail("must be an array");
         for (std::size_t i = 0; i < value_->size(); ++i) visit(field{*this, i, (*value_)[i]});
     }
 
+    /// Visits each key with its member. It must be an object.
     template <std::invocable<const std::string&, const field&> Visit>
     void for_each_member(Visit visit) const {
         for (const auto& [key, member] : members()) visit(key, field{*this, key, member});
     }
 
+    /// It must be an object.
     [[nodiscard]] const json::object_t& members() const {
         if (!value_->is_object()) fail("must be a JSON object");
         return value_->get_ref<const json::object_t&>();
     }
 
+    /// It must be an array of strings.
     [[nodiscard]] std::vector<std::string> strings() const {
         std::vector<std::string> all;
         for_each([&](const field& each) { all.push_back(each.string()); });
         return all;
     }
 
-    /// The value that goes with this string.
+    /// It must be one of these strings. Gives the value that goes with it.
     template <class T>
     [[nodiscard]] T one_of(std::initializer_list<std::pair<std::string_view, T>> choices) const {
         std::string names;
         for (const auto& [name, choice] : choices) {
             if (name == string()) return choice;
-            names += text(names.empty() ? "" : ", ", name);
+            names += detail::text(names.empty() ? "" : ", ", name);
         }
         fail(excerpt(string()), " is not one of ", names);
     }
@@ -151,11 +184,13 @@ private:
 /// never ignored. A member that is null counts as absent.
 class record {
 public:
+    /// The field must be an object, and outlive the record.
     explicit record(const field& object) : object_{&object}, members_{&object.members()} {}
 
+    /// The object itself.
     [[nodiscard]] const field& object() const noexcept { return *object_; }
 
-    /// `key` must outlive the record and the result.
+    /// A member that is optional. `key` must outlive the record and the result.
     [[nodiscard]] std::optional<field> find(std::string_view key) {
         known_.push_back(key);
         for (const auto& [name, member] : *members_) {
@@ -164,24 +199,29 @@ public:
         return std::nullopt;
     }
 
+    /// A member that is required.
     [[nodiscard]] field operator[](std::string_view key) {
         if (const auto found = find(key)) return *found;
-        object_->fail("the key ", quote(key), " is missing");
+        object_->fail("the key ", detail::quote(key), " is missing");
     }
 
     /// Reads a member into `target` if it is present: `read("spread", spread, &field::flag)`.
     template <class Target, class Read, class... Args>
+        requires std::invocable<Read&, const field&, Args&...>
     void read(std::string_view key, Target& target, Read reader, Args... args) {
         if (const auto found = find(key)) target = std::invoke(reader, *found, args...);
     }
 
+    /// Refuses the first member that nobody asked for.
     void finish() const {
         for (const auto& [name, member] : *members_) {
             if (std::ranges::find(known_, name) != known_.end()) continue;
             std::string names;
-            for (const std::string_view key : known_) names += text(names.empty() ? "" : ", ", key);
+            for (const std::string_view key : known_)
+                names += detail::text(names.empty() ? "" : ", ", key);
             constexpr std::size_t longest = 60;
-            field{*object_, cut(name, longest), member}.fail("no such key; the keys are ", names);
+            field{*object_, detail::cut(name, longest), member}.fail("no such key; the keys are ",
+                                                                     names);
         }
     }
 
@@ -191,15 +231,4 @@ private:
     std::vector<std::string_view> known_;
 };
 
-/// Writes a member unless it has its default value.
-template <class T>
-void put(json& object, const char* key, const T& value, const std::type_identity_t<T>& usual = {}) {
-    if (value != usual) object[key] = value;
-}
-
-template <class T>
-void put(json& object, const char* key, const std::optional<T>& value) {
-    if (value) object[key] = *value;
-}
-
-}  // namespace rackfit::io::detail
+}  // namespace rackfit::io

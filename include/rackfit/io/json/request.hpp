@@ -1,0 +1,141 @@
+#pragma once
+
+/// \file
+/// Requests and gangs in JSON.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <rackfit/io/json/portion.hpp>
+#include <rackfit/model/detail/rules.hpp>
+#include <rackfit/model/gang.hpp>
+
+namespace rackfit::io {
+namespace detail {
+
+[[nodiscard]] inline selector read_selector(const field& value) {
+    record members{value};
+    selector rule;
+    members.read("all_of", rule.all_of, &field::strings);
+    members.read("any_of", rule.any_of, &field::strings);
+    members.read("none_of", rule.none_of, &field::strings);
+    members.finish();
+    return rule;
+}
+
+/// An empty name would silently mean that there is no rule.
+[[nodiscard]] inline std::string read_level(const field& value) {
+    if (value.string().empty()) value.fail("must name a level");
+    return value.string();
+}
+
+[[nodiscard]] inline std::vector<span_limit> read_span_limits(const field& limits) {
+    std::vector<span_limit> all;
+    limits.for_each_member([&](const std::string& level, const field& count) {
+        all.push_back({level, count.count(1)});
+    });
+    return all;
+}
+
+[[nodiscard]] inline std::vector<bond> read_bonds(const field& list) {
+    std::vector<bond> all;
+    list.for_each([&](const field& each) {
+        record members{each};
+        all.push_back(
+            {members["number"].count(), read_level(members["level"]), members["domains"].count(1)});
+        members.finish();
+    });
+    return all;
+}
+
+/// `nodes` may be left out for a portion. A role of a gang may have 0, and is then not validated.
+[[nodiscard]] inline request read_request_members(record& job, const tree& shape,
+                                                  std::uint32_t least_nodes) {
+    request wanted;
+    job.read("portion", wanted.portion, read_portion);
+    if (wanted.portion) {
+        job.read("nodes", wanted.nodes, &field::count, 1U);
+    } else {
+        wanted.nodes = job["nodes"].count(least_nodes);
+    }
+    job.read("slice", wanted.slice, &field::count, 1U);
+    job.read("spares", wanted.spares, &field::count, 0U);
+    job.read("spread", wanted.spread, &field::flag);
+    job.read("borrow", wanted.borrow, &field::flag);
+    job.read("min_nodes", wanted.min_nodes, &field::count, 1U);
+    job.read("duration", wanted.duration, &field::seconds);
+    job.read("slice_level", wanted.slice_level, read_level);
+    job.read("within", wanted.within, read_level);
+    job.read("exclusive", wanted.exclusive, read_level);
+    job.read("selector", wanted.selector, read_selector);
+    job.read("at_most", wanted.at_most, read_span_limits);
+    job.read("bonds", wanted.bonds, read_bonds);
+    if (const auto groups = job.find("groups")) {
+        groups->for_each_member([&](const std::string& level, const field& nodes) {
+            wanted.groups.push_back({level, nodes.count(1)});
+        });
+        // The members of an object have no order, and a request wants the narrowest first.
+        std::ranges::sort(wanted.groups, std::greater{},
+                          [&](const group& each) { return shape.find_level(each.level); });
+    }
+    if (wanted.nodes > 0) job.object().require(rackfit::detail::resolve(shape, wanted));
+    return wanted;
+}
+
+inline void write_request(json& job, const request& wanted) {
+    job["nodes"] = wanted.nodes;
+    put(job, "slice", wanted.slice, 1);
+    put(job, "spares", wanted.spares);
+    put(job, "spread", wanted.spread);
+    put(job, "borrow", wanted.borrow);
+    put(job, "min_nodes", wanted.min_nodes);
+    put(job, "duration", wanted.duration);
+    put(job, "slice_level", wanted.slice_level);
+    put(job, "within", wanted.within);
+    put(job, "exclusive", wanted.exclusive);
+    for (const auto& [level, domains] : wanted.at_most) {
+        json& limit = job["at_most"][level];
+        limit = limit.is_null() ? domains : std::min(domains, limit.get<std::uint32_t>());
+    }
+    for (const auto& [level, nodes] : wanted.groups) job["groups"][level] = nodes;
+    for (const bond& each : wanted.bonds) {
+        job["bonds"].push_back(
+            {{"number", each.number}, {"level", each.level}, {"domains", each.domains}});
+    }
+    if (wanted.portion) job["portion"] = write_portion(*wanted.portion);
+    if (!wanted.selector.empty()) {
+        json& rule = job["selector"];
+        put(rule, "all_of", wanted.selector.all_of);
+        put(rule, "any_of", wanted.selector.any_of);
+        put(rule, "none_of", wanted.selector.none_of);
+    }
+}
+
+}  // namespace detail
+
+/// The request among a job's members. It must be valid on this tree.
+[[nodiscard]] inline request read_request(record& job, const tree& shape) {
+    return detail::read_request_members(job, shape, 1);
+}
+
+/// The gang among the members of a job that lists its `roles`. It must be valid on this tree.
+[[nodiscard]] inline gang read_gang(record& job, const field& roles, const tree& shape) {
+    gang wanted;
+    roles.for_each([&](const field& each) {
+        record role{each};
+        wanted.roles.push_back(detail::read_request_members(role, shape, 0));
+        role.finish();
+    });
+    job.read("replicas", wanted.replicas, &field::count, 1U);
+    job.read("within", wanted.within, detail::read_level);
+    job.read("at_most", wanted.at_most, detail::read_span_limits);
+    job.read("replica_within", wanted.replica_within, detail::read_level);
+    job.read("replica_at_most", wanted.replica_at_most, detail::read_span_limits);
+    job.object().require(requests_of(shape, wanted));
+    return wanted;
+}
+
+}  // namespace rackfit::io
