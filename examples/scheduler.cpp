@@ -10,10 +10,10 @@
 
 #include <unistd.h>
 
-#include <rackfit/defrag/execute.hpp>
 #include <rackfit/io/load.hpp>
+#include <rackfit/operate/execute.hpp>
+#include <rackfit/operate/repair_failures.hpp>
 #include <rackfit/rackfit.hpp>
-#include <rackfit/repair/repair.hpp>
 
 namespace {
 
@@ -31,24 +31,21 @@ public:
 
         const auto plan = plan_defrag(state_.cluster, wanted);
         if (!plan) return plan.error();
-        auto run = take(state_.cluster, *plan, "room for " + id, {{id, {.movable = true}}});
-        if (!run) return run.error();
-        state_.plans.push_back(std::move(*run));
-        return {};
+        return take(state_.cluster, state_.plans, *plan, "room for " + id,
+                    {{id, {.movable = true}}});
     }
 
     void end(const std::string& id) { state_.cluster.release(id); }
 
-    /// Mends every damaged job, but those that a plan has stopped and will resume.
+    /// Mends the jobs on the node, but those that a plan has stopped and will resume.
     rackfit::result<> fail(rackfit::node_id node) {
-        if (auto marked = state_.cluster.set_down(node); !marked) return marked;
-        const auto plan = plan_repair(state_.cluster, damaged_slices(state_.cluster, state_.plans));
+        const auto plan = repair_failures(state_.cluster, state_.plans, node);
         if (!plan) return plan.error();
         for (const auto& repair : plan->repairs) {
             const bool is_mended = repair.status == rackfit::status::ok;
             std::cout << repair.job << ": " << (is_mended ? "mended" : repair.message) << '\n';
         }
-        return commit(state_.cluster, *plan);
+        return {};
     }
 
     /// Takes the oldest plan one step further, and at its end starts the job that waited.
@@ -62,15 +59,13 @@ public:
             return report(state_.cluster, run, step, rackfit::step_outcome::done);
         }
         if (steps) {
-            if (auto done = finish(state_.cluster, run); !done) return done;
-            std::cout << run.arrivals.front().id << ": started\n";
-        } else if (replan(state_.cluster, run)) {
-            return {};
-        } else {
-            for (const auto& job : abandon(state_.cluster, run))
-                std::cout << job.id << ": requeued\n";
+            const auto ended = finish(state_.cluster, state_.plans, run.name);
+            if (!ended) return ended.error();
+            std::cout << ended->arrivals.front().id << ": started\n";
+        } else if (!replan(state_.cluster, run)) {
+            const auto stopped = abandon(state_.cluster, state_.plans, run.name);
+            for (const auto& job : stopped.value()) std::cout << job.id << ": requeued\n";
         }
-        state_.plans.erase(state_.plans.begin());
         return {};
     }
 

@@ -15,16 +15,17 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/defrag/execute.hpp>
+#include <rackfit/operate/execute.hpp>
 #include <rackfit/place/place.hpp>
 #include <rackfit/topology/builder.hpp>
 
 #include "rackfit.h"
 
+/// The host's handle on a plan.
 struct rackfit_plan {
     rackfit_cluster* owner;
     rackfit::defrag_options options;
-    rackfit::execution run{};
+    std::string name;
 
     // What `rackfit_next_steps` last gave, and what that points into.
     std::vector<rackfit_step> due{};
@@ -35,7 +36,8 @@ struct rackfit_cluster {
     rackfit::cluster state;
     std::vector<rackfit::node_id> node_at{};  ///< By the host's index.
     std::vector<std::uint32_t> index_of{};    ///< The inverse.
-    std::list<rackfit_plan> plans{};
+    rackfit::plan_list plans{};
+    std::list<rackfit_plan> handles{};
     std::uint64_t plans_taken = 0;
 };
 
@@ -138,8 +140,12 @@ Choice one_of(unsigned number, std::initializer_list<Choice> choices, const char
     throw std::invalid_argument{std::string{name} + ": there is no such enumerator"};
 }
 
-void forget(const rackfit_plan* plan) noexcept {
-    plan->owner->plans.remove_if([plan](const rackfit_plan& each) { return &each == plan; });
+rackfit::execution& execution_of(const rackfit_plan& plan) noexcept {
+    return *find_plan(plan.owner->plans, plan.name);
+}
+
+void free_handle(const rackfit_plan* plan) noexcept {
+    plan->owner->handles.remove_if([plan](const rackfit_plan& each) { return &each == plan; });
 }
 
 }  // namespace
@@ -241,16 +247,15 @@ rackfit_status rackfit_take_plan(rackfit_cluster* cluster, const rackfit_job* jo
         auto found = plan_defrag(given(cluster, "cluster")->state, request_of(job), options);
         if (!found) return named(found.error(), *cluster);
 
-        std::list<rackfit_plan> added{{cluster, options}};
-        auto run =
-            take(cluster->state, std::move(*found),
-                 "plan " + std::to_string(cluster->plans_taken + 1), {{job->id, terms_of(*job)}});
-        if (!run) return run.error();
+        const std::string name = "plan " + std::to_string(cluster->plans_taken + 1);
+        std::list<rackfit_plan> added{{cluster, options, name}};
+        auto done = take(cluster->state, cluster->plans, std::move(*found), name,
+                         {{job->id, terms_of(*job)}});
+        if (!done) return done;
         // Nothing from here on can fail.
         ++cluster->plans_taken;
-        added.front().run = std::move(*run);
         *taken = &added.front();
-        cluster->plans.splice(cluster->plans.end(), added);
+        cluster->handles.splice(cluster->handles.end(), added);
         return {};
     });
 }
@@ -261,7 +266,7 @@ rackfit_status rackfit_next_steps(rackfit_plan* plan, const rackfit_step** steps
         given(steps, "steps");
         given(count, "count");
         const rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        const auto next = next_steps(cluster.state, plan->run);
+        const auto next = next_steps(cluster.state, execution_of(*plan));
         if (!next) return next.error();
         std::vector<rackfit_step> due;
         std::vector<std::vector<std::uint32_t>> due_nodes;
@@ -290,14 +295,14 @@ rackfit_status rackfit_report(rackfit_plan* plan, const rackfit_step* step, rack
         const auto kind = one_of(given(step, "step")->kind, {move, stop, resume}, "kind");
         const auto how = one_of(outcome, {done, failed, declined}, "outcome");
         rackfit::cluster& state = given(plan, "plan")->owner->state;
-        return report(state, plan->run, {.kind = kind, .job = step->job}, how);
+        return report(state, execution_of(*plan), {.kind = kind, .job = step->job}, how);
     });
 }
 
 rackfit_status rackfit_replan(rackfit_plan* plan, rackfit_error* error) {
     return guard(error, [&]() -> rackfit::result<> {
         rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        const auto again = replan(cluster.state, plan->run, plan->options);
+        const auto again = replan(cluster.state, execution_of(*plan), plan->options);
         if (!again) return named(again.error(), cluster);
         return {};
     });
@@ -307,18 +312,19 @@ rackfit_status rackfit_finish(rackfit_plan* plan, uint32_t* nodes, rackfit_error
     return guard(error, [&]() -> rackfit::result<> {
         given(nodes, "nodes");
         rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        if (auto done = finish(cluster.state, plan->run); !done) return done;
-        write_nodes(cluster, plan->run.rest.placements.front(), nodes);
-        forget(plan);
+        const auto ended = finish(cluster.state, cluster.plans, plan->name);
+        if (!ended) return ended.error();
+        write_nodes(cluster, ended->rest.placements.front(), nodes);
+        free_handle(plan);
         return {};
     });
 }
 
 rackfit_status rackfit_abandon(rackfit_plan* plan, rackfit_error* error) {
     return guard(error, [&]() -> rackfit::result<> {
-        rackfit::cluster& state = given(plan, "plan")->owner->state;
-        abandon(state, plan->run);
-        forget(plan);
+        rackfit_cluster& cluster = *given(plan, "plan")->owner;
+        abandon(cluster.state, cluster.plans, plan->name).value();
+        free_handle(plan);
         return {};
     });
 }

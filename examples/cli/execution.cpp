@@ -1,12 +1,11 @@
 /// \file
 /// The operations that carry a taken plan out, step by step.
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include <rackfit/defrag/execute.hpp>
+#include <rackfit/operate/execute.hpp>
 
 #include "planning.hpp"
 
@@ -15,23 +14,12 @@ namespace {
 
 defrag_execution& read_execution(session& context, record& message) {
     const field name = message["plan"];
-    defrag_execution* const found = find_execution(context, name.string());
+    defrag_execution* const found = find_plan(context.state().plans, name.string());
     if (found == nullptr) name.fail("there is no plan ", io::excerpt(name.string()));
     return *found;
 }
 
-void forget(session& context, const defrag_execution& run) {
-    auto& all = context.state().plans;
-    all.erase(all.begin() + (&run - all.data()));
-}
-
 }  // namespace
-
-defrag_execution* find_execution(session& context, const std::string& name) {
-    auto& all = context.state().plans;
-    const auto found = std::ranges::find(all, name, &defrag_execution::name);
-    return found == all.end() ? nullptr : &*found;
-}
 
 json next_steps_operation(session& context, record& message) {
     const cluster& state = context.state().cluster;
@@ -78,20 +66,21 @@ json finish_operation(session& context, record& message) {
     message.read("now", now, &field::seconds);
     message.finish();
     cluster& state = context.state().cluster;
-    if (auto done = finish(state, run, now); !done) return failure(done.error());
+    const auto ended = finish(state, context.state().plans, run.name, now);
+    if (!ended) return failure(ended.error());
     json reply = success();
-    write_target(reply, run.rest, run.arrivals, state.topology());
-    forget(context, run);
+    write_target(reply, ended->rest, ended->arrivals, state.topology());
     return reply;
 }
 
 json abandon_operation(session& context, record& message) {
     const defrag_execution& run = read_execution(context, message);
     message.finish();
+    const auto stopped = abandon(context.state().cluster, context.state().plans, run.name);
+    if (!stopped) return failure(stopped.error());
     json reply = success();
     json& ids = reply["released"] = json::array();
-    for (const auto& job : abandon(context.state().cluster, run)) ids.push_back(job.id);
-    forget(context, run);
+    for (const auto& job : *stopped) ids.push_back(job.id);
     return reply;
 }
 

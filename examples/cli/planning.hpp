@@ -21,9 +21,6 @@ using named_plan = rackfit::basic_defrag_plan<std::string>;
 using arrival_list = std::vector<rackfit::basic_arrival<std::string>>;
 using defrag_execution = rackfit::basic_execution<std::string>;
 
-/// The taken plan of this name, or null.
-[[nodiscard]] defrag_execution* find_execution(session& context, const std::string& name);
-
 struct defrag_settings {
     rackfit::defrag_options options;
     std::function<std::int64_t(const cluster::job_type&, rackfit::disruption)> cost;

@@ -1,11 +1,11 @@
-#include <cstdint>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include <fmt/format.h>
 
+#include <rackfit/operate/add_conditions.hpp>
 #include <rackfit/repair/carry_over.hpp>
+#include <rackfit/topology/difference.hpp>
 
 #include "run.hpp"
 #include "slices.hpp"
@@ -14,28 +14,6 @@
 
 namespace cli {
 namespace {
-
-/// The names of the nodes that only `some` has.
-json nodes_only_in(const rackfit::topology& some, const rackfit::topology& other) {
-    json names = json::array();
-    for (const rackfit::node_id node : some.tree().nodes()) {
-        if (!other.find_node(some.label(node))) names.push_back(some.label(node));
-    }
-    return names;
-}
-
-/// What the new description says of its nodes adds to what was known. Both have one topology.
-void add_conditions(const cluster& described, cluster& state) {
-    for (const auto node : described.nodes(rackfit::node_flag::down).to_vector()) {
-        state.set_down(node).value();
-    }
-    for (const auto node : described.nodes(rackfit::node_flag::cordoned).to_vector()) {
-        state.set_cordoned(node).value();
-    }
-    for (const std::string& tag : described.tags()) {
-        for (const auto node : described.nodes_tagged(tag)) state.set_tag(node, tag).value();
-    }
-}
 
 int run_carry(const invocation& call) {
     session context = open_session(call);
@@ -73,10 +51,11 @@ json carry_operation(session& context, record& message) {
 
     auto carried = carry_over(state, described.topology(), context.state().plans);
     if (!carried) return failure(carried.error());
-    add_conditions(described, carried->cluster);
+    add_conditions(carried->cluster, described);
+    const auto change = difference(state.topology(), described.topology());
     json reply = success();
-    reply["added"] = nodes_only_in(described.topology(), state.topology());
-    reply["removed"] = nodes_only_in(state.topology(), described.topology());
+    reply["added"] = io::write_nodes(change.only_in_second, described.topology());
+    reply["removed"] = io::write_nodes(change.only_in_first, state.topology());
     reply["damaged"] = write_damage(carried->damaged);
     reply["abandoned"] = carried->abandoned;
     reply["stopped"] = carried->stopped;

@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <rackfit/defrag/execute.hpp>
+#include <rackfit/operate/execute.hpp>
 
 #include "job_flags.hpp"
 #include "message.hpp"
@@ -117,7 +117,7 @@ json defrag_operation(session& context, record& message) {
     const defrag_settings settings = read_defrag_settings(message, common);
     const auto name = message.find("take");
     if (name && common.commit) name->fail("a plan is either taken or committed");
-    if (name && find_execution(context, name->string()) != nullptr) {
+    if (name && find_plan(context.state().plans, name->string()) != nullptr) {
         name->fail(io::excerpt(name->string()), " is in use");
     }
     message.finish();
@@ -130,9 +130,9 @@ json defrag_operation(session& context, record& message) {
     if (common.commit) {
         if (auto done = commit(state, *plan, task.arrivals); !done) return failure(done.error());
     } else if (name) {
-        auto run = take(state, std::move(*plan), name->string(), task.arrivals);
-        if (!run) return failure(run.error());
-        context.state().plans.push_back(std::move(*run));
+        const auto taken =
+            take(state, context.state().plans, std::move(*plan), name->string(), task.arrivals);
+        if (!taken) return failure(taken.error());
     }
     return reply;
 }

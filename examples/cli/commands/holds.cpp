@@ -60,7 +60,7 @@ int run_release_hold(const invocation& call) {
 
 /// A plan's hold goes with its plan.
 void refuse_hold_of_plan(session& context, const std::string& name) {
-    if (find_execution(context, name) != nullptr) {
+    if (find_plan(context.state().plans, name) != nullptr) {
         io::reject("the hold ", io::excerpt(name), " belongs to a plan: finish or abandon that");
     }
 }

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include <rackfit/operate/repair_failures.hpp>
 #include <rackfit/repair/repair.hpp>
 
 #include "message.hpp"
@@ -151,10 +152,6 @@ std::optional<std::vector<rackfit::node_id>> read_failed(record& message,
     return nodes;
 }
 
-bool has_stopped_jobs(const std::vector<defrag_execution>& plans) {
-    return std::ranges::any_of(plans, [](const auto& run) { return !run.history.stopped.empty(); });
-}
-
 json describe_repairs(const rackfit::basic_repair_plan<std::string>& plan,
                       const rackfit::topology& named) {
     json repairs = json::array();
@@ -187,29 +184,17 @@ json repair_operation(session& context, record& message) {
                                           .budget = common.budget,
                                           .now = common.now};
     const auto& plans = context.state().plans;
-    const auto answer_for = [&](const auto& plan, bool is_committed) {
-        if (!plan) return failure(plan.error());
-        json reply = describe_repairs(*plan, state.topology());
-        if (!is_committed) return reply;
-        const auto done = commit(state, *plan);
-        return done ? reply : failure(done.error());
-    };
-    const auto plan_for = [&](const auto& damage) {
-        return plan_repair(state, damage, settings.cost, options);
-    };
-    if (!failed) return answer_for(plan_for(damaged_slices(state, plans)), common.commit);
-    if (!has_stopped_jobs(plans)) return answer_for(plan_for(*failed), common.commit);
-
-    // A job that a plan has stopped is the plan's to resume, so it is left out.
     auto changes = state.transaction();
-    const std::set<std::string> struck = jobs_on(state, *failed);
-    commit(state,
-           rackfit::basic_repair_plan<std::string>{.failed = {failed->begin(), failed->end()}})
-        .value();
-    auto damaged = damaged_slices(state, plans);
-    std::erase_if(damaged, [&](const auto& each) { return !struck.contains(each.job); });
-    json reply = answer_for(plan_for(damaged), true);
-    if (common.commit && reply["status"] == "ok") changes.commit();
+    const auto plan =
+        failed ? repair_failures(state, plans, *failed, settings.cost, options)
+               : plan_repair(state, damaged_slices(state, plans), settings.cost, options);
+    if (!plan) return failure(plan.error());
+    json reply = describe_repairs(*plan, state.topology());
+    if (!common.commit) return reply;
+    if (!failed) {
+        if (const auto done = commit(state, *plan); !done) return failure(done.error());
+    }
+    changes.commit();
     return reply;
 }
 

@@ -9,13 +9,13 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include <rackfit/io/detail/document/json_text.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
 #include <rackfit/io/detail/state/plan.hpp>
 #include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/saved_id.hpp>
+#include <rackfit/operate/plan_list.hpp>
 
 namespace rackfit::io {
 
@@ -26,7 +26,7 @@ struct basic_state {
     basic_cluster<JobId> cluster;
 
     /// The plans that are being carried out on it.
-    std::vector<basic_execution<JobId>> plans{};
+    basic_plan_list<JobId> plans{};
 };
 
 /// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
@@ -54,7 +54,7 @@ template <saved_id JobId = std::string>
 /// The JSON of the state file, for a cluster and the plans that are being carried out on it.
 template <saved_id JobId>
 [[nodiscard]] json write_state(const basic_cluster<JobId>& saved,
-                               const std::vector<basic_execution<JobId>>& plans) {
+                               const basic_plan_list<JobId>& plans) {
     json::object_t members;
     constexpr std::size_t most_members = 16;
     members.reserve(most_members);  // Growing would copy every member.
@@ -70,7 +70,7 @@ template <saved_id JobId>
 /// `invalid` if some name is not UTF-8.
 template <saved_id JobId>
 [[nodiscard]] result<std::string> to_text(const basic_cluster<JobId>& saved,
-                                          const std::vector<basic_execution<JobId>>& plans = {}) {
+                                          const basic_plan_list<JobId>& plans = {}) {
     try {
         std::string out;
         detail::append_pretty(out, write_state(saved, plans));
