@@ -26,26 +26,23 @@ target_sources(test-memory PRIVATE support/allocations.cpp)
 set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # So does each script named cli/*_test.sh: cli/harness.sh runs its functions on the program.
-file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)
-foreach(script IN LISTS scripts)
-    string(REGEX REPLACE ".*/(.*)_test.sh" "\\1" name "${script}")
-    if(TARGET rackfit-cli)
+if(TARGET rackfit-cli)
+    file(GLOB scripts CONFIGURE_DEPENDS cli/*_test.sh)
+    foreach(script IN LISTS scripts)
+        string(REGEX REPLACE ".*/(.*)_test.sh" "\\1" name "${script}")
         add_test(NAME cli-${name} COMMAND
             bash "${CMAKE_CURRENT_SOURCE_DIR}/cli/harness.sh" $<TARGET_FILE:rackfit-cli> "${script}")
-    endif()
-endforeach()
+    endforeach()
 
-# The program prints the version of the headers, which must be the package's.
-if(TARGET rackfit-cli)
+    # The program prints the version of the headers, which must be the package's.
     add_test(NAME version COMMAND rackfit-cli --version)
     set_tests_properties(version PROPERTIES PASS_REGULAR_EXPRESSION "^rackfit ${PROJECT_VERSION}\n$")
+
+    add_subdirectory(docs)
 endif()
 
-find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-if(Python3_FOUND)
-    add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
-endif()
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
 
-add_subdirectory(docs)
 add_subdirectory(package)
 add_subdirectory(compatibility)

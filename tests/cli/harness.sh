@@ -23,15 +23,15 @@ expect() {
 
 # has FILE TEXT and lacks FILE TEXT take the text literally.
 has() {
-    grep -qF -- "$2" "$1" || fail "$1 lacks: $2"
+    [[ -f $1 && $(<"$1") == *"$2"* ]] || fail "$1 lacks: $2"
 }
 
 lacks() {
-    [[ $(<"$1") != *"$2"* ]] || fail "$1 has: $2"
+    [[ -f $1 && $(<"$1") != *"$2"* ]] || fail "$1 is missing, or has: $2"
 }
 
 is_empty() {
-    [[ ! -s $1 ]] || fail "$1 is not empty"
+    [[ -f $1 && ! -s $1 ]] || fail "$1 is missing, or not empty"
 }
 
 same() {

@@ -18,7 +18,7 @@ test_no_line_of_the_map_ends_in_a_blank() {
 test_colour_is_for_a_terminal_only() {
     expect 0 show topology.conf
     lacks out $'\e'
-    script --version &>/dev/null || return 0 # Only util-linux's takes these options.
+    script --version >out 2>err || fail "this test needs util-linux's script"
     # shellcheck disable=SC2154 # The harness sets it.
     local command="'$program' show topology.conf"
     NO_COLOR='' script -qec "$command" /dev/null </dev/null >out
@@ -33,7 +33,7 @@ test_a_name_cannot_move_the_cursor_or_forge_a_line() {
 }
 
 test_output_that_cannot_be_written_is_an_error() {
-    [[ -w /dev/full ]] || return 0
+    [[ -c /dev/full ]] || fail 'this test needs /dev/full'
     if rackfit convert topology.conf >/dev/full 2>err; then fail 'it succeeded'; fi
     has err 'cannot write'
 }

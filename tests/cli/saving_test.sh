@@ -53,10 +53,7 @@ survives_a_kill() {
 
 # It is killed before the new file has any bytes, when it has them all, and when they are on the disk.
 test_a_kill_leaves_each_old_file() {
-    if ! strace -o /dev/null true 2>/dev/null; then
-        echo 'strace does not work here: the kills are skipped'
-        return 0
-    fi
+    strace -o /dev/null true 2>err || fail 'this test needs strace, and permission to trace a process'
     for_each_file survives_a_kill
     rm saved/{copy.json,*.cfg,report.*}
     expect 0 show saved

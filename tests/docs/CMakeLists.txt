@@ -1,12 +1,6 @@
 # The links and snippets of the manual, and that their check can fail. Debian's Python comes first,
 # since another on the PATH does not see the modules that apt installs.
-find_program(RACKFIT_MANUAL_PYTHON python3 HINTS /usr/bin)
-execute_process(COMMAND "${RACKFIT_MANUAL_PYTHON}" -c "import markdown_it"
-    RESULT_VARIABLE failure ERROR_QUIET)
-if(NOT TARGET rackfit-cli OR NOT failure EQUAL 0)
-    message(WARNING "The manual is not tested: that needs the program, and Python's markdown-it-py")
-    return()
-endif()
+find_program(RACKFIT_MANUAL_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 set(python "${RACKFIT_MANUAL_PYTHON}" -B)
 add_test(NAME manual COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" $<TARGET_FILE:rackfit-cli>)

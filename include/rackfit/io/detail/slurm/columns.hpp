@@ -71,8 +71,6 @@ public:
         return !is_inventory_ && (job_ || (nodes_ && (state_ || partition_ || count_ || prose_)));
     }
 
-    [[nodiscard]] bool lists_jobs() const noexcept { return job_.has_value(); }
-
     void require_columns(const location& at) const {
         if (state_ && nodes_) return;
         at.fail("there is no column ", state_ ? "NODELIST" : "STATE", "; try ",
