@@ -13,3 +13,12 @@ function(rackfit_own_target target)
             "$<$<BOOL:$ENV{RACKFIT_WERROR}>:-Werror>" "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
     endif()
 endfunction()
+
+# rackfit_test_target(TARGET LEVEL) is for a program that only the tests run. In a Release build it
+# keeps its assertions, and is compiled at -OLEVEL, since -O3 would take several times as long.
+function(rackfit_test_target target level)
+    rackfit_own_target(${target})
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O${level};-UNDEBUG>")
+    endif()
+endfunction()

@@ -2,28 +2,43 @@ rackfit_require(doctest)
 rackfit_require(rapidcheck)
 
 add_library(test-main OBJECT support/main.cpp)
-rackfit_own_target(test-main)
+rackfit_test_target(test-main 0)
 target_include_directories(test-main PUBLIC .)
 target_compile_definitions(test-main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(test-main PUBLIC rackfit::io doctest::doctest rapidcheck)
 
-# The files named *_test.cpp in a folder make one program, test-FOLDER.
+function(add_test_program name)
+    add_executable(${name} ${ARGN})
+    rackfit_test_target(${name} 1)
+    target_link_libraries(${name} PRIVATE test-main)
+endfunction()
+
+# The files named *_test.cpp in a folder make one test. All the folders are compiled as one unit, for
+# test-all; the target test-FOLDER has one folder alone. Only test-memory replaces `operator new`.
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
-foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    if(NOT TARGET test-${name})
-        add_executable(test-${name})
-        rackfit_own_target(test-${name})
-        target_link_libraries(test-${name} PRIVATE test-main)
-        add_test(NAME ${name} COMMAND test-${name})
-        set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+list(TRANSFORM sources REPLACE ".*/([^/]*)/[^/]*$" "\\1" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+    file(GLOB own_sources ${folder}/*_test.cpp)
+    add_test_program(test-${folder} ${own_sources})
+    if(folder STREQUAL "memory")
+        target_sources(test-memory PRIVATE support/allocations.cpp)
+        set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+        list(REMOVE_ITEM sources ${own_sources})
+        add_test(NAME memory COMMAND test-memory)
+    else()
+        set_target_properties(test-${folder} PROPERTIES EXCLUDE_FROM_ALL ON)
+        add_test(NAME ${folder} COMMAND test-all "--source-file=*tests/${folder}/*")
     endif()
-    target_sources(test-${name} PRIVATE "${source}")
+    set_tests_properties(${folder} PROPERTIES
+        ENVIRONMENT RC_PARAMS=seed=1 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
-target_sources(test-memory PRIVATE support/allocations.cpp)
-set_source_files_properties(support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(merge "${PROJECT_SOURCE_DIR}/cmake/merge.sh")
+add_custom_command(OUTPUT all_tests.cpp DEPENDS "${merge}" ${sources}
+    COMMAND bash "${merge}" ${sources} > all_tests.cpp VERBATIM)
+add_test_program(test-all all_tests.cpp)
+set_target_properties(test-all PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 # So does each script named cli/*_test.sh: cli/harness.sh runs its functions on the program.
 if(TARGET rackfit-cli)

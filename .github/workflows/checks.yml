@@ -26,7 +26,7 @@ jobs:
       matrix:
         command:
           - .ci/run
-          - .ci/run gcc headers page
+          - .ci/run headers page
           - .ci/run manual
           - tests/embedding/run.sh
     steps:
