@@ -66,7 +66,7 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
 }  // namespace
 
 defrag_settings read_defrag_settings(record& message, const planning& common) {
-    defrag_settings read{{.now = common.now.value_or(0), .budget = common.budget}, {}};
+    defrag_settings read{{.now = common.now, .budget = common.budget}, {}};
     if (const auto only = message.find("evict_only")) read.options.evict_only = only->flag();
     message.read("evict_below", read.options.evict_below, read_priority);
     message.read("limits", read.options.limits, read_limits);
@@ -83,7 +83,7 @@ defrag_settings read_defrag_settings(record& message, const planning& common) {
         read.cost = model->one_of<decltype(read.cost)>(
             {{"stated", read.cost},
              {"nodes", rackfit::node_cost{factor}},
-             {"lost_work", rackfit::lost_work{read.options.now, factor}}});
+             {"lost_work", rackfit::lost_work{common.now.value_or(0), factor}}});
         if (model->string() == "lost_work" && !common.now)
             model->fail("lost_work needs the time, now");
     }

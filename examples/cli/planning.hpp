@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/defrag/cost.hpp>
+#include <rackfit/model/cost.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/defrag/options.hpp>
 

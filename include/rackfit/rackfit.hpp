@@ -7,7 +7,7 @@
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/cluster/fragmentation.hpp>
 #include <rackfit/core/version.hpp>
-#include <rackfit/model/check.hpp>
+#include <rackfit/rules/check.hpp>
 #include <rackfit/model/expected_stay.hpp>
 #include <rackfit/model/layout.hpp>
 #include <rackfit/model/span.hpp>

@@ -60,7 +60,10 @@ TEST_CASE("a selector takes nodes with all of some tags, any of others, and none
             state.set_tag(node, std::to_string(factor), to_index(node) % factor == 0).value();
         }
     }
-    const node_set chosen = state.select({{"2"}, {"3", "5", "absent"}, {"7"}});
+    const auto placed = place(
+        state, {.nodes = 144, .min_nodes = 1, .selector = {{"2"}, {"3", "5", "absent"}, {"7"}}});
+    node_set chosen{state.tree().nodes()};
+    chosen.insert(placed.value().nodes);
     for (std::uint32_t n = 0; n < state.tree().nodes().size(); ++n) {
         CHECK(chosen.contains(node_id{n}) ==
               (n % 2 == 0 && (n % 3 == 0 || n % 5 == 0) && n % 7 != 0));

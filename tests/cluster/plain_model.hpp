@@ -123,10 +123,10 @@ inline void check_counts(const cluster& state) {
     }
     std::map<std::uint32_t, domain_id> first_with;
     for (const domain_id leaf : shape.leaves()) first_with.try_emplace(free_in(leaf), leaf);
-    REQUIRE(rackfit::detail::index_of(state).counts().roomiest() == first_with.rbegin()->second);
+    REQUIRE(state.roomiest_leaf() == first_with.rbegin()->second);
     for (std::uint32_t count = 0; count <= shape.largest_domain(shape.leaf_level()) + 2; ++count) {
         const auto tightest = first_with.lower_bound(count);
-        REQUIRE(rackfit::detail::index_of(state).counts().tightest(count) ==
+        REQUIRE(state.tightest_leaf(count) ==
                 (tightest == first_with.end() ? std::nullopt : std::optional{tightest->second}));
     }
 }

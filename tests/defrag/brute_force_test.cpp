@@ -8,6 +8,7 @@
 #include <rackfit/defrag/execute.hpp>
 
 #include "defrag/random_case.hpp"
+#include "support/rules_oracle.hpp"
 #include "support/status.hpp"
 
 namespace {
@@ -30,7 +31,7 @@ void check_works(const cluster& state, const defrag_plan& made, const defrag_opt
     for (const step& each : made.steps) {
         const job* moved = after.find_job(each.job);
         REQUIRE((moved == nullptr) == (each.kind == step_kind::evict));
-        if (moved != nullptr) CHECK(check(after.tree(), moved->roles.front()));
+        if (moved != nullptr) CHECK(oracle::is_in_shape(after.tree(), moved->roles.front()));
     }
     CHECK(after.holds() == state.holds());
 }

@@ -8,6 +8,7 @@
 
 #include "defrag/fixtures.hpp"
 #include "defrag/random_case.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace {
 
@@ -245,7 +246,8 @@ TEST_CASE("through setbacks and restarts, an execution ends with every job whole
             ++abandoned;
         }
         CHECK(host.cluster.find_hold("plan") == nullptr);
-        for (const auto& job : host.cluster.jobs()) CHECK(check(host.cluster.tree(), job.roles[0]));
+        for (const auto& job : host.cluster.jobs())
+            CHECK(oracle::is_in_shape(host.cluster.tree(), job.roles[0]));
     }
     CHECK(finished > 30);
     CHECK(abandoned > 3);

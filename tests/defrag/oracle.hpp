@@ -13,9 +13,11 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/defrag/cost.hpp>
 #include <rackfit/defrag/options.hpp>
+#include <rackfit/model/cost.hpp>
 #include <rackfit/rackfit.hpp>
+
+#include "support/rules_oracle.hpp"
 
 namespace brute_force {
 
@@ -50,7 +52,7 @@ struct footprint {
 /// The request on exactly these nodes, if it can be: a domain's last nodes are its spares.
 inline std::optional<placement> laid_on(const cluster& state, const request& wanted, mask nodes) {
     const tree& shape = state.tree();
-    if ((nodes & ~mask_of(state.select(wanted.selector).to_vector())) != 0) return std::nullopt;
+
     placement placed{.request = wanted};
     for (const domain_id domain :
          shape.domains(shape.find_level(wanted.slice_level).value_or(shape.slice_level()))) {
@@ -60,11 +62,12 @@ inline std::optional<placement> laid_on(const cluster& state, const request& wan
         std::uint32_t ranks = here / (wanted.slice + wanted.spares) * wanted.slice;
         for (const node_id node : shape.nodes(domain)) {
             if ((nodes >> to_index(node) & 1U) == 0) continue;
+            if (!oracle::is_selected(state, wanted.selector, node)) return std::nullopt;
             ranks > 0 ? placed.nodes.push_back(node) : placed.spares.push_back(node);
             if (ranks > 0) --ranks;
         }
     }
-    return check(shape, placed) ? std::optional{placed} : std::nullopt;
+    return oracle::is_in_shape(shape, placed) ? std::optional{placed} : std::nullopt;
 }
 
 inline std::vector<placement> all_placements(const cluster& state, const request& wanted) {

@@ -183,6 +183,9 @@ struct job_table_view {
 
     [[nodiscard]] const rackfit::tree& tree() const { return real->tree(); }
     [[nodiscard]] bool is_free(rackfit::node_id node) const { return real->is_free(node); }
+    [[nodiscard]] bool is(rackfit::node_id node, rackfit::node_flag flag) const {
+        return real->is(node, flag);
+    }
     [[nodiscard]] std::vector<support::cluster::job_type> jobs() const {
         return {real->jobs().begin(), real->jobs().end()};
     }
@@ -236,7 +239,7 @@ TEST_CASE("the checker finds each way in which a plan can be wrong") {
     }
     SUBCASE("a node of a job that stays") {
         a_goes_to.nodes[0] = rackfit::node_id{18};
-        refuses(status::conflict, "'B0' is in use");
+        refuses(status::conflict, "'B0' belongs to job 'pinned B'");
     }
     SUBCASE("a failed destination") {
         state.set_down(a_goes_to.nodes[4]).value();

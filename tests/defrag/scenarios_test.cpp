@@ -114,7 +114,8 @@ TEST_CASE("a plan whose target has been taken is refused before anything stops")
     const auto made = plan_defrag(state, whole_slice).value();
     SUBCASE("work lands on the target") {
         run_in(state, "late", 3, 'A');
-        check_fails(take(state, made, "H"), status::conflict, "the target: node 'A4' is in use");
+        check_fails(take(state, made, "H"), status::conflict,
+                    "the target: node 'A4' belongs to job 'late'");
         CHECK(state.holds().empty());
     }
     SUBCASE("work lands elsewhere") {

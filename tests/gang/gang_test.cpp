@@ -11,6 +11,7 @@
 
 #include "defrag/fixtures.hpp"
 #include "defrag/random_case.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace {
 
@@ -207,7 +208,7 @@ TEST_CASE("room is made for a gang at the least cost, and a gang that moves keep
             plan_defrag(state, drain{.nodes = {state.find_job(100)->roles[0].nodes[0]}});
         if (!away) continue;
         REQUIRE(commit(state, *away));
-        CHECK(check(state.tree(), state.find_job(100)->roles));
+        CHECK(oracle::is_in_shape(state.tree(), state.find_job(100)->roles));
         ++moved;
     }
     CHECK(moved > 20);

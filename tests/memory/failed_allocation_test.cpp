@@ -9,7 +9,7 @@
 #include <rackfit/defrag/execute.hpp>
 #include <rackfit/place/gang.hpp>
 #include <rackfit/place/grow_gang.hpp>
-#include <rackfit/repair/restore.hpp>
+#include <rackfit/repair/spares.hpp>
 
 #include "memory/strong_guarantee.hpp"
 #include "repair/helpers.hpp"

@@ -39,7 +39,7 @@ inline support::cluster copy_of(const host& original) {
 inline auto picture_of(const host& original) {
     const support::cluster state = copy_of(original);
     std::vector<rackfit::node_set> flags{state.free_nodes(), state.part_used_nodes()};
-    for (const auto flag : rackfit::detail::all_flags) flags.push_back(state.nodes(flag));
+    for (const auto flag : rackfit::all_flags) flags.push_back(state.nodes(flag));
     std::vector<std::pair<rackfit::node_capacity, rackfit::node_room>> parts;
     for (const auto node : state.tree().nodes())
         parts.emplace_back(state.capacity(node), state.room(node));

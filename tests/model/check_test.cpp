@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <rackfit/model/check.hpp>
+#include <rackfit/rules/check.hpp>
 #include <rackfit/topology/uniform.hpp>
 
 #include "support/status.hpp"

@@ -29,9 +29,8 @@ struct unindexed_view : bare_view {
 };
 
 static_assert(occupancy<bare_view> && !flagged_occupancy<bare_view>);
-static_assert(tagged_occupancy<unindexed_view> && !detail::indexed_occupancy<unindexed_view>);
-static_assert(detail::indexed_occupancy<cluster> && holding_occupancy<cluster> &&
-              job_occupancy<cluster>);
+static_assert(tagged_occupancy<unindexed_view> && !indexed_occupancy<unindexed_view>);
+static_assert(indexed_occupancy<cluster> && holding_occupancy<cluster> && job_occupancy<cluster>);
 
 void check_same_answer(const cluster& state, const request& wanted) {
     const auto indexed = place(state, wanted);
@@ -75,8 +74,10 @@ TEST_CASE("a state that knows only what is free has no tags, no holds, and one c
 
     CHECK(place(view, {.nodes = 17, .slice = 17})->nodes.front() == node_id{1});
     CHECK(place(view, {.nodes = 18}).error().shortfall()->ruled_out == exclusions{.busy = 1});
-    CHECK(place(view, {.selector = {.all_of = {"new"}}}).status() == status::impossible);
-    CHECK(place(view, {.selector = {.none_of = {"new"}}}).status() == status::ok);
+    support::check_invalid(place(view, {.selector = {.all_of = {"new"}}}),
+                           "selector: this state has no tags");
+    support::check_invalid(place(view, {.selector = {.none_of = {"new"}}}),
+                           "selector: this state has no tags");
     support::check_invalid(place(view, {}, {.hold = "h"}), "hold: there is none named 'h'");
 }
 

@@ -9,6 +9,7 @@
 
 #include "oracle.hpp"
 #include "random_case.hpp"
+#include "support/rules_oracle.hpp"
 #include "support/status.hpp"
 
 namespace {
@@ -83,7 +84,7 @@ void check_answer(const cluster& state, const placement& running, const place_op
     REQUIRE(answer.status() == status::ok);
     REQUIRE(answer->optimal);
     REQUIRE(answer->nodes.size() == running.nodes.size() + ranks);
-    REQUIRE(check(state.tree(), *answer).status() == status::ok);
+    REQUIRE(oracle::is_in_shape(state.tree(), *answer));
     REQUIRE(asked.span_of(oracle::tally_of(state.tree(), nodes_and_spares(*answer))) ==
             *asked.least_span(ranks));
 }
@@ -140,7 +141,7 @@ TEST_CASE("growth is complete, touches the fewest new domains, and keeps the old
         if (!grown) continue;
         ++grown_jobs;
         const auto hurried = grow(state, *running, extra, best_fit{}, {options.order, {}, {0}});
-        REQUIRE((hurried ? check(state.tree(), *hurried).has_value()
+        REQUIRE((hurried ? oracle::is_in_shape(state.tree(), *hurried)
                          : hurried.status() == status::unknown));
         REQUIRE(std::equal(running->nodes.begin(), running->nodes.end(), grown->nodes.begin()));
         REQUIRE(state.extend(own_job, *grown).status() == status::ok);
@@ -180,7 +181,7 @@ TEST_CASE("a search that is cut short claims nothing that is false") {
         options.budget.work = roll.below(400);
         const auto hurried = place(state, wanted, options);
 
-        if (hurried) REQUIRE(check(state.tree(), *hurried).status() == status::ok);
+        if (hurried) REQUIRE(oracle::is_in_shape(state.tree(), *hurried));
         if (hurried ? !hurried->optimal : hurried.status() == status::unknown) {
             ++unproved;
             continue;

@@ -10,6 +10,7 @@
 
 #include "support/dice.hpp"
 #include "support/racks.hpp"
+#include "support/rules_oracle.hpp"
 #include "support/status.hpp"
 
 namespace {
@@ -23,7 +24,7 @@ bool some_slice_extends(const support::cluster& state, rackfit::role_list roles)
         if (free.size() < slice) continue;
         rackfit::role_list grown = roles;
         for (std::uint32_t rank = 0; rank < slice; ++rank) grown[0].nodes.push_back(free[rank]);
-        if (rackfit::check(state.tree(), grown)) return true;
+        if (oracle::is_in_shape(state.tree(), grown)) return true;
     }
     return false;
 }
@@ -55,7 +56,7 @@ TEST_CASE("a bonded role grows whenever some nodes keep its bonds") {
         if (!grown) continue;
         diverted += grown->optimal ? 0 : 1;
         REQUIRE(state.extend("gang", *grown));
-        CHECK(rackfit::check(state.tree(), state.find_job("gang")->roles));
+        CHECK(oracle::is_in_shape(state.tree(), state.find_job("gang")->roles));
     }
     CHECK(diverted > 5);
     CHECK(refused > 20);

@@ -16,6 +16,7 @@
 
 #include "repair/helpers.hpp"
 #include "support/dice.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace {
 
@@ -41,7 +42,7 @@ names gang_ranks(const support::cluster& state, std::size_t role) {
 }
 
 bool gang_is_in_shape(const support::cluster& state) {
-    return check(state.tree(), state.find_job("gang")->roles).has_value();
+    return oracle::is_in_shape(state.tree(), state.find_job("gang")->roles);
 }
 
 TEST_CASE("a role that moves stays in the block of the roles that it is bonded to") {
@@ -139,7 +140,7 @@ TEST_CASE("a role shrinks when its bond leaves it no room") {
 /// slice is written as the rack's first node.
 bool can_be_rehoused(const tree& shape, role_list& roles, std::span<const slice_repair> lost,
                      std::vector<std::uint32_t>& rooms) {
-    if (lost.empty()) return detail::broken_bond(shape, roles) == nullptr;
+    if (lost.empty()) return oracle::keeps_bonds(shape, roles);
     placement& role = roles[lost[0].role];
     const std::uint32_t size = role.request.slice;
     for (std::uint32_t rack = 0; rack < rooms.size(); ++rack) {

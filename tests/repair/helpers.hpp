@@ -123,8 +123,8 @@ inline names mended(const named_plan& made) {
 /// All that a cluster knows, for showing that a call changed nothing.
 inline auto digest(const support::cluster& state) {
     std::vector<rackfit::node_set> flags;
-    flags.reserve(rackfit::detail::all_flags.size());
-    for (const auto flag : rackfit::detail::all_flags) flags.push_back(state.nodes(flag));
+    flags.reserve(rackfit::all_flags.size());
+    for (const auto flag : rackfit::all_flags) flags.push_back(state.nodes(flag));
     return std::tuple{std::vector(state.jobs().begin(), state.jobs().end()), flags, state.holds(),
                       state.reserve(), state.free_count()};
 }

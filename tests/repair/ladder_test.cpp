@@ -7,6 +7,7 @@
 #include <rackfit/topology/presets.hpp>
 
 #include "repair/helpers.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace {
 
@@ -289,7 +290,7 @@ TEST_CASE("a slice of a block is mended from the rack that lost a node, and with
     fail(state, {"C0"});
     CHECK(ranks(state, "j") == names{"B0", "B1", "C2", "C1"});
     fail(state, {"C1"});
-    CHECK(check(state.tree(), role_of(state, "j")).has_value());
+    CHECK(oracle::is_in_shape(state.tree(), role_of(state, "j")));
     CHECK(racks_of(state, "j") == rack_counts{{'A', 2}, {'B', 2}});
     CHECK(ranks(state, "j")[0] == "B0");
 }

@@ -35,7 +35,7 @@ support::cluster racks_with_spares(support::dice& roll) {
 void check_same_nodes(const support::cluster& a, const support::cluster& b) {
     REQUIRE(std::ranges::equal(a.jobs(), b.jobs()));
     REQUIRE(a.free_count() == b.free_count());
-    for (const node_flag flag : detail::all_flags) REQUIRE(a.nodes(flag) == b.nodes(flag));
+    for (const node_flag flag : all_flags) REQUIRE(a.nodes(flag) == b.nodes(flag));
 }
 
 TEST_CASE(
@@ -48,14 +48,23 @@ TEST_CASE(
         support::cluster state = before;
         for (const node_id node : state.tree().nodes()) {
             const auto* const job = state.job_on(node);
-            if (job == nullptr || !detail::find_own_spare(state, job->roles, node)) continue;
+            if (job == nullptr || !detail::find_own_spare(state, *job, node)) continue;
             ++from_spares;
             const auto plan = plan_repair(state, {node}).value();
-            REQUIRE(plan == plan_repair(state, {node, node}).value());
+            // A filter, though it refuses nothing, keeps the planner off the fast path.
+            const host_policy general{
+                .filter = [](const auto*, const request&, node_id) { return true; }};
+            REQUIRE(plan == plan_repair(state, {node}, general).value());
 
             support::cluster expected = before;
             auto mended = *before.job_on(node);
-            mended.roles = plan.repairs.front().to;
+            placement& role = mended.roles.front();
+            const auto spare = std::ranges::find_if(role.spares, [&](node_id each) {
+                return state.tree().leaf_of(each) == state.tree().leaf_of(node);
+            });
+            REQUIRE(spare != role.spares.end());
+            *std::ranges::find(role.nodes, node) = *spare;
+            role.spares.erase(spare);
             expected.set_down(node).value();
             expected.release(mended.id);
             expected.adopt(mended).value();

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <rackfit/repair/restore.hpp>
+#include <rackfit/repair/spares.hpp>
 
 #include "repair/helpers.hpp"
 

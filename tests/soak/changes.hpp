@@ -99,7 +99,7 @@ inline void edit_topology(world& at) {
 inline void save_and_load(world& at) {
     auto loaded = io::parse(io::to_text(at.saved).value()).value().state;
     ensure(std::ranges::equal(loaded.cluster.jobs(), at.state().jobs()), "jobs survive saving");
-    for (const node_flag flag : detail::all_flags) {
+    for (const node_flag flag : all_flags) {
         ensure(loaded.cluster.nodes(flag) == at.state().nodes(flag), "flags survive saving");
     }
     check_nodes_follow(at.state(), loaded.cluster);

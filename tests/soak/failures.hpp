@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/repair/restore.hpp>
+#include <rackfit/repair/spares.hpp>
 
 #include "soak/world.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace soak {
 
@@ -76,8 +77,8 @@ inline void return_nodes(world& at) {
     const support::cluster was = at.state();
     const auto before = trespasses(at.state());
     for (const auto& [id, node] : restore(at.state(), back).value()) {
-        ensure(detail::broken_bond(was.tree(), at.state().find_job(id)->roles) == nullptr ||
-                   detail::broken_bond(was.tree(), was.find_job(id)->roles) != nullptr,
+        ensure(oracle::keeps_bonds(was.tree(), at.state().find_job(id)->roles) ||
+                   !oracle::keeps_bonds(was.tree(), was.find_job(id)->roles),
                "a new spare breaks no bond");
         ensure(at.state().job_keeping(node) == at.state().find_job(id), "a new spare is the job's");
         ensure(!at.state().is(node, node_flag::down), "a new spare is sound");

@@ -16,6 +16,7 @@
 #include <rackfit/repair/repair.hpp>
 
 #include "support/racks.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace soak {
 
@@ -112,7 +113,7 @@ inline void check_state(const cluster& state) {
         ensure(!is(node_flag::reserve) || (!is(node_flag::down) && each.keeper == nullptr &&
                                            (each.runner == nullptr || each.borrowed)),
                "the reserve is sound, and idle or lent");
-        ensure(state.is_free(node) == std::ranges::none_of(rackfit::detail::all_flags, is),
+        ensure(state.is_free(node) == std::ranges::none_of(rackfit::all_flags, is),
                "a node is free when nothing claims it");
     }
     for (const rackfit::domain_id domain : state.tree().domains()) {
@@ -138,13 +139,12 @@ inline std::set<std::pair<std::string, std::string>> trespasses(const cluster& s
 
 inline bool is_in_shape(const cluster& state, placement role) {
     role.spares.clear();
-    return rackfit::detail::check_shape(state.tree(), role, rackfit::detail::spares_rule::at_most)
-        .has_value();
+    return oracle::is_in_shape(state.tree(), role, true);
 }
 
 inline bool keeps_bonds(const cluster& state, rackfit::role_list roles) {
     for (placement& role : roles) role.spares.clear();
-    return rackfit::detail::broken_bond(state.tree(), roles) == nullptr;
+    return oracle::keeps_bonds(state.tree(), roles);
 }
 
 /// Whole, sound, and by all its rules.
@@ -166,7 +166,8 @@ inline bool meets_hold(const cluster& state, const job& owner, node_id node,
     }
     return std::ranges::any_of(state.holds(), [&](const rackfit::hold& each) {
         return std::ranges::count(each.nodes, node) > 0 &&
-               (!time || end <= *time || (each.during.from < end && start < each.during.until));
+               (!time || ((!owner.terms.start || end <= *time || each.during.from < end) &&
+                          *time < each.during.until));
     });
 }
 
@@ -181,7 +182,7 @@ inline void check_new_ranks(const cluster& before, const cluster& after, const j
                    "a replacement is sound");
             ensure(!meets_hold(before, now, node, time) || before.job_keeping(node) == was,
                    "a replacement is in no hold that the job may meet");
-            ensure(rackfit::detail::is_selected(after, role.request.selector, node),
+            ensure(oracle::is_selected(after, role.request.selector, node),
                    "a replacement matches the selector");
         }
     }
@@ -221,7 +222,8 @@ void check_bystander(const job& was, const cluster& after, const Nodes& failed) 
     job expected = was;
     for (placement& role : expected.roles) {
         const auto has_failed = [&](node_id n) { return std::ranges::count(failed, n) > 0; };
-        rackfit::detail::drop_spares(role, has_failed);
+        role.spares.erase(std::ranges::remove_if(role.spares, has_failed).begin(),
+                          role.spares.end());
     }
     for (const placement& role : was.roles) {
         ensure(std::ranges::find_first_of(role.nodes, failed) == role.nodes.end(),

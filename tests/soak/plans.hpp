@@ -12,6 +12,7 @@
 #include <rackfit/defrag/execute.hpp>
 
 #include "soak/world.hpp"
+#include "support/rules_oracle.hpp"
 
 namespace soak {
 
@@ -34,7 +35,7 @@ inline void note_step(world& at, const support::cluster& before,
     const auto* const moved = at.state().find_job(done.job);
     ensure((moved == nullptr) == (done.kind == step_kind::evict), "a step is taken");
     if (moved == nullptr) return;
-    ensure(check(at.state().tree(), moved->roles).has_value(), "a moved job keeps its rules");
+    ensure(oracle::is_in_shape(at.state().tree(), moved->roles), "a moved job keeps its rules");
     ensure(is_sound(at.state(), moved->roles), "a moved job has sound nodes");
     support::cluster without_plan = before;
     without_plan.release_hold(own_hold);

@@ -95,14 +95,14 @@ struct world {
         } else if (wanted.nodes >= 2 * wanted.slice && roll.percent(40)) {
             wanted.groups = {{"block", 2 * wanted.slice}};
         }
-        if (roll.percent(30)) wanted.min_nodes = detail::ranks_per_step(wanted);
+        if (roll.percent(30)) wanted.min_nodes = wanted.ranks_per_step();
         return wanted;
     }
 
     gang any_gang() {
         gang wanted{.roles = {any_request(), any_request()}, .replicas = roll.one_of({1U, 1U, 2U})};
         for (request& role : wanted.roles)
-            role.nodes = detail::ranks_per_step(role) * roll.between(1, 2);
+            role.nodes = role.ranks_per_step() * roll.between(1, 2);
         if (roll.percent(40)) wanted.within = "block";
         if (roll.percent(40)) wanted.at_most = {{"rack", roll.between(2, 4)}};
         if (roll.percent(50)) wanted.replica_within = roll.one_of({"rack", "block"});

@@ -111,7 +111,7 @@ json grow_operation(session& context, record& message) {
     io::write_placement(reply, *grown, state.topology());
     reply["optimal"] = grown->optimal;
     if (!common.commit) return reply;
-    const auto done = state.extend(id, *grown, role, {.hold = options.hold});
+    const auto done = state.extend(id, *grown, role, {.hold = options.hold, .now = options.now});
     return done ? reply : failure(done.error());
 }
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <rackfit/repair/restore.hpp>
+#include <rackfit/repair/spares.hpp>
 
 #include "message.hpp"
 #include "run.hpp"

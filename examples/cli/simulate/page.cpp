@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include <rackfit/model/check.hpp>
+#include <rackfit/rules/check.hpp>
 
 #include "report_files.hpp"
 #include "table.hpp"
@@ -28,7 +28,7 @@ json nodes_in(const rackfit::placement& placed) {
 }
 
 json write_episode(const sim::episode& seen, const std::vector<sim::job>& specs) {
-    json episode{{"time", seen.plan.time},
+    json episode{{"time", seen.plan.time.value_or(0)},
                  {"waiting", specs[seen.waiting].name},
                  {"target", nodes_in(seen.plan.placements.front())},
                  {"down", numbers_of(seen.down)},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,13 +10,15 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/cluster/detail/admission.hpp>
-#include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/detail/conflicts.hpp>
+#include <rackfit/cluster/detail/fast_admission.hpp>
+#include <rackfit/cluster/detail/undoable_state.hpp>
 #include <rackfit/cluster/job_range.hpp>
 #include <rackfit/cluster/options.hpp>
 #include <rackfit/cluster/transaction.hpp>
-#include <rackfit/core/detail/sorted.hpp>
-#include <rackfit/model/detail/resize.hpp>
+#include <rackfit/rules/check.hpp>
+#include <rackfit/rules/detail/promotion.hpp>
+#include <rackfit/rules/detail/resize.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit {
@@ -36,7 +38,7 @@ public:
     using topology_type = Topology;     ///< Some `basic_topology`.
 
     /// Every node starts free.
-    explicit basic_cluster(Topology shape) : topology_{std::move(shape)}, ledger_{tree()} {}
+    explicit basic_cluster(Topology shape) : topology_{std::move(shape)}, state_{tree()} {}
 
     /// @{
     /// The machines, with and without their labels. For others, `carry_over` makes a new cluster.
@@ -57,7 +59,7 @@ public:
 
     /// Whether the job on the node is one that borrows, and so may be evicted from a spare.
     [[nodiscard]] bool is_borrowing(node_id node) const noexcept {
-        return ledger_.claims().is_borrowing(node);
+        return state_.claims().is_borrowing(node);
     }
 
     /// The nodes for which `is_free` holds. The set follows later changes.
@@ -70,6 +72,24 @@ public:
     [[nodiscard]] std::uint32_t free_count(domain_id domain = rackfit::tree::root) const noexcept {
         return tree().is_node(domain) ? free_nodes().count(tree().nodes(domain))
                                       : index().counts()[domain];
+    }
+
+    /// `free_count` for every domain above the nodes, by number.
+    [[nodiscard]] std::span<const std::uint32_t> free_counts() const noexcept {
+        return index().counts().all();
+    }
+
+    /// The first of the leaves with the fewest free nodes, of those that have `count`.
+    [[nodiscard]] std::optional<domain_id> tightest_leaf(std::uint32_t count) const noexcept {
+        return index().counts().tightest(count);
+    }
+
+    /// The first of the leaves with the most free nodes.
+    [[nodiscard]] domain_id roomiest_leaf() const noexcept { return index().counts().roomiest(); }
+
+    /// The nodes that exclusive jobs have in a domain above the nodes, if it is of their level.
+    [[nodiscard]] std::uint32_t exclusive_count(domain_id domain) const noexcept {
+        return state_.claims().exclusive_count(domain);
     }
 
     /// The nodes that are not free, by cause.
@@ -90,26 +110,26 @@ public:
     /// Adds or removes a tag: any string, such as "partition=batch" or "gb300".
     result<> set_tag(node_id node, std::string_view tag, bool present = true) {
         if (!tree().nodes().contains(node)) return no_such_node(node);
-        ledger_.set_tag(node, tag, present);
+        state_.set_tag(node, tag, present);
         return {};
     }
 
     /// Tags are compared whole, case and all. O(log tags + log nodes).
     [[nodiscard]] bool has_tag(node_id node, std::string_view tag) const {
-        return ledger_.tags().has(node, tag);
+        return state_.tags().has(node, tag);
     }
 
     /// The tags that some node has, in ascending order.
-    [[nodiscard]] std::vector<std::string> tags() const { return ledger_.tags().names(); }
+    [[nodiscard]] std::vector<std::string> tags() const { return state_.tags().names(); }
 
     /// The nodes that have the tag, free or not, in ascending order.
     [[nodiscard]] std::vector<node_id> nodes_tagged(std::string_view tag) const {
-        return ledger_.tags().nodes(tag);
+        return nodes_tagged(tag, tree().nodes()).to_vector();
     }
 
-    /// The nodes that the selector takes, free or not. O(nodes / 64) a tag.
-    [[nodiscard]] node_set select(const selector& rule) const {
-        return ledger_.tags().select(tree().nodes(), rule);
+    /// Those of them that lie in a range. O(its size / 64).
+    [[nodiscard]] node_set nodes_tagged(std::string_view tag, node_range range) const {
+        return state_.tags().nodes(tag, range);
     }
     /// @}
 
@@ -119,7 +139,7 @@ public:
 
     /// What a node has. Until it is set, that is the topology's GPUs and nothing else.
     [[nodiscard]] const node_capacity& capacity(node_id node) const noexcept {
-        return ledger_.claims().tenancy().capacity(node);
+        return state_.claims().tenancy().capacity(node);
     }
 
     /// Says what a node has. A change is a `conflict` while the node has tenants.
@@ -128,25 +148,25 @@ public:
         if (auto valid = detail::validate_amounts(has, "capacity"); !valid) return valid;
         if (has == capacity(node)) return {};
         if (part_used_nodes().contains(node))
-            return detail::unavailable(*this, node, node_flag::running);
-        ledger_.set_capacity(node, has);
+            return detail::unavailable(detail::state_adaptor{*this}, node, detail::cause::running);
+        state_.set_capacity(node, has);
         return {};
     }
 
     /// Its capacity, less what its tenants take.
     [[nodiscard]] const node_room& room(node_id node) const noexcept {
-        return ledger_.claims().tenancy().room(node);
+        return state_.claims().tenancy().room(node);
     }
 
     /// The nodes that have tenants. The set follows later changes.
     [[nodiscard]] const node_set& part_used_nodes() const noexcept {
-        return ledger_.claims().tenancy().part_used();
+        return state_.claims().tenancy().part_used();
     }
 
     /// The jobs that each use a part of the node: none, if a job has the whole of it.
     [[nodiscard]] std::vector<const job_type*> tenants_on(node_id node) const {
         std::vector<const job_type*> found;
-        for (const std::uint32_t slot : ledger_.claims().tenancy().tenants(node))
+        for (const std::uint32_t slot : state_.claims().tenancy().tenants(node))
             found.push_back(&table().at(slot));
         return found;
     }
@@ -168,12 +188,13 @@ public:
 
     /// The job that has a rank on the node, or null. For a part-used node it is one of the tenants.
     [[nodiscard]] const job_type* job_on(node_id node) const {
-        return is(node, node_flag::running) ? &table().at(ledger_.claims().runner(node)) : nullptr;
+        if (!is(node, node_flag::running)) return nullptr;
+        return &table().at(state_.claims().runner(node));
     }
 
     /// The job whose spare the node is, or null.
     [[nodiscard]] const job_type* job_keeping(node_id node) const {
-        return is(node, node_flag::spare) ? &table().at(ledger_.claims().keeper(node)) : nullptr;
+        return is(node, node_flag::spare) ? &table().at(state_.claims().keeper(node)) : nullptr;
     }
 
     /// Starts a job. It is a `conflict` if a node that the placement relies on has changed since it
@@ -181,11 +202,11 @@ public:
     /// or if the placement does not meet its own request.
     result<> commit(const JobId& id, const placement& placed, const job_terms& terms = {},
                     const commit_options& options = {}) {
-        const detail::patch ranks = detail::admit_bare(*this, placed);
+        const detail::leaf_nodes ranks = detail::admit_bare(tree(), index(), placed);
         if (ranks.empty() || !options.hold.empty())
             return commit(id, std::span{&placed, 1}, terms, options);
         if (auto valid = check_newcomer(id, terms); !valid) return valid;
-        ledger_.add_bare_job(id, placed.request, ranks, terms);
+        state_.add_bare_job(id, placed.request, ranks, terms);
         return {};
     }
 
@@ -194,13 +215,16 @@ public:
                     const commit_options& options = {}) {
         if (auto valid = check_newcomer(id, terms); !valid) return valid;
         if (roles.size() != 1 || !options.hold.empty() ||
-            !detail::is_plainly_admissible(*this, roles.front())) {
-            if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
+            !detail::is_plainly_admissible(tree(), free_nodes(), roles.front())) {
+            if (auto valid = detail::check_outlines(detail::state_adaptor{*this}, roles); !valid)
+                return valid;
             if (auto valid = check(tree(), roles); !valid) return valid;
-            if (auto free = detail::check_available(*this, roles, options, {}, terms.start); !free)
+            if (auto free =
+                    check_available({}, roles, terms.start ? terms.start : options.now, options);
+                !free)
                 return free;
         }
-        ledger_.add_job(id, roles, terms);
+        state_.add_job(id, roles, terms);
         return {};
     }
 
@@ -208,13 +232,24 @@ public:
     /// racks, lack spares or have vacant ranks. A node that another job has is a `conflict`.
     result<> adopt(const job_type& job) {
         if (auto valid = check_newcomer(job.id, job.terms); !valid) return valid;
-        if (auto valid = detail::check_outlines(*this, job.roles); !valid) {
-            return valid;
+        return record(job.id, job.roles, job.terms);
+    }
+
+    /// `adopt` for a job that the cluster may have already, which it then replaces.
+    result<> record(const JobId& id, const role_list& roles, const job_terms& terms) {
+        const auto slot = table().find(id);
+        const job_type* const job = slot ? &table().at(*slot) : nullptr;
+        if (job != nullptr && job->terms == terms && promote(*slot, roles)) return {};
+        if (auto valid = detail::validate(terms); !valid) return valid;
+        if (auto free = check_unclaimed(job, roles); !free) return free;
+        auto changes = transaction();
+        if (job == nullptr) {
+            state_.add_job(id, roles, terms);
+        } else {
+            state_.set_terms(*slot, terms);
+            state_.replace_roles(*slot, roles);
         }
-        for (const placement& role : job.roles) {
-            if (auto free = detail::check_unclaimed(*this, role); !free) return free;
-        }
-        ledger_.add_job(job.id, job.roles, job.terms);
+        changes.commit();
         return {};
     }
 
@@ -224,18 +259,12 @@ public:
         const auto slot = table().find(id);
         if (!slot) return no_such_job(id);
         const job_type& job = table().at(*slot);
-        if (roles.size() == 1 && job.roles.size() == 1 && options.hold.empty()) {
-            if (const auto swap = detail::as_promotion(*this, job.roles.front(), roles.front())) {
-                ledger_.promote(*slot, *swap);
-                return {};
-            }
-        }
-        if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
-        std::vector<node_id> owned = all_nodes(job.roles);
-        std::ranges::sort(owned);
-        return ledger_.replace_roles(*slot, roles, [&](const role_list& next) {
-            return detail::check_available(*this, next, options, owned, job.terms.start);
-        });
+        if (options.hold.empty() && promote(*slot, roles)) return {};
+        if (auto free = check_unclaimed(&job, roles); !free) return free;
+        if (auto free = check_available(job.roles, roles, job.terms.start, options); !free)
+            return free;
+        state_.replace_roles(*slot, roles);
+        return {};
     }
 
     /// Commits the result of `grow` for one role of a job. It is a `conflict` if the role has
@@ -255,8 +284,9 @@ public:
         }
         role_list roles = job->roles;
         roles[role] = grown;
-        if (auto valid = detail::check_outlines(*this, roles); !valid) return valid;
-        if (detail::broken_bond(tree(), roles)) return detail::conflict("it would break a bond");
+        if (auto valid = detail::check_outlines(detail::state_adaptor{*this}, roles); !valid)
+            return valid;
+        if (!detail::keeps_bonds(tree(), roles)) return detail::conflict("it would break a bond");
         return reassign(id, roles, options);
     }
 
@@ -265,14 +295,14 @@ public:
         const auto slot = table().find(id);
         if (!slot) return no_such_job(id);
         if (auto valid = detail::validate(terms); !valid) return valid;
-        ledger_.set_terms(*slot, std::move(terms));
+        state_.set_terms(*slot, std::move(terms));
         return {};
     }
 
     /// Ends a job. False if there was none.
     bool release(const JobId& id) {
         const auto slot = table().find(id);
-        if (slot) ledger_.remove_job(*slot);
+        if (slot) state_.remove_job(*slot);
         return slot.has_value();
     }
 
@@ -297,7 +327,7 @@ public:
     /// \name Holds and reserves
     /// @{
     /// Every hold. One stays after its period, until `expire_holds` or `release_hold` is called.
-    [[nodiscard]] const std::vector<hold>& holds() const noexcept { return ledger_.holds(); }
+    [[nodiscard]] const std::vector<hold>& holds() const noexcept { return state_.holds(); }
 
     /// The hold, with its nodes in ascending order, or null. O(holds).
     [[nodiscard]] const hold* find_hold(std::string_view name) const noexcept {
@@ -309,8 +339,9 @@ public:
     /// is a `conflict`.
     result<> add_hold(hold added) {
         if (auto valid = normalise(added.nodes); !valid) return valid;
-        if (auto valid = detail::check_hold(*this, added); !valid) return valid;
-        ledger_.add_hold(std::move(added));
+        if (auto valid = detail::check_hold(detail::state_adaptor{*this}, added); !valid)
+            return valid;
+        state_.add_hold(std::move(added));
         return {};
     }
 
@@ -318,7 +349,7 @@ public:
     bool release_hold(std::string_view name) {
         const hold* found = find_hold(name);
         if (found == nullptr) return false;
-        ledger_.remove_hold(static_cast<std::size_t>(found - holds().data()));
+        state_.remove_hold(static_cast<std::size_t>(found - holds().data()));
         return true;
     }
 
@@ -337,7 +368,7 @@ public:
     }
 
     /// The nodes that each NVLink domain keeps in reserve.
-    [[nodiscard]] std::uint32_t reserve() const noexcept { return ledger_.claims().reserve(); }
+    [[nodiscard]] std::uint32_t reserve() const noexcept { return state_.claims().reserve(); }
 
     /// Keeps idle nodes in each NVLink domain for repairs; ordinary placement leaves them alone. A
     /// failed node that has been replaced counts against the reserve, so with 2 a rack of 18 offers
@@ -347,19 +378,17 @@ public:
             return detail::invalid("reserve: ", nodes, " would leave no node in any ",
                                    tree().name(tree().slice_level()));
         }
-        ledger_.set_reserve(nodes);
+        state_.set_reserve(nodes);
         return {};
     }
     /// @}
 
     /// Opens a transaction, for a what-if or to make several changes as one.
-    basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{ledger_}; }
+    basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{state_}; }
 
 private:
-    friend struct detail::insider;
-
-    const detail::node_index& index() const noexcept { return ledger_.claims().index(); }
-    const detail::job_table<JobId>& table() const noexcept { return ledger_.jobs(); }
+    const detail::node_index& index() const noexcept { return state_.claims().index(); }
+    const detail::job_table<JobId>& table() const noexcept { return state_.jobs(); }
 
     static error no_such_node(node_id node) { return detail::invalid("there is no node ", node); }
 
@@ -369,7 +398,7 @@ private:
 
     result<> set(node_id node, node_flag flag, bool value) {
         if (!tree().nodes().contains(node)) return no_such_node(node);
-        ledger_.set_flag(node, flag, value);
+        state_.set_flag(node, flag, value);
         return {};
     }
 
@@ -385,8 +414,36 @@ private:
         return detail::validate(terms);
     }
 
+    /// `running` is null for a new job.
+    result<> check_unclaimed(const job_type* running, const role_list& roles) const {
+        detail::node_context host{*this};
+        if (auto valid = detail::check_outlines(host.state, roles); !valid) return valid;
+        if (running != nullptr) host.view.take_out(running->roles);
+        return detail::check_unclaimed(host.view, state_.claims(), roles);
+    }
+
+    result<> check_available(std::span<const placement> had, std::span<const placement> roles,
+                             detail::seconds start, const commit_options& options) const {
+        detail::node_context host{*this};
+        auto allowed = detail::access_for(host.state, options.hold, std::nullopt, std::nullopt);
+        if (!allowed) return allowed.error();
+        allowed->stay = detail::remaining_stay(options.now ? options.now : start, start,
+                                               detail::duration_of(roles));
+        allowed->reserve = options.reserve;
+        allowed->own = had;
+        host.view.take_out(had);
+        return detail::check_available(host.view, roles, *allowed);
+    }
+
+    /// The shortcut for the usual repair. False if the change is more than that.
+    bool promote(std::uint32_t slot, const role_list& roles) {
+        const auto swap = detail::as_promotion(*this, table().at(slot).roles, roles);
+        if (swap) state_.promote(slot, *swap);
+        return swap.has_value();
+    }
+
     Topology topology_;
-    detail::ledger<JobId> ledger_;
+    detail::undoable_state<JobId> state_;
 };
 
 /// A cluster whose jobs have numbers.

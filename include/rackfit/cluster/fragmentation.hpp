@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include <rackfit/model/detail/access.hpp>
-#include <rackfit/model/detail/rules.hpp>
+#include <rackfit/rules/detail/host/state_reader.hpp>
 
 namespace rackfit {
 
@@ -22,7 +21,7 @@ template <occupancy State>
 [[nodiscard]] result<slice_figures> fragmentation(const State& state, std::uint32_t slice) {
     if (slice == 0) return detail::invalid("slice: must be at least 1");
     const tree& shape = state.tree();
-    const node_set& free = detail::free_nodes(state);
+    const node_set free = detail::state_adaptor{state}.free(shape.nodes());
     slice_figures figures;
     for (const domain_id domain : shape.domains(shape.slice_level())) {
         const std::uint32_t count = free.count(shape.nodes(domain));

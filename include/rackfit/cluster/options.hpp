@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace rackfit {
@@ -11,6 +13,10 @@ struct commit_options {
 
     /// Idle nodes of the racks' reserves, as a repair does.
     bool reserve = false;
+
+    /// The time on the host's clock, against which holds are judged. The default is the job's
+    /// start.
+    std::optional<std::int64_t> now{};
 };
 
 }  // namespace rackfit

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <rackfit/cluster/detail/ledger.hpp>
+#include <rackfit/cluster/detail/undoable_state.hpp>
 #include <rackfit/topology/topology.hpp>
 
 namespace rackfit {
@@ -28,14 +28,14 @@ public:
 
     /// Keeps the changes. It does nothing once the transaction has ended.
     void commit() noexcept {
-        if (ledger_ == nullptr) return;
-        RACKFIT_ASSERT(ledger_->depth() == depth_);
-        std::exchange(ledger_, nullptr)->close();
+        if (state_ == nullptr) return;
+        RACKFIT_ASSERT(state_->depth() == depth_);
+        std::exchange(state_, nullptr)->close();
     }
 
     /// Undoes the changes now. It does nothing once the transaction has ended.
     void roll_back() noexcept {
-        if (ledger_ != nullptr) ledger_->roll_back_to(mark_);
+        if (state_ != nullptr) state_->roll_back_to(mark_);
         commit();
     }
 
@@ -43,10 +43,10 @@ private:
     template <key Id, labelled_tree Topology>
     friend class basic_cluster;
 
-    explicit basic_transaction(detail::ledger<JobId>& ledger) noexcept
-        : ledger_{&ledger}, mark_{ledger.open()}, depth_{ledger.depth()} {}
+    explicit basic_transaction(detail::undoable_state<JobId>& undoable_state) noexcept
+        : state_{&undoable_state}, mark_{undoable_state.open()}, depth_{undoable_state.depth()} {}
 
-    detail::ledger<JobId>* ledger_;
+    detail::undoable_state<JobId>* state_;
     std::size_t mark_;
     [[maybe_unused]] std::size_t depth_;
 };

@@ -121,6 +121,14 @@ private:
     std::uint32_t last_ = 0;
 };
 
+/// The identifiers that lie in both ranges.
+template <identifier Id>
+[[nodiscard]] constexpr id_range<Id> overlap(id_range<Id> a, id_range<Id> b) noexcept {
+    const std::uint32_t first = a.first() > b.first() ? a.first() : b.first();
+    const std::uint32_t last = a.last() < b.last() ? a.last() : b.last();
+    return {first, last > first ? last : first};
+}
+
 /// Consecutive nodes, such as those of a domain.
 using node_range = id_range<node_id>;
 

@@ -12,12 +12,11 @@
 #include <rackfit/model/job.hpp>
 
 namespace rackfit {
-namespace detail::defrag {
-class search;
-}
+
+class defrag_search;
 
 /// Holds any `defrag_solver`.
-using any_solver = std::function<void(detail::defrag::search&)>;
+using any_solver = std::function<void(defrag_search&)>;
 
 /// How much a plan may disturb. An eviction counts as a move.
 struct disruption_limits {
@@ -51,8 +50,10 @@ struct defrag_options {
     /// By default there are none.
     disruption_limits limits{};
 
-    /// The time on the host's clock, for `window` and `cooldown`.
-    std::int64_t now = 0;
+    /// The time on the host's clock, for `window` and `cooldown`, which take it as 0 if it is not
+    /// given. With it, a job may also be given held nodes, if it is expected to run wholly outside
+    /// the holds' periods.
+    std::optional<std::int64_t> now{};
 
     /// The default is exact, with the greedy one to fall back on.
     any_solver solver{};
@@ -73,7 +74,7 @@ namespace detail {
 }
 
 [[nodiscard]] inline result<> validate(const defrag_options& allowed) {
-    if (!is_time(allowed.now)) return not_a_time("now");
+    if (!is_time(allowed.now.value_or(0))) return not_a_time("now");
     return validate(allowed.limits);
 }
 

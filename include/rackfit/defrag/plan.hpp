@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -90,7 +91,7 @@ struct basic_defrag_plan {
     bool optimal = true;
 
     /// When it was made: `defrag_options::now`.
-    std::int64_t time = 0;
+    std::optional<std::int64_t> time{};
 
     /// How many rounds it takes if the steps of each wave run together.
     [[nodiscard]] std::uint32_t wave_count() const noexcept {

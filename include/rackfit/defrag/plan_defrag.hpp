@@ -5,12 +5,8 @@
 
 #include <concepts>
 
-#include <rackfit/defrag/cost.hpp>
-#include <rackfit/defrag/detail/pursue.hpp>
-#include <rackfit/defrag/goal.hpp>
-#include <rackfit/defrag/options.hpp>
-#include <rackfit/defrag/plan.hpp>
-#include <rackfit/defrag/solver.hpp>
+#include <rackfit/defrag/detail/plan_for.hpp>
+#include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit {
 
@@ -18,8 +14,8 @@ namespace rackfit {
 /// threads may call it on one state. Carry the plan out with `take`, or all at once with `commit`.
 ///
 /// **Safe:** only `movable` jobs are disturbed, and only by a plan that reaches the whole goal. A
-/// moved job is placed again under its own rules, on nodes that a new job could take; its slices
-/// keep their nodes and ranks wherever the rest still fits.
+/// moved job is placed again under its own rules and the policy, on nodes that a new job could take
+/// for the rest of its stay; its slices keep their nodes and ranks wherever the rest still fits.
 ///
 /// **Least in cost:** with the default solver the plan is the cheapest, unless the budget ran out;
 /// `lower_bound` is true either way. A waiting job gets the least span that the moves leave.
@@ -29,24 +25,26 @@ namespace rackfit {
 ///
 /// \return The plan; or `blocked` if none exists within the limits, `impossible`, `invalid`, or
 /// `unknown` if none was found within the budget.
-template <job_occupancy State, defrag_goal Goal = request,
-          disruption_cost<typename State::job_id> Cost>
+template <job_occupancy State, defrag_goal Goal = request, planning_policy<State> Policy>
 [[nodiscard]] result<basic_defrag_plan<typename State::job_id>, refusal> plan_defrag(
-    const State& state, const Goal& goal, const Cost& cost, const defrag_options& options = {}) {
+    const State& state, const Goal& goal, const Policy& policy,
+    const defrag_options& options = {}) {
+    using namespace detail::defrag;
+    detail::job_context host{state, policy};
     if constexpr (std::same_as<Goal, consolidate>) {
-        return detail::defrag::pursue(state, goal, cost, options);
+        return named(plan_for(host.view, host.jobs, goal, options), host.jobs.list());
     } else {
-        const auto target = detail::defrag::aim_for(state, goal);
+        const auto target = objective_for(host.state, goal, options.now);
         if (!target) return target.error();
-        return detail::defrag::pursue(state, *target, cost, options);
+        return named(plan_for(host.view, host.jobs, *target, options), host.jobs.list());
     }
 }
 
-/// `plan_defrag` with the costs that the jobs state.
+/// `plan_defrag` by best fit, with the costs that the jobs state.
 template <job_occupancy State, defrag_goal Goal = request>
 [[nodiscard]] result<basic_defrag_plan<typename State::job_id>, refusal> plan_defrag(
     const State& state, const Goal& goal, const defrag_options& options = {}) {
-    return plan_defrag(state, goal, stated_cost{}, options);
+    return plan_defrag(state, goal, host_policy<>{}, options);
 }
 
 }  // namespace rackfit

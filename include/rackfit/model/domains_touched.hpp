@@ -1,9 +1,11 @@
 #pragma once
 
 #include <concepts>
+#include <span>
 #include <vector>
 
 #include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/topology/node_set.hpp>
 #include <rackfit/topology/tree.hpp>
 
 namespace rackfit {
@@ -27,4 +29,18 @@ template <node_input Nodes>
     return domains;
 }
 
+namespace detail {
+
+/// Removes from `from` the domains of `level` that the nodes touch.
+inline void drop_domains_of(const tree& shape, std::span<const node_id> nodes, level_id level,
+                            node_set& from) noexcept {
+    node_range last;
+    for (const node_id node : nodes) {
+        if (node == no_node || last.contains(node)) continue;
+        last = shape.nodes(shape.domain_of(node, level));
+        from.erase(last);
+    }
+}
+
+}  // namespace detail
 }  // namespace rackfit

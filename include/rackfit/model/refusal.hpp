@@ -11,7 +11,8 @@
 
 #include <rackfit/core/detail/text.hpp>
 #include <rackfit/core/error.hpp>
-#include <rackfit/model/concepts.hpp>
+#include <rackfit/core/ids.hpp>
+#include <rackfit/model/node_flag.hpp>
 
 namespace rackfit {
 

@@ -5,10 +5,10 @@
 /// are passed over. Each function takes O(n log n + n levels) for n nodes.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include <rackfit/model/domains_touched.hpp>

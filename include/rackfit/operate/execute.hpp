@@ -36,7 +36,7 @@ basic_execution<JobId> extract_plan(basic_plan_list<JobId>& plans, basic_executi
 /// Takes a plan, and adds it to the end of `plans`.
 ///
 /// \return `invalid` if one of them has this name; otherwise as `take` without a list.
-template <job_occupancy State>
+template <reservable_occupancy State>
 result<> take(State& state, basic_plan_list<typename State::job_id>& plans,
               basic_defrag_plan<typename State::job_id> plan, std::string name,
               std::vector<basic_arrival<typename State::job_id>> arrivals = {}) {
@@ -54,7 +54,7 @@ result<> take(State& state, basic_plan_list<typename State::job_id>& plans,
 ///
 /// \return The plan, which says where its arrivals have started. It is `invalid` if there is none
 /// of this name; otherwise as `finish` without a list.
-template <job_occupancy State>
+template <reservable_occupancy State>
 result<basic_execution<typename State::job_id>> finish(
     State& state, basic_plan_list<typename State::job_id>& plans, std::string_view name,
     std::optional<std::int64_t> now = {}) {
@@ -68,7 +68,7 @@ result<basic_execution<typename State::job_id>> finish(
 ///
 /// \return The jobs that it had stopped, for the host to queue again; `invalid` if there is no plan
 /// of this name.
-template <job_occupancy State>
+template <reservable_occupancy State>
 result<std::vector<basic_job<typename State::job_id>>> abandon(
     State& state, basic_plan_list<typename State::job_id>& plans, std::string_view name) {
     auto* const run = find_plan(plans, name);

@@ -4,17 +4,16 @@
 /// Starting the most valuable of several waiting jobs.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
 
-#include <rackfit/model/gang.hpp>
-#include <rackfit/model/job.hpp>
 #include <rackfit/place/detail/batch_search.hpp>
-#include <rackfit/place/detail/roster.hpp>
-#include <rackfit/place/options.hpp>
+#include <rackfit/place/gang.hpp>
 
 namespace rackfit {
 
@@ -44,72 +43,81 @@ struct batch {
 
 namespace detail {
 
-[[nodiscard]] inline result<std::vector<request>> requests_of(const tree& shape,
+[[nodiscard]] inline result<std::vector<request>> requests_of(const state_reader& state,
                                                               const waiting_job& job) {
     if (job.value && (*job.value < 1 || *job.value > max_cost))
         return invalid("value: must be 1 to ", max_cost);
-    if (const auto* roles = std::get_if<gang>(&job.wanted))
-        return rackfit::requests_of(shape, *roles);
+    if (const auto* roles = std::get_if<gang>(&job.wanted)) return requests_of(state, *roles);
     const request& wanted = *std::get_if<request>(&job.wanted);
-    if (auto valid = resolve(shape, wanted); !valid) return valid.error();
+    if (auto valid = resolve(state, wanted); !valid) return valid.error();
     if (wanted.portion) return invalid("portion: a batch is of jobs that take whole nodes");
     return std::vector{wanted};
+}
+
+[[nodiscard]] inline result<batch> place_batch(const state_view& view,
+                                               const std::vector<waiting_job>& waiting,
+                                               const place_options& options) {
+    if (!options.order.empty()) return invalid("order: a batch takes none");
+    if (waiting.size() > max_roles) return invalid("jobs: a batch has at most ", max_roles);
+    auto allowed = access_for(view.state(), options.hold, options.now, std::nullopt);
+    if (!allowed) return allowed.error();
+    placement_problem problem{view};
+    std::vector<std::vector<request>> requests;
+    std::vector<batch_job> jobs;
+    for (std::size_t roles = 0; const waiting_job& job : waiting) {
+        const std::uint32_t number = size32(jobs);
+        auto wanted = requests_of(view.state(), job);
+        if (!wanted) return invalid("jobs[", number, "].", wanted.error().message());
+        roles += wanted->size();
+        if (roles > max_roles) return invalid("jobs: a batch has at most ", max_roles, " roles");
+        batch_job& made = jobs.emplace_back();
+        made.kind =
+            static_cast<std::uint32_t>(std::ranges::find(requests, *wanted) - requests.begin());
+        allowed->stay = expected_stay(options.now, duration_of(*wanted));
+        for (const request& role : requests.emplace_back(std::move(*wanted)))
+            made.nodes += problem.add(role, *allowed, number).rule.need;
+        made.value = job.value.value_or(made.nodes);
+        made.roles = std::exchange(problem.roles, {});
+    }
+
+    meter work{options.budget};
+    batch_search search{problem, jobs};
+    search.run(work);
+    batch chosen{std::vector<role_list>(waiting.size()), search.value(), search.upper_bound(),
+                 search.value() == search.upper_bound()};
+    problem.roles.clear();
+    for (const std::uint32_t number : search.chosen())
+        std::ranges::copy(jobs[number].roles, std::back_inserter(problem.roles));
+    std::vector<assignment> found = search.nodes();
+    apply_policy(problem, found, work);
+    for (std::size_t at = 0; at < found.size(); ++at) {
+        role_list& placed = chosen.jobs[problem.roles[at].job];
+        placed.push_back(extended(view.shape(), {requests[problem.roles[at].job][placed.size()]},
+                                  problem.roles[at].rule, found[at]));
+    }
+    return chosen;
 }
 
 }  // namespace detail
 
 /// Chooses the most valuable of the waiting jobs that fit together, and places them. A job with a
-/// range of sizes gets its least. Each keeps its own rules, but span is not minimised. Timed
-/// holds treat each as lasting as long as the longest.
+/// range of sizes gets its least. Each keeps its own rules, but span is not minimised.
 ///
 /// It starts from the greedy answer, by value for each node, and improves that until it is proved
 /// or the budget runs out. Commit the jobs in any order.
 ///
 /// \return The batch, which may start no job; or `invalid`.
+template <occupancy State, planning_policy<State> Policy>
+[[nodiscard]] result<batch> place_batch(const State& state, const std::vector<waiting_job>& waiting,
+                                        const Policy& policy, const place_options& options = {}) {
+    return detail::place_batch(detail::node_context{state, policy}.view, waiting, options);
+}
+
+/// The same, by best fit.
 template <occupancy State>
 [[nodiscard]] result<batch> place_batch(const State& state, const std::vector<waiting_job>& waiting,
                                         const place_options& options = {}) {
-    if (!options.order.empty()) return detail::invalid("order: a batch takes none");
-    if (waiting.size() > max_roles) return detail::invalid("jobs: a batch has at most ", max_roles);
-    request longest = detail::longest_of({});
-    detail::selections known;
-    std::vector<std::vector<request>> requests;
-    std::vector<detail::bid> bids;
-    for (std::size_t roles = 0; const waiting_job& job : waiting) {
-        const std::uint32_t number = detail::size32(bids);
-        auto wanted = detail::requests_of(state.tree(), job);
-        if (!wanted) return detail::invalid("jobs[", number, "].", wanted.error().message());
-        roles += wanted->size();
-        if (roles > max_roles)
-            return detail::invalid("jobs: a batch has at most ", max_roles, " roles");
-        detail::bid& made = bids.emplace_back();
-        for (const request& role : *wanted) {
-            made.nodes +=
-                made.parts.emplace_back(detail::part_for(state, role, number, known)).rule.need;
-        }
-        longest = detail::longest_of(*wanted, longest);
-        made.value = job.value.value_or(made.nodes);
-        made.kind =
-            static_cast<std::uint32_t>(std::ranges::find(requests, *wanted) - requests.begin());
-        requests.push_back(std::move(*wanted));
-    }
-
-    const auto allowed = detail::access_for(state, longest, options.hold, options.now);
-    if (!allowed) return allowed.error();
-    const detail::site offer = detail::site_of(state, *allowed);
-    detail::meter work{options.budget};
-    detail::batch_search search{offer, bids};
-    search.run(work);
-    batch chosen{std::vector<role_list>(waiting.size()), search.value(), search.upper_bound(),
-                 search.value() == search.upper_bound()};
-    auto nodes = search.nodes().begin();
-    for (const std::uint32_t number : search.winners()) {
-        for (std::size_t role = 0; role < requests[number].size(); ++role) {
-            chosen.jobs[number].push_back(detail::laid_out(
-                state.tree(), requests[number][role], bids[number].parts[role].rule, *nodes++));
-        }
-    }
-    return chosen;
+    return place_batch(state, waiting, best_fit{}, options);
 }
 
 }  // namespace rackfit

@@ -3,9 +3,12 @@
 /// \file
 /// Placement that ignores the topology, to compare with.
 
+#include <algorithm>
+#include <cstdint>
 #include <iterator>
+#include <utility>
 
-#include <rackfit/place/detail/attempt.hpp>
+#include <rackfit/place/detail/place_role.hpp>
 
 namespace rackfit {
 
@@ -18,22 +21,22 @@ template <occupancy State>
 [[nodiscard]] result<placement, refusal> place_blind(const State& state, const request& wanted,
                                                      const place_options& options = {}) {
     const tree& shape = state.tree();
-    const auto rule = detail::resolve(shape, wanted);
+    const detail::node_context host{state};
+    const auto rule = detail::resolve(host.state, wanted);
     if (!rule) return rule.error();
-    const auto access = detail::access_for(state, wanted, options.hold, options.now);
-    if (!access) return access.error();
-    const detail::access& allowed = *access;
+    const auto allowed = detail::access_for(host.state, options.hold, options.now, wanted.duration);
+    if (!allowed) return allowed.error();
     if (wanted.portion) return detail::invalid("portion: the baseline takes whole nodes");
-    node_set usable = detail::eligible_nodes(state, wanted, allowed);
+    const detail::availability open{host.view, wanted, *allowed};
+    node_set usable = open.usable();
     const std::uint32_t amount =
         detail::round_down(std::min(usable.size(), rule->need), rule->step);
     if (amount < rule->least) {
-        const detail::rules loose{
+        const detail::count_rules loose{
             .need = rule->least, .least = rule->least, .slice_level = rule->slice_level};
         const budget unhurried;
         detail::meter work{unhurried};
-        return detail::explain(state, wanted, allowed, {shape, loose, std::move(usable)}, {}, true,
-                               work);
+        return detail::explain(open, {host.view, loose, std::move(usable)}, {}, true, work);
     }
     placement placed{.request = wanted};
     placed.request.nodes = rule->ranks(amount);

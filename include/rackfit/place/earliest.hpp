@@ -3,11 +3,10 @@
 /// \file
 /// When a request will fit, for backfill.
 
-#include <cstdint>
 #include <string>
 #include <utility>
 
-#include <rackfit/place/detail/first_time.hpp>
+#include <rackfit/place/detail/start_search.hpp>
 #include <rackfit/place/place.hpp>
 
 namespace rackfit {
@@ -34,37 +33,31 @@ struct forecast : proposal {
 /// Health, cordons and reserves stay as they are. A range of sizes starts as soon as its least
 /// fits, and a `portion` as soon as enough tenants have left some node.
 ///
-/// **Cost:** O(holds + log jobs) passes over the nodes, and then one `place`.
+/// **Cost:** O(holds + log jobs) placements, which share the budget.
 ///
 /// \return The forecast; `blocked` if no such time comes; or else what `place` would refuse with.
+template <job_occupancy State, planning_policy<State> Policy>
+[[nodiscard]] result<forecast, refusal> earliest(const State& state, const request& wanted,
+                                                 const Policy& policy,
+                                                 const place_options& options = {}) {
+    detail::job_context host{state, policy};
+    const auto rule = detail::resolve(host.state, wanted);
+    if (!rule) return rule.error();
+    const auto place_then = [&](const detail::state_view& then, const detail::access& allowed,
+                                bool is_first) -> result<forecast, refusal> {
+        auto placed = detail::place_role({then, wanted, allowed}, *rule, nullptr, options);
+        if (!placed) return placed.error();
+        placed->optimal = placed->optimal && is_first;
+        return forecast{std::move(*placed), allowed.stay};
+    };
+    return detail::place_earliest(host.view, host.jobs, {&wanted, 1}, options, place_then);
+}
+
+/// The same, by best fit.
 template <job_occupancy State>
 [[nodiscard]] result<forecast, refusal> earliest(const State& state, const request& wanted,
                                                  const place_options& options = {}) {
-    const auto now = detail::start_of_forecast(options.now);
-    if (!now) return now.error();
-    const auto rule = detail::resolve(state.tree(), wanted);
-    if (!rule) return rule.error();
-    const auto allowed = detail::access_for(state, wanted, options.hold);
-    if (!allowed) return allowed.error();
-
-    detail::future view{state, *now, allowed->own_hold};
-    detail::meter work{options.budget};
-    bool is_proved = true;
-    const auto stay = detail::first_stay(state, view, wanted, *now, [&] {
-        if (wanted.portion) return place(view, wanted).has_value();
-        auto nodes = detail::eligible_nodes(view, wanted, {.borrow = wanted.borrow});
-        if (nodes.size() < rule->least) return false;
-        const auto [amount, is_certain] =
-            detail::allocator{state.tree(), *rule, std::move(nodes)}.largest(rule->least, work);
-        is_proved = is_proved && (is_certain || amount > 0);
-        return amount > 0;
-    });
-
-    auto placed = place(view, wanted, {.order = options.order, .budget = options.budget});
-    if (!stay && (placed || !is_proved)) return detail::no_time_found();
-    if (!placed) return placed.error();
-    placed->optimal = placed->optimal && is_proved;
-    return forecast{std::move(*placed), *stay};
+    return earliest(state, wanted, best_fit{}, options);
 }
 
 }  // namespace rackfit

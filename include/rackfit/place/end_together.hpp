@@ -15,12 +15,8 @@
 #include <cstdint>
 #include <utility>
 
-#include <rackfit/core/small_vector.hpp>
-#include <rackfit/model/concepts.hpp>
-#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/expected_stay.hpp>
-#include <rackfit/place/detail/allocator.hpp>
-#include <rackfit/place/policy.hpp>
+#include <rackfit/rules/detail/host/policy_reader.hpp>
 
 namespace rackfit {
 namespace detail {
@@ -55,7 +51,7 @@ public:
     /// For a job that starts `now`. It reads a sample of the jobs, to learn what slices they want.
     end_together(const State& state, const request& wanted, std::int64_t now, bool pinned = false)
         : state_{&state},
-          level_{detail::rack_level(state.tree())},
+          level_{state.tree().rack_level()},
           size_{state.tree().largest_domain(level_)},
           slice_{detail::dominant_slice(state, state.tree().largest_domain(level_))},
           unit_{std::max(wanted.slice + wanted.spares, 1U)},

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/model/detail/room.hpp>
-#include <rackfit/place/portion_policy.hpp>
+#include <rackfit/rules/detail/node_room.hpp>
+#include <rackfit/rules/portion_policy.hpp>
 
 namespace rackfit {
 

@@ -4,35 +4,13 @@
 /// Placing a request on the fewest domains.
 
 #include <concepts>
-#include <utility>
+#include <cstdint>
 
-#include <rackfit/model/concepts.hpp>
-#include <rackfit/model/refusal.hpp>
-#include <rackfit/place/detail/attempt.hpp>
 #include <rackfit/place/detail/one_leaf.hpp>
-#include <rackfit/place/detail/place_portion.hpp>
+#include <rackfit/place/detail/place_role.hpp>
 #include <rackfit/place/end_together.hpp>
-#include <rackfit/place/options.hpp>
-#include <rackfit/place/policy.hpp>
 
 namespace rackfit {
-namespace detail {
-
-/// Out of line, so that the fast path is small enough to be inlined into the host's loop.
-template <occupancy State, placement_policy Policy>
-[[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
-    const State& state, const request& wanted, const Policy& policy, const place_options& options) {
-    if (wanted.portion) {
-        if constexpr (divisible_occupancy<State>)
-            return place_portion(state, wanted, tightest_portion{}, options);
-        return invalid("portion: this state has no parts of nodes");
-    }
-    const auto rule = resolve(state.tree(), wanted);
-    if (!rule) return rule.error();
-    return attempt(state, wanted, nullptr, *rule, policy, options);
-}
-
-}  // namespace detail
 
 /// Finds nodes for a request. It changes nothing, so many threads may call it on one state.
 ///
@@ -40,10 +18,12 @@ template <occupancy State, placement_policy Policy>
 /// largest that fits.
 ///
 /// **Least in span:** the placement touches the fewest domains of the widest level, then of the
-/// next, and so on; spares count. `policy` chooses among equals. Within a leaf the first free nodes
-/// are taken, and the ranks of any one domain are consecutive.
+/// next, and so on; spares count. The policy chooses among equals. Within a leaf the best-scored
+/// nodes, and then the first, are taken, and the ranks of any one domain are consecutive.
 ///
-/// A request with a `portion` has no span to choose among, and goes by `tightest_portion`.
+/// A request with a `portion` has no span to choose among, and goes by the policy's
+/// `portion_score`. It succeeds whenever some node has room, among O(racks + part-used nodes)
+/// candidates.
 ///
 /// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time
 /// and, up to 18 nodes and 4 spares, allocates nothing. Other jobs take a pass over the leaves and,
@@ -53,38 +33,26 @@ template <occupancy State, placement_policy Policy>
 ///
 /// \return The placement; or `blocked`, `impossible`, `invalid`, or `unknown` if the budget ran out
 /// before any placement within the request's limits was found.
-template <occupancy State, placement_policy Policy>
+template <occupancy State, planning_policy<State> Policy>
 [[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
-                                              Policy policy, const place_options& options = {}) {
-    if constexpr (detail::indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
+                                              const Policy& policy,
+                                              const place_options& options = {}) {
+    if constexpr (indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
         const bool is_bare = detail::is_bare(state.tree(), wanted);
         const std::uint32_t need =
             is_bare ? wanted.nodes : detail::need_in_one_leaf(state.tree(), wanted);
         if (need > 0 && options.hold.empty() && options.order.empty() &&
-            (!options.now || detail::holds_of(state).empty())) {
-            if (const auto leaf = detail::index_of(state).counts().tightest(need)) {
+            (!options.now || state.holds().empty())) {
+            if (const auto leaf = state.tightest_leaf(need)) {
                 return detail::place_in_leaf(state, wanted, *leaf, need, is_bare);
             }
-            const domain_id roomiest = detail::index_of(state).counts().roomiest();
+            const domain_id roomiest = state.roomiest_leaf();
             if (detail::is_plainly_blocked(state, wanted, roomiest, need)) {
                 return detail::refuse_one_leaf(state, wanted, roomiest, need);
             }
         }
     }
     return detail::place_anywhere(state, wanted, policy, options);
-}
-
-/// Finds a node, and GPUs on it, for a request that has a `portion`. It succeeds whenever some node
-/// has room.
-///
-/// The policy is shown every part-used node, and of a rack's free nodes the first of each run that
-/// are alike. O(racks + part-used nodes) candidates.
-template <divisible_occupancy State, class Policy>
-    requires(!placement_policy<Policy> && portion_policy<Policy>)
-[[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
-                                              const Policy& policy,
-                                              const place_options& options = {}) {
-    return detail::place_portion(state, wanted, policy, options);
 }
 
 /// `place` with the default policy: `end_together` if the request has a duration and the options

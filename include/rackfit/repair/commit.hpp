@@ -1,15 +1,71 @@
 #pragma once
 
 /// \file
-/// Entering a repair in the cluster.
+/// Entering a repair in a state.
 
-#include <algorithm>
-
-#include <rackfit/cluster/cluster.hpp>
-#include <rackfit/repair/detail/entering.hpp>
+#include <rackfit/defrag/detail/steps/carry_out.hpp>
 #include <rackfit/repair/plan.hpp>
+#include <rackfit/rules/detail/promotion.hpp>
 
 namespace rackfit {
+
+namespace detail {
+
+/// The shortcut for the usual repair: the job, if all that the plan does is to put the rank of one
+/// failed node on a spare of its own.
+template <indexed_occupancy State>
+[[nodiscard]] const basic_job<typename State::job_id>* job_to_promote(
+    const State& state, const basic_repair_plan<typename State::job_id>& plan) {
+    if (plan.failed.size() != 1 || plan.repairs.size() != 1 || !plan.steps.empty() ||
+        !plan.reclaimed_from.empty())
+        return nullptr;
+    const auto& repair = plan.repairs.front();
+    const auto* const job = state.find_job(repair.job);
+    if (job == nullptr || job->roles != repair.from) return nullptr;
+    const auto swap = as_promotion(state, repair.from, repair.to);
+    const bool is_all = swap && repair.from[0].nodes[swap->rank] == plan.failed[0] &&
+                        !state.is(plan.failed[0], node_flag::spare);
+    return is_all ? job : nullptr;
+}
+
+template <changeable_occupancy State>
+[[gnu::noinline]] result<> commit_repair(State& state,
+                                         const basic_repair_plan<typename State::job_id>& plan) {
+    state_change change{state, {.reserve = true}, plan.time};
+    if (auto valid = change.set(node_flag::down, plan.failed); !valid) return valid;
+    job_adaptor<State>& jobs = change.jobs();
+    const auto changed = [&](job_number job) { return conflict(jobs.name(job), " has changed"); };
+    for (const auto& borrower : plan.reclaimed_from) {
+        const auto job = jobs.find(borrower.id);
+        if (job && jobs.roles(*job) != borrower.roles) return changed(*job);
+        if (job) change.edit(*job).roles.clear();
+    }
+    for (const auto& repair : plan.repairs) {
+        if (repair.from == repair.to) continue;
+        const auto job = jobs.find(repair.job);
+        if (!job)
+            return jobs.fault() ? conflict("there is no job ", quote(repair.job)) : jobs.fault();
+        if (jobs.roles(*job) != repair.from) return changed(*job);
+        if (repair.to.empty()) return invalid(jobs.name(*job), " cannot change its roles");
+        change.edit(*job).roles = repair.to;
+    }
+    for (const auto& step : plan.steps) {
+        const auto job = jobs.find(step.job);
+        if (!job) continue;
+        if (change.edit(*job).roles != step.from) return changed(*job);
+        if (!jobs.terms(*job).movable) return conflict(jobs.name(*job), " is pinned");
+        defrag::apply_step(change.edit(*job), step, plan.time);
+    }
+    for (const node_id node : plan.failed) {
+        const auto keeper = jobs.keeper(node);
+        if (!keeper) continue;
+        for (placement& role : change.edit(*keeper).roles)
+            drop_spares(role, [&](node_id spare) { return spare == node; });
+    }
+    return change.apply();
+}
+
+}  // namespace detail
 
 /// Commits a repair, all or nothing: the failed nodes go down, and cease to be spares; borrowers
 /// are evicted; the steps are taken as done; and the jobs get their new nodes. A job that stays
@@ -17,29 +73,20 @@ namespace rackfit {
 ///
 /// It is a `conflict` if a job that the plan changes has changed since, or a node that it takes
 /// has. Changes elsewhere do not matter, nor does a borrower that has left already.
-template <key JobId, labelled_tree Topology>
-result<> commit(basic_cluster<JobId, Topology>& state, const basic_repair_plan<JobId>& plan) {
-    auto changes = state.transaction();
-    for (const node_id node : plan.failed) {
-        if (auto done = state.set_down(node); !done) return done;
-    }
-    for (const basic_job<JobId>& borrower : plan.reclaimed_from) {
-        if (state.find_job(borrower.id) == nullptr) continue;
-        if (auto same = detail::check_unchanged(state, borrower.id, borrower.roles); !same) {
-            return same;
+template <changeable_occupancy State>
+result<> commit(State& state, const basic_repair_plan<typename State::job_id>& plan) {
+    if constexpr (indexed_occupancy<State>) {
+        if (const auto* job = detail::job_to_promote(state, plan)) {
+            return detail::atomically(state, [&] {
+                auto done = detail::outcome_of(
+                    [&] { return state.record(job->id, plan.repairs[0].to, job->terms); });
+                return done ? detail::outcome_of(
+                                  [&] { return state.set_down(plan.failed[0], true); })
+                            : done;
+            });
         }
-        state.release(borrower.id);
     }
-    // Steps were planned on a state without the failed spares, and repairs on one with them.
-    const auto has_step = [&](const JobId& id) {
-        return std::ranges::count(plan.steps, id, &basic_step<JobId>::job) > 0;
-    };
-    if (auto done = detail::release_spares(state, plan.failed, has_step); !done) return done;
-    if (auto done = detail::enter_repairs(state, plan); !done) return done;
-    const auto is_any = [](const JobId& /*id*/) { return true; };
-    if (auto done = detail::release_spares(state, plan.failed, is_any); !done) return done;
-    changes.commit();
-    return {};
+    return detail::commit_repair(state, plan);
 }
 
 }  // namespace rackfit

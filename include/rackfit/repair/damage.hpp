@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include <rackfit/cluster/cluster.hpp>
 #include <rackfit/defrag/execution.hpp>
-#include <rackfit/repair/detail/diagnosis.hpp>
+#include <rackfit/repair/detail/damage/slice_damage.hpp>
+#include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit {
 
@@ -37,23 +38,23 @@ using damaged_slice = basic_damaged_slice<std::uint64_t>;
 
 /// Every damaged slice, in the order of the jobs, ready for `plan_repair`. A job that one of
 /// `plans` has stopped is left out: its ranks are vacant only until it resumes. O(busy nodes).
-template <key JobId, labelled_tree Topology>
-[[nodiscard]] std::vector<basic_damaged_slice<JobId>> damaged_slices(
-    const basic_cluster<JobId, Topology>& state,
-    const std::vector<basic_execution<JobId>>& plans = {}) {
-    const detail::health<basic_cluster<JobId, Topology>> nodes{&state};
-    std::vector<basic_damaged_slice<JobId>> found;
-    for (const basic_job<JobId>& job : state.jobs()) {
-        const auto has_stopped_it = [&](const basic_execution<JobId>& run) {
-            return std::ranges::count(run.history.stopped, job.id) > 0;
+template <job_occupancy State>
+[[nodiscard]] checked<State, std::vector<basic_damaged_slice<typename State::job_id>>>
+damaged_slices(const State& state,
+               const std::vector<basic_execution<typename State::job_id>>& plans = {}) {
+    detail::job_context host{state};
+    std::vector<basic_damaged_slice<typename State::job_id>> found;
+    const auto read = host.jobs.read_all();
+    for (const auto* job : host.jobs.list()) {
+        const auto has_stopped_it = [&](const auto& run) {
+            return std::ranges::count(run.history.stopped, job->id) > 0;
         };
         if (std::ranges::any_of(plans, has_stopped_it)) continue;
-        const auto list = [&](std::uint32_t role, const detail::diagnosis& each) {
-            found.push_back({job.id, role, each.slice, each.lost, each.strays, each.misplaced});
-        };
-        detail::for_each_damaged(nodes, job.roles, list);
+        for (const detail::slice_damage& each : detail::find_damage(host.view, job->roles))
+            found.push_back(
+                {job->id, each.role, each.slice, each.lost, each.strays, each.misplaced});
     }
-    return found;
+    return detail::checked_by<State>(read, std::move(found));
 }
 
 }  // namespace rackfit

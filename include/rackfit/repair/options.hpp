@@ -4,6 +4,7 @@
 /// The ladder of repairs, and how far up it a repair may go.
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -91,7 +92,7 @@ struct repair_options {
     /// The default is that of `plan_defrag`.
     any_solver solver{};
 
-    /// For settling contests between jobs, and for defragmentation. Every slice is offered the
+    /// For choosing among jobs that compete, and for defragmentation. Every slice is offered the
     /// other rungs whatever the budget.
     rackfit::budget budget{};
 

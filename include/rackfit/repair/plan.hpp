@@ -67,8 +67,8 @@ struct basic_repair_plan {
     /// stopped those, and before it restarts the damaged jobs.
     std::vector<basic_step<JobId>> steps{};
 
-    /// The time of those moves: `repair_options::now`, or 0.
-    std::int64_t time = 0;
+    /// When it was made: `repair_options::now`.
+    std::optional<std::int64_t> time{};
 
     /// False if jobs compete, and the search ended before it had tried every way to serve them.
     bool optimal = true;

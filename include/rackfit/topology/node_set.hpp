@@ -16,62 +16,112 @@ namespace rackfit {
 /// A set of the nodes of one tree, a bit each.
 ///
 /// A domain is a range of nodes, so counting or listing its members touches a word or two. That
-/// needs operations on ranges, and access to the words, which `boost::dynamic_bitset` lacks. Sets
-/// that are combined must be over the same nodes.
+/// needs operations on ranges, and access to the words, which `boost::dynamic_bitset` lacks. A set
+/// can hold one range of nodes: usually all, but one for a single rack costs the same on any
+/// cluster.
 class node_set {
 public:
     /// A set over no nodes, to be assigned to.
     node_set() = default;
 
-    /// An empty set that can hold the nodes of `all`, which starts at 0.
-    explicit node_set(node_range all) : words_(detail::divide_up(all.last(), detail::word_bits)) {}
+    /// An empty set that can hold the nodes of `range`.
+    explicit node_set(node_range range)
+        : words_(detail::divide_up(range.last(), detail::word_bits) -
+                 range.first() / detail::word_bits),
+          range_{range},
+          first_word_{range.first() / detail::word_bits} {}
 
-    /// A set of every node of `all`, which starts at 0.
-    [[nodiscard]] static node_set full(node_range all) {
-        node_set set{all};
-        set.insert(all);
+    /// The members of `from` that lie in `range`. \pre `from` can hold that range.
+    node_set(const node_set& from, node_range range) : node_set{range} {
+        std::copy_n(from.words_.begin() + (first_word_ - from.first_word_), words_.size(),
+                    words_.begin());
+        if (words_.empty()) return;
+        words_.front() &= mask(first_word_);
+        words_.back() &= mask(first_word_ + detail::size32(words_) - 1);
+    }
+
+    /// A set of every node of `range`.
+    [[nodiscard]] static node_set full(node_range range) {
+        node_set set{range};
+        set.insert(range);
         return set;
     }
+
+    /// The nodes that it can hold.
+    [[nodiscard]] node_range range() const noexcept { return range_; }
 
     /// @{
     /// Constant time. \pre The set can hold the node.
     [[nodiscard]] bool contains(node_id node) const noexcept {
-        return (words_[to_index(node) / detail::word_bits] & detail::bit(to_index(node))) != 0;
+        return (word(to_index(node) / detail::word_bits) & detail::bit(to_index(node))) != 0;
     }
 
     void insert(node_id node) noexcept {
-        words_[to_index(node) / detail::word_bits] |= detail::bit(to_index(node));
+        word(to_index(node) / detail::word_bits) |= detail::bit(to_index(node));
     }
 
     void erase(node_id node) noexcept {
-        words_[to_index(node) / detail::word_bits] &= ~detail::bit(to_index(node));
+        word(to_index(node) / detail::word_bits) &= ~detail::bit(to_index(node));
     }
     /// @}
 
     /// @{
-    /// Changes all of these nodes, a word at a time. \pre The set can hold them.
+    /// Changes those of these nodes that it can hold, a word at a time.
     void insert(node_range nodes) noexcept {
-        for_each_word(nodes, [&](std::uint32_t at, std::uint64_t mask) { words_[at] |= mask; });
+        for_each_word(overlap(nodes, range_),
+                      [&](std::uint32_t at, std::uint64_t bits) { word(at) |= bits; });
     }
-
     void erase(node_range nodes) noexcept {
-        for_each_word(nodes, [&](std::uint32_t at, std::uint64_t mask) { words_[at] &= ~mask; });
+        for_each_word(overlap(nodes, range_),
+                      [&](std::uint32_t at, std::uint64_t bits) { word(at) &= ~bits; });
     }
     /// @}
+
+    /// @{
+    /// Changes those of these nodes that it can hold, and so passes over vacant ranks.
+    void insert(std::span<const node_id> nodes) noexcept {
+        for (const node_id node : nodes) {
+            if (range_.contains(node)) insert(node);
+        }
+    }
+    void erase(std::span<const node_id> nodes) noexcept {
+        for (const node_id node : nodes) {
+            if (range_.contains(node)) erase(node);
+        }
+    }
+    /// @}
+
+    /// Visits the members in ascending order. `visit` may erase the one that it is given.
+    template <std::invocable<node_id> Visit>
+    void for_each(Visit visit) const {
+        for (std::uint32_t at = 0; at < words_.size(); ++at) {
+            for (std::uint64_t bits = words_[at]; bits != 0; bits &= bits - 1) {
+                visit(node_id{(first_word_ + at) * detail::word_bits + detail::lowest_bit(bits)});
+            }
+        }
+    }
+
+    /// Removes the members for which `test` holds.
+    template <std::predicate<node_id> Test>
+    void erase_if(Test test) {
+        for_each([&](node_id node) {
+            if (test(node)) erase(node);
+        });
+    }
 
     /// The members in `within`, such as the free nodes of a rack. O(its size / 64).
     [[nodiscard]] std::uint32_t count(node_range within) const noexcept {
         if (is_narrow(within)) return detail::count_bits(window(within));
         std::uint32_t total = 0;
-        for_each_word(within, [&](std::uint32_t at, std::uint64_t mask) {
-            total += detail::count_bits(words_[at] & mask);
+        for_each_word(within, [&](std::uint32_t at, std::uint64_t bits) {
+            total += detail::count_bits(word(at) & bits);
         });
         return total;
     }
 
     /// @{
     /// No count is kept, so these take O(nodes / 64).
-    [[nodiscard]] std::uint32_t size() const noexcept { return count(everything()); }
+    [[nodiscard]] std::uint32_t size() const noexcept { return count(range_); }
 
     [[nodiscard]] bool empty() const noexcept {
         std::uint64_t any = 0;
@@ -92,10 +142,9 @@ public:
         }
         if (count == 0) return out;
         std::uint32_t at = within.first() / detail::word_bits;
-        for (std::uint64_t word = words_[at] & detail::bits_from(within.first());;
-             word &= word - 1) {
-            while (word == 0) word = words_[++at];
-            *out++ = node_id{at * detail::word_bits + detail::lowest_bit(word)};
+        for (std::uint64_t bits = word(at) & detail::bits_from(within.first());; bits &= bits - 1) {
+            while (bits == 0) bits = word(++at);
+            *out++ = node_id{at * detail::word_bits + detail::lowest_bit(bits)};
             if (--count == 0) return out;
         }
     }
@@ -108,10 +157,11 @@ public:
     }
 
     /// All the members, in ascending order.
-    [[nodiscard]] std::vector<node_id> to_vector() const { return to_vector(everything()); }
+    [[nodiscard]] std::vector<node_id> to_vector() const { return to_vector(range_); }
 
     /// @{
-    /// Intersection, union and difference, in O(nodes / 64).
+    /// Intersection, union and difference, in O(nodes / 64). \pre `other` can hold all that this
+    /// can, and for a union no more.
     node_set& operator&=(const node_set& other) noexcept {
         return combine(other, [](std::uint64_t a, std::uint64_t b) { return a & b; });
     }
@@ -126,8 +176,8 @@ public:
     /// @}
 
     /// @{
-    /// The bits themselves. Node `n` is bit `n % 64` of word `n / 64`. Bits beyond the last node
-    /// must stay clear.
+    /// The bits themselves. Node `n` is bit `n % 64` of word `n / 64`, counted from that of the
+    /// first node of `range()`. Bits outside that range must stay clear.
     [[nodiscard]] std::span<std::uint64_t> words() noexcept {
         return {words_.data(), words_.size()};
     }
@@ -136,11 +186,24 @@ public:
     }
     /// @}
 
+    /// The bits of the word `n / 64` that stand for nodes of `range()`.
+    [[nodiscard]] std::uint64_t mask(std::uint32_t word_number) const noexcept {
+        std::uint64_t bits = 0;
+        for_each_word(
+            overlap({word_number * detail::word_bits, (word_number + 1) * detail::word_bits},
+                    range_),
+            [&](std::uint32_t /*at*/, std::uint64_t inside) { bits = inside; });
+        return bits;
+    }
+
     friend bool operator==(const node_set&, const node_set&) = default;
 
 private:
-    [[nodiscard]] node_range everything() const noexcept {
-        return {0, detail::size32(words_) * detail::word_bits};
+    [[nodiscard]] std::uint64_t& word(std::uint32_t at) noexcept {
+        return words_[at - first_word_];
+    }
+    [[nodiscard]] std::uint64_t word(std::uint32_t at) const noexcept {
+        return words_[at - first_word_];
     }
 
     [[nodiscard]] static bool is_narrow(node_range nodes) noexcept {
@@ -151,8 +214,8 @@ private:
     /// word cannot be predicted, so this has no branch.
     [[nodiscard]] std::uint64_t window(node_range nodes) const noexcept {
         using detail::word_bits;
-        const std::uint64_t low = words_[nodes.first() / word_bits] >> (nodes.first() % word_bits);
-        const std::uint64_t high = words_[(nodes.last() - 1) / word_bits]
+        const std::uint64_t low = word(nodes.first() / word_bits) >> (nodes.first() % word_bits);
+        const std::uint64_t high = word((nodes.last() - 1) / word_bits)
                                    << 1U << (~nodes.first() % word_bits);
         return (low | high) & (~std::uint64_t{0} >> (word_bits - nodes.size()));
     }
@@ -161,23 +224,26 @@ private:
     static void for_each_word(node_range nodes, Visit visit) noexcept {
         if (nodes.empty()) return;
         const std::uint32_t last_word = (nodes.last() - 1) / detail::word_bits;
-        std::uint64_t mask = detail::bits_from(nodes.first());
+        std::uint64_t bits = detail::bits_from(nodes.first());
         for (std::uint32_t at = nodes.first() / detail::word_bits; at < last_word; ++at) {
-            visit(at, mask);
-            mask = ~std::uint64_t{0};
+            visit(at, bits);
+            bits = ~std::uint64_t{0};
         }
-        visit(last_word, mask & ~(detail::bits_from(nodes.last() - 1) << 1U));
+        visit(last_word, bits & ~(detail::bits_from(nodes.last() - 1) << 1U));
     }
 
     template <class Operation>
     node_set& combine(const node_set& other, Operation operation) noexcept {
-        RACKFIT_ASSERT(words_.size() == other.words_.size());
+        RACKFIT_ASSERT(overlap(range_, other.range_).size() == range_.size());
+        const std::uint64_t* const theirs = other.words_.data() + (first_word_ - other.first_word_);
         for (std::size_t at = 0; at < words_.size(); ++at)
-            words_[at] = operation(words_[at], other.words_[at]);
+            words_[at] = operation(words_[at], theirs[at]);
         return *this;
     }
 
     std::vector<std::uint64_t> words_;
+    node_range range_;
+    std::uint32_t first_word_ = 0;
 };
 
 }  // namespace rackfit

@@ -8,8 +8,8 @@
 
 #include <rackfit/cluster/detail/node_index.hpp>
 #include <rackfit/cluster/detail/tenancy.hpp>
-#include <rackfit/model/detail/rules.hpp>
 #include <rackfit/model/job.hpp>
+#include <rackfit/rules/count_rules.hpp>
 
 namespace rackfit::detail {
 
@@ -48,6 +48,11 @@ public:
         return borrowing_.contains(node);
     }
 
+    /// The nodes in the domain of jobs that are exclusive at its level.
+    [[nodiscard]] std::uint32_t exclusive_count(domain_id domain) const noexcept {
+        return exclusive_nodes_[to_index(domain)];
+    }
+
     /// The one step that may throw: call it before attaching roles.
     void prepare(std::span<const placement> roles) {
         if (is_tenant(roles.front())) tenancy_.prepare(roles.front().nodes[0]);
@@ -77,14 +82,14 @@ public:
     }
 
     /// For a job that claims nothing but these ranks.
-    void attach(const tree& shape, std::uint32_t slot, const patch& ranks) noexcept {
+    void attach(const tree& shape, std::uint32_t slot, const leaf_nodes& ranks) noexcept {
         ranks.for_each(
             [slot, runners = runners_.data()](node_id n) { runners[to_index(n)] = slot; });
         index_.set_running(shape, ranks, true);
         if (reserve_ > 0) settle_around(shape, ranks.first);
     }
 
-    void detach(const tree& shape, const patch& ranks) noexcept {
+    void detach(const tree& shape, const leaf_nodes& ranks) noexcept {
         index_.set_running(shape, ranks, false);
         if (reserve_ > 0) settle_around(shape, ranks.first);
     }

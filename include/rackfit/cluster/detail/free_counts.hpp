@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <rackfit/cluster/detail/bit_tree.hpp>
@@ -39,7 +41,7 @@ public:
     }
 
     /// The counts of all the domains above the nodes, by number.
-    [[nodiscard]] const std::uint32_t* data() const noexcept { return counts_.data(); }
+    [[nodiscard]] std::span<const std::uint32_t> all() const noexcept { return counts_; }
 
     /// Adds `change`, modulo 2^32, to a leaf and the domains above it. O(levels).
     void add(const tree& shape, domain_id leaf, std::uint32_t change) noexcept {

@@ -35,7 +35,7 @@ class job_table {
 
     struct entry {
         JobId id{};
-        patch ranks{};  // Empty unless the job is in brief.
+        leaf_nodes ranks{};  // Empty unless the job is in brief.
         once_box<basic_job<JobId>> full{};
         std::uint32_t next_vacant = none;
         bool is_live = false;
@@ -87,15 +87,6 @@ public:
         return entries_[slot].full.get_or_make([&] { return in_full(slot); });
     }
 
-    /// `at`, for a caller that will read all of the job and then look it up again. Asking for all
-    /// that at once makes it one wait for memory, and not three.
-    [[nodiscard]] const basic_job<JobId>& fetch(std::uint32_t slot) const {
-        index_.expect(hash(entries_[slot].id));
-        const basic_job<JobId>& job = at(slot);
-        prefetch(job);
-        return job;
-    }
-
     /// The job is in full from now on. It can throw only if it was not.
     [[nodiscard]] basic_job<JobId>& edit(std::uint32_t slot) {
         basic_job<JobId>& job = entries_[slot].full.get_or_make([&] { return in_full(slot); });
@@ -104,12 +95,12 @@ public:
     }
 
     /// Empty unless the job is in brief.
-    [[nodiscard]] const patch& brief_ranks(std::uint32_t slot) const noexcept {
+    [[nodiscard]] const leaf_nodes& brief_ranks(std::uint32_t slot) const noexcept {
         return entries_[slot].ranks;
     }
 
     /// Both return the job's slot. If they throw, the table has the jobs that it had.
-    std::uint32_t add_in_brief(const JobId& id, const patch& ranks, bool is_one_slice,
+    std::uint32_t add_in_brief(const JobId& id, const leaf_nodes& ranks, bool is_one_slice,
                                const job_terms& terms) {
         entry& added = next_vacant(id);
         added.has_terms = terms != job_terms{};

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include <rackfit/cluster/detail/free_counts.hpp>
-#include <rackfit/model/detail/access.hpp>
+#include <rackfit/model/node_flag.hpp>
+#include <rackfit/topology/node_set.hpp>
 
 namespace rackfit::detail {
 
@@ -17,7 +19,7 @@ struct masked_word {
 };
 
 /// Some nodes of one leaf that lie near each other: bit `n` stands for node `first + n`.
-struct patch {
+struct leaf_nodes {
     domain_id leaf{};
     std::uint32_t first = 0;
     std::uint64_t bits = 0;
@@ -97,13 +99,13 @@ public:
         }
     }
 
-    [[nodiscard]] bool are_free(const patch& nodes) const noexcept {
+    [[nodiscard]] bool are_free(const leaf_nodes& nodes) const noexcept {
         const auto taken = [&](masked_word part) { return part.mask & ~free_.words()[part.word]; };
         return (taken(nodes.low()) | taken(nodes.high())) == 0;
     }
 
     /// `assign` for `running`, without a pass over the nodes.
-    void set_running(const tree& shape, const patch& nodes, bool value) noexcept {
+    void set_running(const tree& shape, const leaf_nodes& nodes, bool value) noexcept {
         const std::uint64_t flipped = flip(node_flag::running, nodes.low(), value) |
                                       flip(node_flag::running, nodes.high(), value);
         recount(shape, nodes.leaf, flipped, value);

@@ -46,24 +46,18 @@ public:
         return used;
     }
 
-    /// In ascending order.
-    [[nodiscard]] std::vector<node_id> nodes(std::string_view tag) const {
-        std::vector<node_id> members;
-        if (const auto found = tags_.find(tag); found != tags_.end()) {
-            for (auto [position, bits] : found->second) {
-                for (; bits != 0; bits &= bits - 1) {
-                    members.push_back(node_id{position * word_bits + lowest_bit(bits)});
-                }
-            }
+    /// Those of the range.
+    [[nodiscard]] node_set nodes(std::string_view tag, node_range range) const {
+        node_set members{range};
+        const auto found = tags_.find(tag);
+        if (found == tags_.end()) return members;
+        const std::uint32_t first = range.first() / word_bits;
+        for (auto word = find_word(found->second, node_id{range.first()});
+             word != found->second.end() && word->position - first < members.words().size();
+             ++word) {
+            members.words()[word->position - first] = word->bits;
         }
-        return members;
-    }
-
-    [[nodiscard]] node_set select(node_range all, const selector& rule) const {
-        node_set chosen = rule.any_of.empty() ? node_set::full(all) : having_any(all, rule.any_of);
-        for (const std::string& tag : rule.all_of) chosen &= having_any(all, {&tag, 1});
-        if (!rule.none_of.empty()) chosen -= having_any(all, rule.none_of);
-        return chosen;
+        return {members, range};
     }
 
 private:
@@ -81,16 +75,6 @@ private:
 
     static bool holds(const sparse_set& words, sparse_set::const_iterator word, node_id node) {
         return word != words.end() && word->position == to_index(node) / word_bits;
-    }
-
-    [[nodiscard]] node_set having_any(node_range all, std::span<const std::string> tags) const {
-        node_set members{all};
-        for (const std::string& tag : tags) {
-            const auto found = tags_.find(tag);
-            if (found == tags_.end()) continue;
-            for (const auto [position, bits] : found->second) members.words()[position] |= bits;
-        }
-        return members;
     }
 
     std::map<std::string, sparse_set, std::less<>> tags_;

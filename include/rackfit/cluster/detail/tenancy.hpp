@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include <rackfit/model/detail/room.hpp>
 #include <rackfit/model/placement.hpp>
+#include <rackfit/rules/detail/node_room.hpp>
 #include <rackfit/topology/node_set.hpp>
 #include <rackfit/topology/tree.hpp>
 

@@ -4,79 +4,72 @@
 /// Says why there is no plan.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
-#include <rackfit/defrag/detail/planner.hpp>
+#include <rackfit/defrag/detail/problem/problem_reader.hpp>
+#include <rackfit/defrag/detail/search/decide.hpp>
 #include <rackfit/place/detail/explain.hpp>
-#include <rackfit/place/detail/place_portion.hpp>
 
 namespace rackfit::detail::defrag {
 
-/// "; job 17, which is pinned, has 3 of its nodes": the job that must stay and has most of a
-/// domain.
-template <job_occupancy State>
-[[nodiscard]] std::string name_obstacle(const State& state, const survey<State>& seen,
-                                        domain_id domain) {
-    const node_range nodes = state.tree().nodes(domain);
+/// ", as job 17 has 3 nodes there and is pinned": the job that must stay and has most of a domain.
+[[nodiscard]] inline std::string name_obstacle(const problem& given, const problem_reader& reader,
+                                               domain_id domain) {
+    const node_range nodes = given.shape->nodes(domain);
     std::string note;
-    std::uint32_t most = 0;
-    for (const auto& job : state.jobs()) {
-        const char* const reason = seen.pinned_because(job);
-        if (reason == nullptr) continue;
-        std::uint32_t count = 0;
-        for (const placement& role : job.roles) {
+    std::size_t most = 0;
+    for (job_number job = 0; job < given.jobs->size(); ++job) {
+        const char* const reason = reader.pinned_because(job);
+        std::size_t count = 0;
+        for (const placement& role : given.jobs->roles(job)) {
             for_each_node(role, [&](node_id node) { count += nodes.contains(node) ? 1U : 0U; });
         }
-        if (count <= most) continue;
+        if (reason == nullptr || count <= most) continue;
         most = count;
-        note = text(", as job ", quote(job.id), " has ", counted(count, "node"), " there and ",
+        note = text(", as ", given.jobs->name(job), " has ", counted(count, "node"), " there and ",
                     reason);
     }
     return note;
 }
 
-/// The refusal for a demand that does not fit even with everybody lifted, if there is one.
-template <job_occupancy State>
-[[nodiscard]] std::optional<refusal> refuse_a_demand(const State& state, survey<State>& seen,
-                                                     const hold* own_hold) {
-    const problem& given = seen.given();
-    const site kindest = site_without(given, kindest_choice(given.allowed));
-    const std::vector<part> parts = part_maker{given}.parts_for({});
+/// The refusal for a demand that does not fit even with everybody displaced, if there is one.
+[[nodiscard]] inline std::optional<refusal> refuse_a_demand(const problem& given,
+                                                            const problem_reader& reader) {
+    choice_problem optimistic{given, optimistic_choice(given.allowed)};
+    const state_view& view = optimistic.placing().view();
     const budget allowed{64 * work_per_choice(given)};
     meter work{allowed};
-    for (std::uint32_t number = 0; number < parts.size() && work.spend(given.rooms.size());
+    for (std::uint32_t number = 0; number < given.demands.size() && work.spend(given.rooms.size());
          ++number) {
         const demand& each = given.demands[number];
-        if (each.rule.need == 0) continue;
-        const allocator source{state.tree(), each.rule, joint_draft{kindest, parts}.usable(number),
-                               each.members};
-        if (const auto [amount, is_proved] = source.largest(each.rule.need, work);
+        const resolved_role& role = optimistic.placing().roles[number];
+        const availability open{view, each.wanted, each.confined_access()};
+        if (each.wanted.portion) {
+            if (error alone = explain_portion(open); alone.status() == status::impossible)
+                return alone;
+            continue;
+        }
+        const allocator source{view, role.rule, *role.usable};
+        if (const auto [amount, is_proved] = source.largest(role.rule.need, work);
             amount > 0 || !is_proved) {
             continue;
         }
-        const refusal alone = explain(state, each.wanted, {own_hold, each.wanted.borrow}, source,
-                                      each.members, true, work);
-        std::string note =
-            parts.size() > 1 ? text("that is ", given.is_gang ? "role " : "request ", number) : "";
+        const refusal alone = explain(open, source, {}, true, work);
+        std::string note = given.demands.size() > 1
+                               ? text("that is ", given.is_gang ? "role " : "request ", number)
+                               : "";
         if (alone.status() == status::blocked) {
             const auto& nearest = alone.shortfall()->nearest;
             note += text(note.empty() ? "" : ", and ", "no plan can make room",
-                         nearest ? name_obstacle(state, seen, nearest->domain) : "");
+                         nearest ? name_obstacle(given, reader, nearest->domain) : "");
         }
         return refusal{alone.status(), *alone.shortfall(), std::move(note)};
     }
     return std::nullopt;
-}
-
-/// Whether the demands fit together on a cluster that is empty and healthy.
-[[nodiscard]] inline fit fit_when_empty(const problem& given) {
-    const site empty = empty_site(*given.shape, given.bin_level);
-    const budget allowed{work_per_choice(given)};
-    meter work{allowed};
-    const std::vector<part> parts = part_maker{given}.parts_for({});
-    return place_jointly(empty, parts, work);
 }
 
 /// What a plan would take if there were no limits, if one is found.
@@ -91,32 +84,24 @@ template <job_occupancy State>
     if (given.quotas.empty() && given.cost_limit == limit) return std::nullopt;
     given.quotas.clear();
     const verdict unlimited = decide(given, options, work);
-    if (!unlimited.lifted) return std::nullopt;
+    if (!unlimited.displaced) return std::nullopt;
     return text("the goal is out of budget: with no limits, a plan disturbs ",
-                counted(unlimited.lifted->size(), "job"), " at a cost of ",
-                given.cost_of(*unlimited.lifted));
+                counted(unlimited.displaced->size(), "job"), " at a cost of ",
+                given.cost_of(*unlimited.displaced));
 }
 
 /// For a problem that is proved to have no plan.
-template <job_occupancy State>
-[[nodiscard]] refusal explain_failure(const State& state, survey<State>& seen,
-                                      const aim<typename State::job_id>& target,
-                                      const defrag_options& options, meter& work) {
-    if (auto refused = refuse_a_demand(state, seen, target.own_hold)) return std::move(*refused);
-    if constexpr (divisible_occupancy<State>) {
-        for (const demand& each : target.demands) {
-            if (!each.wanted.portion) continue;
-            if (auto alone = place_portion(state, each.wanted, tightest_portion{}, {});
-                alone.status() == status::impossible)
-                return alone.error();
-        }
-    }
-    if (fit_when_empty(seen.given()) == fit::no) {
+[[nodiscard]] inline refusal explain_failure(const problem& given, const problem_reader& reader,
+                                             const defrag_options& options, meter& work) {
+    if (auto refused = refuse_a_demand(given, reader)) return std::move(*refused);
+    choice_problem on_empty{given, {}, cause::selector};
+    std::erase_if(on_empty.placing().roles,
+                  [](const resolved_role& role) { return role.portion != nullptr; });
+    if (on_empty.solve(nullptr) == fit::no)
         return error{status::impossible, "the jobs would not fit together on an empty cluster"};
-    }
     return error{
         status::blocked,
-        name_price(seen.given(), options, work)
+        name_price(given, options, work)
             .value_or("no plan reaches the goal and leaves room for the jobs that it moves")};
 }
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <rackfit/io/json/portion.hpp>
-#include <rackfit/model/detail/rules.hpp>
-#include <rackfit/model/gang.hpp>
+#include <rackfit/rules/gang_roles.hpp>
+#include <rackfit/rules/resolve.hpp>
 
 namespace rackfit::io {
 namespace detail {

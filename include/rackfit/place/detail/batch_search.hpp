@@ -1,24 +1,26 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <numeric>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <rackfit/place/detail/bonded.hpp>
+#include <rackfit/rules/solve.hpp>
 
 namespace rackfit::detail {
 
 /// A waiting job, as the search sees it.
-struct bid {
-    std::vector<part> parts;
+struct batch_job {
+    std::vector<resolved_role> roles;
     std::int64_t value = 0;
     std::uint32_t nodes = 0;
-    std::uint32_t kind = 0;  ///< Bids of one kind ask for the same.
+    std::uint32_t kind = 0;  ///< Jobs of one kind ask for the same.
 };
 
 /// Whether `a` of `a_weight` is worth more for its weight than `b` of `b_weight`. A weight is at
@@ -28,26 +30,29 @@ struct bid {
     return a * b_weight > b * a_weight;
 }
 
-/// The most valuable bids that fit together, by branch and bound.
+/// The most valuable jobs that fit together, by branch and bound.
 ///
-/// Bids are decided in order of value for each node, taking one before leaving it, so the first
-/// descent is the greedy answer. For each size t, the site has only so many slots of t nodes; each
-/// such count gives a knapsack, and the least of their fractional optima is the bound.
+/// Jobs are decided in order of value for each node, taking one before leaving it, so the first
+/// descent is the greedy answer. For each size t, the racks have only so many slots of t nodes;
+/// each such count gives a knapsack, and the least of their fractional optima is the bound.
 class batch_search {
 public:
-    /// The site and the bids must outlive it.
-    batch_search(const site& offer, const std::vector<bid>& bids)
-        : site_{&offer}, bids_{&bids}, order_(bids.size()) {
+    /// Both must outlive it. It tries the roles of the jobs in the problem, which has none yet.
+    batch_search(placement_problem& problem, const std::vector<batch_job>& jobs)
+        : problem_{&problem}, jobs_{&jobs}, order_(jobs.size()), open_{problem.shape().nodes()} {
         std::iota(order_.begin(), order_.end(), 0U);
         std::ranges::sort(order_, [&](std::uint32_t a, std::uint32_t b) {
-            if (is_denser(bids[a].value, bids[a].nodes, bids[b].value, bids[b].nodes)) return true;
-            return !is_denser(bids[b].value, bids[b].nodes, bids[a].value, bids[a].nodes) &&
-                   std::pair{bids[b].nodes, a} < std::pair{bids[a].nodes, b};
+            if (is_denser(jobs[a].value, jobs[a].nodes, jobs[b].value, jobs[b].nodes)) return true;
+            return !is_denser(jobs[b].value, jobs[b].nodes, jobs[a].value, jobs[a].nodes) &&
+                   std::pair{jobs[b].nodes, a} < std::pair{jobs[a].nodes, b};
         });
         constexpr std::size_t most_sizes = 8;
         std::set<std::uint32_t, std::greater<>> sizes;
-        for (const bid& each : bids) {
-            for (const part& role : each.parts) sizes.insert(item_size(role.rule, offer.bin_level));
+        for (const batch_job& each : jobs) {
+            for (const resolved_role& role : each.roles) {
+                sizes.insert(role.rule.item_size(problem.shape().rack_level()));
+                open_ |= *role.usable;
+            }
         }
         add_knapsack(1);
         for (const std::uint32_t size : sizes) {
@@ -64,7 +69,7 @@ public:
             }
             const std::int64_t most = bound(next);
             if (next < order_.size() && most > best_value_) {
-                if (!is_outbid(next)) try_to_take(next, most, work);
+                if (!is_dominated(next)) try_to_take(next, most, work);
                 ++next;
                 continue;
             }
@@ -74,9 +79,9 @@ public:
         }
     }
 
-    /// The bids that won, each part of theirs in turn, and the nodes of those parts.
-    [[nodiscard]] const std::vector<std::uint32_t>& winners() const noexcept { return winners_; }
-    [[nodiscard]] const std::vector<std::vector<node_id>>& nodes() const noexcept { return nodes_; }
+    /// The jobs of the best choice, and the nodes of each of their roles in turn.
+    [[nodiscard]] const std::vector<std::uint32_t>& chosen() const noexcept { return chosen_; }
+    [[nodiscard]] const std::vector<assignment>& nodes() const noexcept { return nodes_; }
     [[nodiscard]] std::int64_t value() const noexcept { return best_value_; }
     [[nodiscard]] std::int64_t upper_bound() const noexcept {
         return std::max(best_value_, unresolved_);
@@ -89,21 +94,17 @@ private:
         std::vector<std::uint32_t> densest;
     };
 
-    [[nodiscard]] const bid& at(std::uint32_t place) const { return (*bids_)[order_[place]]; }
+    [[nodiscard]] const batch_job& at(std::uint32_t place) const { return (*jobs_)[order_[place]]; }
 
     void add_knapsack(std::uint32_t slot) {
-        const auto borrows = [](const bid& each) {
-            return std::ranges::any_of(each.parts, &part::borrow);
-        };
-        const node_set& nodes =
-            std::ranges::any_of(*bids_, borrows) ? site_->borrowable : site_->ordinary;
+        const tree& shape = problem_->shape();
         knapsack& made = knapsacks_.emplace_back();
-        for (const domain_id bin : site_->shape->domains(site_->bin_level))
-            made.room += nodes.count(site_->shape->nodes(bin)) / slot;
+        for (const domain_id bin : shape.domains(shape.rack_level()))
+            made.room += open_.count(shape.nodes(bin)) / slot;
         for (std::uint32_t place = 0; place < order_.size(); ++place) {
             std::int64_t& weight = made.weights.emplace_back();
-            for (const part& role : at(place).parts) {
-                const std::uint32_t size = item_size(role.rule, site_->bin_level);
+            for (const resolved_role& role : at(place).roles) {
+                const std::uint32_t size = role.rule.item_size(shape.rack_level());
                 weight += std::int64_t{role.rule.need / size} * (size / slot);
             }
             if (at(place).value > 0) made.densest.push_back(place);
@@ -113,7 +114,7 @@ private:
         });
     }
 
-    /// The most that can be had, once the bids before `next` are decided.
+    /// The most that can be had, once the jobs before `next` are decided.
     [[nodiscard]] std::int64_t bound(std::uint32_t next) const {
         std::int64_t least = std::numeric_limits<std::int64_t>::max();
         for (const knapsack& each : knapsacks_) {
@@ -133,8 +134,8 @@ private:
         return least;
     }
 
-    /// Whether a bid for the same, which is worth no less, has been left.
-    [[nodiscard]] bool is_outbid(std::uint32_t place) const {
+    /// Whether a job that asks for the same, which is worth no less, has been left.
+    [[nodiscard]] bool is_dominated(std::uint32_t place) const {
         for (std::uint32_t earlier = place; earlier-- > 0;) {
             if (at(earlier).kind == at(place).kind)
                 return !std::ranges::binary_search(taken_, earlier);
@@ -148,36 +149,38 @@ private:
             return;
         taken_.push_back(place);
         value_ += at(place).value;
-        parts_.insert(parts_.end(), at(place).parts.begin(), at(place).parts.end());
+        std::ranges::copy(at(place).roles, std::back_inserter(problem_->roles));
         for (knapsack& each : knapsacks_) each.room -= each.weights[place];
         meter share{work, work.left() / 16};
         const bool is_better = value_ > best_value_;
-        const fit verdict = place_jointly(*site_, parts_, share, is_better ? &nodes_ : nullptr);
+        const fit verdict = solve(*problem_, share, is_better ? &nodes_ : nullptr);
         if (verdict == fit::unknown) unresolved_ = std::max(unresolved_, most);
         if (verdict != fit::yes) drop_last();
         if (verdict != fit::yes || !is_better) return;
         best_value_ = value_;
-        winners_.clear();
-        for (const std::uint32_t each : taken_) winners_.push_back(order_[each]);
+        chosen_.clear();
+        for (const std::uint32_t each : taken_) chosen_.push_back(order_[each]);
     }
 
     void drop_last() {
         const std::uint32_t place = taken_.back();
         taken_.pop_back();
         value_ -= at(place).value;
-        parts_.resize(parts_.size() - at(place).parts.size());
+        problem_->roles.resize(problem_->roles.size() - at(place).roles.size());
         for (knapsack& each : knapsacks_) each.room += each.weights[place];
     }
 
-    const site* site_;
-    const std::vector<bid>* bids_;
+    placement_problem* problem_;
+    const std::vector<batch_job>* jobs_;
     std::vector<std::uint32_t> order_;
+    node_set open_;  ///< The nodes that any of the jobs may use.
+
     std::vector<knapsack> knapsacks_;
     std::vector<std::uint32_t> taken_;  ///< Places in `order_`, ascending.
-    std::vector<part> parts_;
+
     std::int64_t value_ = 0;
-    std::vector<std::uint32_t> winners_;
-    std::vector<std::vector<node_id>> nodes_;
+    std::vector<std::uint32_t> chosen_;
+    std::vector<assignment> nodes_;
     std::int64_t best_value_ = 0;
     std::int64_t unresolved_ = 0;
 };

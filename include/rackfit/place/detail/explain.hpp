@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include <rackfit/model/detail/access.hpp>
-#include <rackfit/model/domains_touched.hpp>
 #include <rackfit/model/refusal.hpp>
-#include <rackfit/place/detail/allocator.hpp>
+#include <rackfit/rules/availability.hpp>
+#include <rackfit/rules/detail/span/allocator.hpp>
 
 namespace rackfit::detail {
 
@@ -20,26 +22,20 @@ namespace rackfit::detail {
     return {domain, short_by, shape.name(level), to_index(domain) - shape.domains(level).first()};
 }
 
-/// The narrowest level above the nodes of which the job may touch one domain only.
-[[nodiscard]] inline std::optional<level_id> confining_level(const tree& shape, const rules& rule) {
-    std::optional<level_id> within;
-    for (const level_id level : shape.levels()) {
-        if (level != shape.node_level() && rule.most[level] == 1) within = level;
-    }
-    return within;
-}
-
 /// The domain that lacks the fewest nodes to hold the whole job, if the job must lie in one and
 /// none has enough; else the one that lacks the fewest for another slice.
 [[nodiscard]] inline std::optional<near_miss> nearest_miss(const allocator& tried) {
     const tree& shape = tried.shape();
-    const rules& rule = tried.rule();
-    const auto within = confining_level(shape, rule);
+    const count_rules& rule = tried.rule();
+    std::optional<level_id> within;
+    for (const level_id level : shape.levels()) {
+        if (level != shape.node_level() && rule.most[level] == 1) within = level;
+    }
     const auto nearest_of = [&](level_id level, auto wanted_in) -> std::optional<near_miss> {
         std::optional<share> best;
         for (const domain_id domain : shape.domains(level)) {
-            if (within && level <= *within && !tried.held().empty() &&
-                !tried.held().touches(domain)) {
+            if (within && level <= *within && !tried.touched().empty() &&
+                !tried.touched().touches(domain)) {
                 continue;
             }
             const std::uint32_t wanted = wanted_in(domain);
@@ -60,81 +56,54 @@ namespace rackfit::detail {
     });
 }
 
-/// `usable` is what the request could use; the rest is counted by cause. Idle nodes beside the
-/// `members` of a spread job have no cause in the state: only the job's own rule keeps it off them.
-template <occupancy State>
-[[nodiscard]] exclusions count_exclusions(const State& state, const request& wanted,
-                                          const rules& rule, const access& allowed,
-                                          const node_set& usable,
-                                          std::span<const node_id> members = {}) {
-    const tree& shape = state.tree();
-    if constexpr (indexed_occupancy<State>) {
-        if (&usable == &state.free_nodes() && !shape.has_unknown_domains())
-            return state.unavailable();
-    }
-    exclusions out;
-    node_set left = selected_nodes(state, wanted.selector);
-    out.unselected = shape.nodes().size() - left.size();
-    left -= usable;
-    const auto strike = [&](node_flag flag) {
-        const std::uint32_t before = left.size();
-        left -= barred_nodes(state, flag, allowed);
-        return before - left.size();
-    };
-    out.down = strike(node_flag::down);
-    out.cordoned = strike(node_flag::cordoned);
-    out.held = strike(node_flag::held);
-    out.reserve = strike(node_flag::reserve);
-    out.busy = strike(node_flag::running);
-    out.busy += strike(node_flag::spare);
-    if (rule.spread) {
-        for (const domain_id own : domains_touched(shape, members, rule.slice_level)) {
-            left.erase(shape.nodes(own));
-        }
-    }
-    out.busy += strike(node_flag::fenced);
-    // The rest are idle. A plan that is made again keeps to its racks, and off nodes that failed
-    // it.
-    const std::uint32_t idle = left.size();
-    if (rule.exclusive)
-        drop_shared_domains(shape, *rule.exclusive, occupied_nodes(state, allowed), left);
-    out.shared = idle - left.size();
-    out.unselected += left.size();
-    if (rule.unit > 1 && shape.has_unknown_domains()) {
-        for (const domain_id domain : shape.domains(rule.slice_level)) {
-            if (shape.is_unknown(domain)) out.no_domain += usable.count(shape.nodes(domain));
-        }
-    }
-    return out;
-}
-
-/// The refusal for a request that `tried` could not place. `proved` is false if it ran out of work.
-template <occupancy State>
-[[nodiscard]] refusal explain(const State& state, const request& wanted, const access& allowed,
-                              const allocator& tried, std::span<const node_id> members, bool proved,
-                              meter& work) {
-    const tree& shape = state.tree();
-    const rules& rule = tried.rule();
-    shortfall missing{
-        .slice = rule.slice,
-        .slices_wanted = rule.least / rule.unit,
-        .nearest = nearest_miss(tried),
-        .ruled_out = count_exclusions(state, wanted, rule, allowed, tried.usable(), members)};
+/// The refusal for a role that `tried` could not place. `proved` is false if it ran out of work.
+[[nodiscard]] inline refusal explain(const availability& open, const allocator& tried,
+                                     std::span<const node_id> members, bool proved, meter& work) {
+    const tree& shape = tried.shape();
+    const count_rules& rule = tried.rule();
+    shortfall missing{.slice = rule.slice,
+                      .slices_wanted = rule.least / rule.unit,
+                      .nearest = nearest_miss(tried),
+                      .ruled_out = open.ruled_out()};
     for (const domain_id domain : shape.domains(rule.slice_level)) {
         missing.largest_slice = std::max(missing.largest_slice, tried.free(domain));
+        if (rule.unit > 1 && shape.has_unknown_domains() && shape.is_unknown(domain))
+            missing.ruled_out.no_domain += tried.free(domain);
     }
-
-    node_set everything = selected_nodes(state, wanted.selector);
-    for (const node_id node : members) {
-        if (node != no_node) everything.erase(node);
-    }
+    node_set selected = open.usable(cause::selector);
+    open.drop_own(selected);
     const auto [on_empty, certain] =
-        allocator{shape, rule, std::move(everything), members}.largest(rule.least, work);
+        allocator{open.view(), rule, std::move(selected), members}.largest(rule.least, work);
     // The count only informs, so it comes after the verdict, and gets a part of the work.
     meter counting{work, work.left() / 8};
     missing.slices_fit = tried.largest(0, counting).first / rule.unit;
     if (on_empty == 0 && certain) return {status::impossible, std::move(missing)};
     return {proved ? status::blocked : status::unknown, std::move(missing)};
+}
+
+/// "no node has room for it: 12 short of GPUs, 3 short of cpu, 40 busy or out of service".
+[[nodiscard]] inline error explain_portion(const availability& open) {
+    const state_view& view = open.view();
+    const portion& wanted = *open.wanted().portion;
+    const node_set selected = open.usable(cause::selector);
+    const node_set usable = open.usable();
+    std::vector<std::pair<std::string, std::uint32_t>> causes;
+    bool could_fit = false;
+    for (const node_id node : view.shape().nodes()) {
+        std::string why = selected.contains(node) ? "busy or out of service" : "not selected";
+        if (usable.contains(node))
+            why = text("short of ", lacking_any(view.room(node), wanted).value_or("room"));
+        const auto known =
+            std::ranges::find_if(causes, [&](const auto& each) { return each.first == why; });
+        ++(known != causes.end() ? *known : causes.emplace_back(why, 0)).second;
+        could_fit = could_fit || (selected.contains(node) &&
+                                  !lacking_any(whole_room(view.state().capacity(node)), wanted));
+    }
+    std::string message =
+        could_fit ? "no node has room for it" : "no node would have room for it even if empty";
+    for (const auto& each : causes)
+        message += text(&each == causes.data() ? ": " : ", ", each.second, " ", each.first);
+    return {could_fit ? status::blocked : status::impossible, std::move(message)};
 }
 
 }  // namespace rackfit::detail

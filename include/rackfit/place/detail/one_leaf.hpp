@@ -5,9 +5,12 @@
 /// takes constant time, and gives the answers that the general path would.
 
 #include <cstdint>
-#include <optional>
+#include <utility>
 
+#include <rackfit/core/detail/defaulted.hpp>
 #include <rackfit/place/detail/explain.hpp>
+#include <rackfit/place/options.hpp>
+#include <rackfit/rules/detail/plain_request.hpp>
 
 namespace rackfit::detail {
 
@@ -49,7 +52,7 @@ template <indexed_occupancy State>
 [[nodiscard]] refusal refuse_one_leaf(const State& state, const request& wanted, domain_id roomiest,
                                       std::uint32_t need) {
     const tree& shape = state.tree();
-    const std::uint32_t free = state.free_count(roomiest);
+    const std::uint32_t free = state.free_counts()[to_index(roomiest)];
     return {status::blocked,
             {.slice = wanted.slice,
              .slices_wanted = wanted.nodes / wanted.slice,

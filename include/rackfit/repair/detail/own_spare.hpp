@@ -7,20 +7,24 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
-#include <rackfit/model/concepts.hpp>
-#include <rackfit/model/detail/rules.hpp>
+#include <rackfit/core/detail/defaulted.hpp>
+#include <rackfit/core/detail/prefetch.hpp>
 #include <rackfit/repair/plan.hpp>
+#include <rackfit/rules/detail/promotion.hpp>
 
 namespace rackfit::detail {
 
 /// The rank that the failed node has, and the spare that is to take it. Nothing if the failure is
 /// not of that kind.
-template <indexed_occupancy Cluster>
-[[nodiscard]] std::optional<promotion> find_own_spare(const Cluster& state, const role_list& roles,
+template <indexed_occupancy State>
+[[nodiscard]] std::optional<promotion> find_own_spare(const State& state,
+                                                      const basic_job<typename State::job_id>& job,
                                                       node_id failed) {
-    const placement& role = roles.front();
-    if (roles.size() != 1 || !is_plain(role.request)) return std::nullopt;
+    prefetch(job);  // All of it will be read, so that is one wait for memory and not several.
+    const placement& role = job.roles.front();
+    if (job.roles.size() != 1 || !is_plain(role.request)) return std::nullopt;
     const tree& shape = state.tree();
     const node_range home = shape.nodes(shape.domain_of(failed, shape.slice_level()));
     const auto is_at_home = [&](node_id node) { return home.contains(node); };
@@ -42,11 +46,9 @@ template <indexed_occupancy Cluster>
         }
     }
     const node_id* const spare = std::ranges::find_if(role.spares, is_at_home);
-    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost))
+    if (spare == role.spares.end() || std::ranges::any_of(role.spares, is_lost) ||
+        !is_ready_spare(state, *spare))
         return std::nullopt;
-    for (const node_flag flag : {node_flag::cordoned, node_flag::running, node_flag::fenced}) {
-        if (state.is(*spare, flag)) return std::nullopt;
-    }
     return promotion{rank, static_cast<std::uint32_t>(spare - role.spares.begin())};
 }
 
@@ -61,9 +63,11 @@ inline placement& append_plain(role_list& roles, const placement& role) {
 
 template <key JobId>
 [[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job,
-                                                              promotion swap) {
+                                                              promotion swap,
+                                                              std::optional<std::int64_t> now) {
     const placement& role = job.roles.front();
     result<basic_repair_plan<JobId>> plan{std::in_place, defaulted<basic_repair_plan<JobId>>{}};
+    plan->time = now;
     plan->failed.push_back(role.nodes[swap.rank]);
     basic_job_repair<JobId>& repair =
         plan->repairs.emplace_back(defaulted<basic_job_repair<JobId>>{});

@@ -4,14 +4,16 @@
 /// Takes the parts of a state from one topology to another.
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
-#include <rackfit/defrag/detail/audit_step.hpp>
-#include <rackfit/defrag/execution.hpp>
+#include <rackfit/cluster/cluster.hpp>
+#include <rackfit/defrag/detail/check/step.hpp>
 #include <rackfit/repair/damage.hpp>
 
 namespace rackfit::detail {
@@ -44,41 +46,28 @@ private:
     std::vector<node_id> numbers_;
 };
 
-[[nodiscard]] inline bool exceeds_limit_within_slices(const tree& shape, const placement& role) {
-    const auto rule = resolve(shape, role.request);
-    return rule && std::ranges::any_of(shape.levels(), [&](level_id level) {
-               return level > rule->slice_level && rule->is_limited(level, shape) &&
-                      domains_touched(shape, all_nodes(role), level).size() > rule->most[level];
-           });
-}
-
-/// A spare that has ended up apart from all the ranks is of no use, and is let go. So are all, if
-/// using one might break a limit; `top_up` finds others within it.
-inline void renumber_role(const tree& shape, const node_renumbering& renumber, placement& role) {
-    std::ranges::transform(role.nodes, role.nodes.begin(), std::cref(renumber));
-    role.spares = renumber.those_left(role.spares);
-    if (role.spares.empty()) return;
-    if (exceeds_limit_within_slices(shape, role)) role.spares.clear();
-    const level_id level = slice_level_of(shape, role.request);
-    const std::vector<domain_id> racks = domains_touched(shape, role.nodes, level);
-    const auto is_apart = [&](node_id node) {
-        return !std::ranges::binary_search(racks, shape.domain_of(node, level));
-    };
-    drop_spares(role, is_apart);
-}
-
-/// The same for the roles of a job, whose spares might break a bond between them.
-inline void renumber_roles(const tree& shape, const node_renumbering& renumber, role_list& roles) {
-    for (placement& role : roles) renumber_role(shape, renumber, role);
-    const auto is_valid = [&](const placement& role) {
-        return resolve(shape, role.request).has_value();
-    };
-    if (!std::ranges::all_of(roles, is_valid) || broken_bond(shape, roles) == nullptr) return;
+/// A spare that has ended up apart from all the ranks is of no use, and is let go. So are all those
+/// under an inner limit that is now broken; `top_up` finds others within it.
+inline void renumber_roles(const tree& shape, const node_renumbering& renumber,
+                           std::span<placement> roles) {
     for (placement& role : roles) {
-        const auto is_within_slices = [&](const bond& each) {
-            return *shape.find_level(each.level) > slice_level_of(shape, role.request);
-        };
-        if (std::ranges::any_of(role.request.bonds, is_within_slices)) role.spares.clear();
+        std::ranges::transform(role.nodes, role.nodes.begin(), std::cref(renumber));
+        role.spares = renumber.those_left(role.spares);
+        const level_id level = slice_level_of(shape, role.request);
+        const std::vector<domain_id> racks = domains_touched(shape, role.nodes, level);
+        drop_spares(role, [&](node_id node) {
+            return !std::ranges::binary_search(racks, shape.domain_of(node, level));
+        });
+    }
+    if (!std::ranges::all_of(
+            roles, [&](const placement& role) { return check_outline(shape, role).has_value(); }))
+        return;
+    for (const slice_limit& limit : limits_of(shape, roles)) {
+        if (limit.is_kept(shape, roles)) continue;
+        for (const slice_limit::run& each : limit.runs) {
+            if (limit.level > slice_level_of(shape, roles[each.role].request))
+                roles[each.role].spares.clear();
+        }
     }
 }
 
@@ -127,14 +116,13 @@ template <key JobId>
 [[nodiscard]] bool renumber_execution(const tree& shape, const node_renumbering& renumber,
                                       basic_execution<JobId>& run) {
     basic_defrag_plan<JobId>& rest = run.rest;
-    const auto survives = [&](placement& target) {
-        renumber_role(shape, renumber, target);
-        return check(shape, target).has_value();
-    };
-    if (!std::ranges::all_of(rest.placements, survives) ||
-        !(rest.opened.nodes.empty() || survives(rest.opened)) ||
-        (rest.is_gang && broken_bond(shape, rest.placements) != nullptr))
-        return false;
+    for (std::size_t job = 0; job < rest.jobs_awaited(); ++job) {
+        const auto roles = std::span{rest.placements}.subspan(job, rest.roles_awaited(job).size());
+        renumber_roles(shape, renumber, roles);
+        if (!check(shape, roles)) return false;
+    }
+    renumber_roles(shape, renumber, {&rest.opened, 1});
+    if (!rest.opened.nodes.empty() && !check(shape, rest.opened)) return false;
     rest.drained = renumber.those_left(rest.drained);
     std::ranges::sort(rest.drained);
     run.history.avoided = renumber.those_left(run.history.avoided);
@@ -146,7 +134,7 @@ template <key JobId>
                 if (!check_outline(shape, role)) return false;
             }
         }
-        return audit::check_change(shape, step).has_value();
+        return checker::check_change(shape, step).has_value();
     };
     if (!std::ranges::all_of(rest.steps, still_fits)) {
         rest.steps.clear();
@@ -156,18 +144,20 @@ template <key JobId>
     return true;
 }
 
-/// The jobs have the same order in both states. Those in `orphans` count as having been sound.
+/// The jobs have the same order in both states. Those in `stopped` count as having been sound.
 template <key JobId, labelled_tree Topology>
 [[nodiscard]] std::vector<basic_damaged_slice<JobId>> newly_damaged(
     const basic_cluster<JobId, Topology>& then, const basic_cluster<JobId, Topology>& now,
-    const std::vector<basic_execution<JobId>>& plans, const std::vector<JobId>& orphans) {
+    const std::vector<basic_execution<JobId>>& plans, const std::vector<JobId>& stopped) {
+    std::unordered_map<JobId, std::size_t> order;
+    for (const basic_job<JobId>& job : now.jobs()) order.emplace(job.id, order.size());
     const auto place_of = [&](const basic_damaged_slice<JobId>& each) {
-        return std::tuple{*insider::ledger_of(now).jobs().find(each.job), each.role, each.slice};
+        return std::tuple{order.at(each.job), each.role, each.slice};
     };
     const auto before = damaged_slices(then);
     auto after = damaged_slices(now, plans);
     std::erase_if(after, [&](const basic_damaged_slice<JobId>& each) {
-        if (std::ranges::count(orphans, each.job) > 0) return false;
+        if (std::ranges::count(stopped, each.job) > 0) return false;
         const auto old = std::ranges::lower_bound(before, place_of(each), {}, place_of);
         return old != before.end() && place_of(*old) == place_of(each) && each.lost <= old->lost &&
                each.strays <= old->strays && (old->misplaced || !each.misplaced);

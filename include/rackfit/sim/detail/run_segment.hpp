@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <rackfit/model/check.hpp>
+#include <rackfit/rules/check.hpp>
 #include <rackfit/sim/options.hpp>
 #include <rackfit/sim/outcome.hpp>
 

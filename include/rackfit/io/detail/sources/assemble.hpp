@@ -19,7 +19,7 @@
 #include <rackfit/io/detail/kubernetes/objects.hpp>
 #include <rackfit/io/detail/nvidia/nvidia_smi.hpp>
 #include <rackfit/io/detail/slurm/switches.hpp>
-#include <rackfit/model/check.hpp>
+#include <rackfit/rules/check.hpp>
 
 namespace rackfit::io::detail {
 

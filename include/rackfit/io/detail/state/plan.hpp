@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/defrag/detail/arrivals.hpp>
-#include <rackfit/defrag/detail/audit_step.hpp>
+#include <rackfit/defrag/detail/check/step.hpp>
+#include <rackfit/defrag/detail/steps/arrivals.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/io/detail/state/job.hpp>
 #include <rackfit/io/json/step.hpp>
@@ -52,7 +52,7 @@ template <saved_id JobId>
         });
     }
     members.finish();
-    value.require(rackfit::detail::audit::check_change(named.tree(), step));
+    value.require(rackfit::detail::checker::check_change(named.tree(), step));
     return step;
 }
 

@@ -1,0 +1,58 @@
+#pragma once
+
+/// \file
+/// The least that a cluster asks of whatever it records: that no two claims collide.
+
+#include <algorithm>
+#include <span>
+
+#include <rackfit/cluster/detail/claims.hpp>
+#include <rackfit/rules/admission.hpp>
+
+namespace rackfit::detail {
+
+/// No node gets two runners or two keepers, and only a borrower runs on a spare. The view does not
+/// have the job.
+[[nodiscard]] inline result<> check_unclaimed(const state_view& view, const claims& known,
+                                              std::span<const placement> roles) {
+    const auto taken = [&](node_id node, cause why) {
+        return unavailable(view.state(), node, why);
+    };
+    for (const placement& role : roles) {
+        for (const node_id node : role.nodes) {
+            if (node == no_node) continue;
+            const bool is_shared =
+                role.request.portion && known.tenancy().part_used().contains(node);
+            if (view.is(node, node_flag::running) && !is_shared) return taken(node, cause::running);
+            if (view.is(node, node_flag::spare) && !role.request.borrow)
+                return taken(node, cause::spare);
+        }
+        for (const node_id node : role.spares) {
+            if (view.is(node, node_flag::spare)) return taken(node, cause::spare);
+            if (view.is(node, node_flag::running) && !known.is_borrowing(node))
+                return taken(node, cause::running);
+        }
+        if (auto fits = check_room(view, role); !fits) return fits;
+    }
+    return {};
+}
+
+/// The hold has a name of its own and a period, and no other has one of its nodes then. \pre Its
+/// nodes exist.
+[[nodiscard]] inline result<> check_hold(const state_reader& state, const hold& added) {
+    if (auto valid = check_hold_name(state, added.name); !valid) return valid;
+    const auto [from, until] = added.during;
+    if (from < 0 || from >= until || until > max_seconds)
+        return invalid("hold: it must end after it starts, within 0 to ", max_seconds);
+    for (const node_id node : added.nodes) {
+        const auto has_it_then = [&](const hold& other) {
+            return other.during.overlaps(added.during) &&
+                   std::ranges::binary_search(other.nodes, node);
+        };
+        if (state.is(node, node_flag::held) && std::ranges::any_of(state.holds(), has_it_then))
+            return unavailable(state, node, cause::held);
+    }
+    return {};
+}
+
+}  // namespace rackfit::detail

@@ -1,0 +1,167 @@
+#pragma once
+
+/// \file
+/// The one condition that the relaxation keeps exactly: the bins must supply enough *slots*.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/detail/problem/choice_problem.hpp>
+
+namespace rackfit::detail::defrag {
+
+/// The most cells in the table of a `cover`: 64 MB. Past it the condition is loosened.
+inline constexpr std::uint64_t most_cover_cells = std::uint64_t{1} << 23;
+
+struct supply {
+    struct bin_terms {
+        std::int64_t useful = 0;  ///< Nodes that count towards slots, before any displacing.
+        std::int64_t threshold = std::numeric_limits<std::int64_t>::min();  ///< Below it, no slot.
+        std::int64_t most = max_nodes;                                      ///< Slots.
+        std::uint32_t group = 0;
+    };
+
+    /// Slots count only in so many of the domains of a level, and there only in whole lots.
+    struct grouping {
+        std::vector<bool> is_free{};  ///< By group: the job is there already.
+        std::uint32_t limit = 0;
+        std::uint32_t lot = 1;
+    };
+
+    std::int64_t slot = 1;  ///< Nodes.
+    std::int64_t need = 0;  ///< Slots.
+    std::vector<bin_terms> bins{};
+    std::vector<per_action<std::int32_t>> useful{};  ///< By piece. It is negative for a net loss.
+    std::optional<grouping> groups{};
+
+    [[nodiscard]] std::int64_t slots(std::uint32_t bin, std::int64_t nodes) const noexcept {
+        if (nodes < bins[bin].threshold) return 0;
+        if (nodes < 0) return -divide_up(-nodes, slot);
+        // Most counts are below two slots, and a division is the dearest step of a round.
+        if (nodes < slot) return 0;
+        const std::int64_t whole = nodes < 2 * slot ? 1 : nodes / slot;
+        return std::min(whole, bins[bin].most);
+    }
+};
+
+/// Slots of `slot` nodes for everybody: a moved job takes up those that its own items fill.
+[[nodiscard]] inline supply common_supply(const problem& given, std::uint32_t slot) {
+    supply made{.slot = slot};
+    const size_counts wanted = given.demanded();
+    for (std::uint32_t size = slot; size <= wanted.largest(); ++size) {
+        made.need += wanted.items[size] * (size / slot);
+    }
+    made.bins.reserve(given.rooms.size());
+    for (const std::uint32_t room : given.rooms) made.bins.push_back({.useful = room});
+    made.useful.reserve(given.pieces.size());
+    for (const piece& each : given.pieces) {
+        const auto freed = static_cast<std::int32_t>(each.freed);
+        const auto filled =
+            each.item_size < slot ? 0 : round_down(each.item_size, slot) * each.items;
+        made.useful.push_back({{0, freed - static_cast<std::int32_t>(filled), freed}});
+    }
+    return made;
+}
+
+/// Adds the narrowest limit on the demand's span, or else its widest group.
+inline void add_grouping(const problem& given, const demand& wanted, supply& made) {
+    const tree& shape = *given.shape;
+    const count_rules& rule = wanted.role.rule;
+    std::optional<level_id> level;
+    for (const level_id each : shape.levels()) {
+        if (each > given.bin_level) break;
+        if (rule.is_limited(each, shape) ||
+            (rule.most[level_id{0}] == unlimited && rule.quantum[each] == rule.step &&
+             rule.step > made.slot)) {
+            level = each;
+        }
+    }
+    if (!level) return;
+    const domain_range domains = shape.domains(*level);
+    const span_tracker touched{shape, rule.most, wanted.role.members};
+    const bool is_limited = rule.most[*level] < domains.size();
+    supply::grouping groups{
+        .limit = is_limited ? touched.left(*level) : 0,
+        .lot = std::max(rule.quantum[*level] / static_cast<std::uint32_t>(made.slot), 1U)};
+    const auto cells = static_cast<std::uint64_t>(made.need + 1) * (groups.limit + 1);
+    if (cells > most_cover_cells / (given.bins().size() + 1)) return;
+    for (const domain_id each : domains)
+        groups.is_free.push_back(!is_limited || touched.touches(each));
+    for (std::uint32_t bin = 0; bin < made.bins.size(); ++bin) {
+        domain_id above = given.bins()[bin];
+        while (!domains.contains(above)) above = shape.parent(above);
+        made.bins[bin].group = to_index(above) - domains.first();
+    }
+    made.groups = std::move(groups);
+}
+
+/// Slots for one demand, under its own rules. It takes no account of where moved jobs go.
+[[nodiscard]] inline supply own_supply(const problem& given, std::uint32_t number) {
+    const tree& shape = *given.shape;
+    const demand& wanted = given.demands[number];
+    const count_rules& rule = wanted.role.rule;
+    choice_problem optimistic{given, optimistic_choice(given.allowed)};
+    const search_space space{optimistic.placing()};
+    const node_set eligible = joint_draft{space, optimistic.placing().roles}.usable(number);
+    node_set at_hand = *choice_problem{given, {}, cause::fenced}.placing().roles[number].usable;
+    at_hand &= eligible;
+
+    const std::uint32_t slot = rule.item_size(given.bin_level);
+    supply made{.slot = slot, .need = rule.need / slot};
+    for (const domain_id bin : given.bins()) {
+        std::uint32_t most = eligible.count(shape.nodes(bin));
+        if (rule.spread && rule.slice_level <= given.bin_level) most = std::min(most, rule.unit);
+        made.bins.push_back({.useful = at_hand.count(shape.nodes(bin)), .most = most / slot});
+    }
+    const bool needs_whole_bins = rule.exclusive && *rule.exclusive <= given.bin_level;
+    std::vector<std::int32_t> freed(made.bins.size());
+    for (std::uint32_t job = 0; job < given.occupants.size(); ++job) {
+        given.for_each_freed(given.roles_of(job), wanted.wanted.borrow, [&](node_id node) {
+            if (eligible.contains(node) && !at_hand.contains(node)) ++freed[given.bin_of(node)];
+        });
+        for (const piece& each : given.pieces_of(job)) {
+            const std::int32_t useful = std::exchange(freed[each.bin], 0);
+            made.useful.push_back({{0, useful, useful}});
+        }
+    }
+    for (std::uint32_t bin = 0; needs_whole_bins && bin < made.bins.size(); ++bin) {
+        made.bins[bin].threshold = eligible.count(shape.nodes(given.bins()[bin]));
+    }
+    add_grouping(given, wanted, made);
+    return made;
+}
+
+/// The conditions worth trying: slots for each demand that has rules of its own, and of each of
+/// the largest sizes that must be placed.
+[[nodiscard]] inline std::vector<supply> supplies_for(const problem& given) {
+    constexpr std::size_t most_of_a_kind = 4;
+    std::vector<supply> all;
+    for (std::uint32_t number = 0; number < given.demands.size() && all.size() < most_of_a_kind;
+         ++number) {
+        const demand& each = given.demands[number];
+        const bool sees_common_nodes =
+            !each.region && !each.wanted.borrow && !given.view.policy().has_filter &&
+            availability{given.view, each.wanted, each.allowed}.usable(cause::held) ==
+                given.in_service;
+        if (each.role.wants_nodes() &&
+            !(sees_common_nodes && is_packable(each.role, given.bin_level)))
+            all.push_back(own_supply(given, number));
+    }
+    histogram sizes = given.demanded().items;
+    for (const piece& each : given.pieces) {
+        if (!given.allowed[each.occupant].has(action::stay)) sizes[each.item_size] += each.items;
+    }
+    const std::size_t most = all.size() + most_of_a_kind;
+    for (std::uint32_t size = size32(sizes) - 1; size > 0 && all.size() < most; --size) {
+        if (sizes[size] > 0 || (size == 1 && all.empty()))
+            all.push_back(common_supply(given, size));
+    }
+    return all;
+}
+
+}  // namespace rackfit::detail::defrag

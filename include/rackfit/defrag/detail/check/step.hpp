@@ -1,0 +1,114 @@
+#pragma once
+
+/// \file
+/// What the checker needs to know of one step. It shares no code with the planner.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/plan.hpp>
+#include <rackfit/rules/check.hpp>
+
+namespace rackfit::detail::checker {
+
+enum class use : std::uint8_t { rank, borrowed_rank, spare, tenant, fence };
+
+/// Whether two jobs cannot have one node in these ways.
+[[nodiscard]] constexpr bool clash(use a, use b) noexcept {
+    if (a == use::tenant && b == use::tenant) return false;
+    return std::min(a, b) != use::borrowed_rank || std::max(a, b) != use::spare;
+}
+
+using claim_list = std::vector<std::pair<node_id, use>>;
+
+/// In ascending order.
+[[nodiscard]] inline claim_list claims_of(const tree& shape, std::span<const placement> roles) {
+    claim_list claims;
+    for (const placement& role : roles) {
+        for (const node_id node : role.nodes) {
+            if (node == no_node) continue;
+            const use whole = role.request.borrow ? use::borrowed_rank : use::rank;
+            claims.emplace_back(node, role.request.portion ? use::tenant : whole);
+        }
+        for (const node_id node : role.spares) claims.emplace_back(node, use::spare);
+        const auto level = exclusive_level_of(shape, role.request);
+        if (!level) continue;
+        for (const domain_id domain : domains_touched(shape, all_nodes(role), *level)) {
+            for (const node_id node : shape.nodes(domain)) claims.emplace_back(node, use::fence);
+        }
+    }
+    sort_unique(claims);
+    return claims;
+}
+
+[[nodiscard]] inline bool has_vacancy(const role_list& roles) {
+    return std::ranges::any_of(
+        roles, [](const placement& role) { return std::ranges::count(role.nodes, no_node) > 0; });
+}
+
+/// The steps are in order and well formed, and their costs make the plan's.
+template <key JobId>
+[[nodiscard]] result<> check_steps(const tree& shape, const basic_defrag_plan<JobId>& plan) {
+    std::int64_t left = plan.cost;
+    for (std::uint32_t number = 0; number < plan.steps.size(); ++number) {
+        const auto& step = plan.steps[number];
+        const auto is_earlier = [&](std::uint32_t other) {
+            return other < number && plan.steps[other].wave < step.wave;
+        };
+        if (!std::ranges::all_of(step.after, is_earlier) ||
+            (number > 0 && step.wave < plan.steps[number - 1].wave)) {
+            return invalid("steps[", number, "]: it is out of order");
+        }
+        if (!is_cost(step.cost) || left < step.cost)
+            return invalid("cost: it is not that of the steps");
+        left -= step.cost;
+        for (const role_list* roles : {&step.from, &step.to}) {
+            for (const placement& role : *roles) {
+                if (auto valid = check_outline(shape, role); !valid) {
+                    return invalid("steps[", number, "].", valid.error().message());
+                }
+            }
+        }
+    }
+    if (left != 0) return invalid("cost: it is not that of the steps");
+    return plan.lower_bound > plan.cost ? invalid("lower_bound: it is above the cost") : result<>{};
+}
+
+/// What a step may do to a job, whatever the state.
+template <key JobId>
+[[nodiscard]] result<> check_change(const tree& shape, const basic_step<JobId>& step) {
+    if (step.to.size() != (step.kind == step_kind::evict ? 0 : step.from.size())) {
+        return invalid("it has the wrong number of roles");
+    }
+    std::vector<node_id> ranks_before;
+    std::vector<node_id> nodes_after;
+    for (const placement& role : step.from)
+        std::ranges::copy(role.nodes, std::back_inserter(ranks_before));
+    std::ranges::sort(ranks_before);
+    for (std::size_t role = 0; role < step.to.size(); ++role) {
+        const placement& from = step.from[role];
+        const placement& to = step.to[role];
+        if (from.request != to.request) return invalid("it changes what the job asks for");
+        const bool is_stop = step.kind == step_kind::stop;
+        if (auto valid = is_stop ? check_outline(shape, to) : check_slices(shape, to); !valid)
+            return valid;
+        for (std::size_t rank = 0; rank < to.nodes.size(); ++rank) {
+            const node_id node = to.nodes[rank];
+            if (node == no_node || node == from.nodes[rank]) continue;
+            if (is_stop) return invalid("a stop gives rank ", rank, " a new node");
+            if (std::ranges::binary_search(ranks_before, node)) {
+                return invalid("rank ", rank, " starts on a node that the job has not left");
+            }
+        }
+        for_each_node(to, [&](node_id node) { nodes_after.push_back(node); });
+    }
+    if (repeated_node(std::move(nodes_after))) return invalid("it lists a node twice");
+    return step.kind == step_kind::stop ? result<>{} : check_limits(shape, step.to);
+}
+
+}  // namespace rackfit::detail::checker

@@ -1,0 +1,193 @@
+#pragma once
+
+/// \file
+/// Reads a state into a `problem`, in one pass over its jobs.
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/detail/problem/allowance.hpp>
+#include <rackfit/defrag/detail/problem/pieces.hpp>
+
+namespace rackfit::detail::defrag {
+
+class problem_reader {
+public:  /// All must outlive it and its problem. \pre The jobs have all been read.
+    problem_reader(const state_view& view, const job_reader& jobs, const objective& target,
+                   const defrag_options& options)
+        : jobs_{&jobs},
+          target_{&target},
+          options_{&options},
+          allowance_{jobs, options, target.past},
+          problem_{.view = view.without(),
+                   .jobs = &jobs,
+                   .shape = &view.shape(),
+                   .now = options.now,
+                   .own_hold = target.own_hold,
+                   .demands = target.demands,
+                   .is_gang = target.is_gang} {
+        const tree& shape = view.shape();
+        problem_.view.set(node_flag::cordoned, target.drained);
+        problem_.view.set(node_flag::cordoned, target.past.avoided);
+        level_id level = shape.slice_level();
+        for (const demand& each : target.demands) {
+            if (each.role.rule.unit > 1) level = std::max(level, each.role.rule.slice_level);
+        }
+        problem_.bin_level = std::min(level, shape.leaf_level());
+    }
+
+    /// Call it once. It is `blocked` if a job must go that may not.
+    [[nodiscard]] result<problem> read() {
+        read_nodes();
+        problem_.occupants.reserve(jobs_->size());
+        problem_.members.reserve(jobs_->size());
+        problem_.pieces.reserve(jobs_->size() + jobs_->size() / 2);
+        piece_cutter cutter{problem_};
+        std::map<node_id, std::vector<job_number>> tenants;
+        for (job_number job = 0; job < jobs_->size(); ++job) {
+            const action_set may = actions_for(job);
+            if (may.empty()) return cannot_leave(job);
+            const placement& first = jobs_->roles(job).front();
+            if (first.request.portion && !is_stopped(job)) {
+                if (first.nodes[0] != no_node) tenants[first.nodes[0]].push_back(job);
+            } else if (auto added = add_occupant({&job, 1}, may, cutter); !added) {
+                return added.error();
+            }
+        }
+        for (const auto& [node, jobs] : tenants) {
+            // A node is freed only if all its tenants go, so they may do only what each of them
+            // may.
+            action_set may = actions_for(jobs.front());
+            for (const job_number job : jobs) may &= actions_for(job);
+            if (auto added = add_occupant(jobs, may, cutter); !added) return added.error();
+        }
+        cutter.finish();
+        problem_.quotas = allowance_.quotas();
+        problem_.cost_limit = std::min(total_cost_, allowance_.cost());
+        return std::move(problem_);
+    }
+
+    /// Why the job may not be disturbed, or null if it may.
+    [[nodiscard]] const char* pinned_because(job_number job) const {
+        const job_terms& terms = jobs_->terms(job);
+        if (is_stopped(job)) return nullptr;
+        if (!terms.movable) return "is pinned";
+        if (terms.last_move &&
+            excess(options_->now.value_or(0), terms.last_move->time) < options_->limits.cooldown)
+            return "was moved lately";
+        if (std::ranges::count(target_->past.exempt, job) > 0) return "has declined";
+        return options_->evict_only && !may_evict(job) ? "may not be evicted" : nullptr;
+    }
+
+private:  /// The bounds must count a node that anybody could use, so it is read for each stay that
+          /// meets other holds.
+    void read_nodes() {
+        const state_view& view = problem_.view;
+        const node_range all = view.shape().nodes();
+        const request anything;
+        std::vector<availability> by_stay;
+        const auto consider = [&](period stay) {
+            const availability open{view, anything, {stay, problem_.own_hold}};
+            const auto is_known = [&](const availability& other) {
+                return open.meets_same_holds(other);
+            };
+            if (std::ranges::none_of(by_stay, is_known)) by_stay.push_back(open);
+        };
+        consider(expected_stay(problem_.now, std::nullopt));
+        for (const demand& each : problem_.demands) consider(each.allowed.stay);
+        for (job_number job = 0; !view.state().holds().empty() && job < jobs_->size(); ++job) {
+            if (pinned_because(job) == nullptr) consider(problem_.access_of(job).stay);
+        }
+        problem_.in_service = problem_.idle = node_set{all};
+        for (const availability& open : by_stay) {
+            problem_.in_service |= open.usable(cause::held);
+            problem_.idle |= open.usable(cause::fenced);
+        }
+        problem_.reserve = view.flagged(node_flag::reserve, all);
+        problem_.spare = view.flagged(node_flag::spare, all);
+        problem_.is_uniform = by_stay.size() == 1 && !view.policy().has_filter &&
+                              view.flagged(node_flag::fenced, all).empty();
+        problem_.rooms.reserve(problem_.bins().size());
+        for (const domain_id bin : problem_.bins())
+            problem_.rooms.push_back(problem_.idle.count(view.shape().nodes(bin)));
+    }
+
+    [[nodiscard]] bool is_stopped(job_number job) const {
+        return std::ranges::count(target_->past.stopped, job) > 0;
+    }
+
+    [[nodiscard]] bool is_drained(job_number job) const {
+        const auto is_among = [&](node_id node) {
+            return std::ranges::binary_search(target_->drained, node);
+        };
+        return !target_->drained.empty() &&
+               std::ranges::any_of(all_nodes(jobs_->roles(job)), is_among);
+    }
+
+    [[nodiscard]] bool may_evict(job_number job) const noexcept {
+        return options_->evict_below && jobs_->terms(job).priority < *options_->evict_below;
+    }
+
+    [[nodiscard]] action_set actions_for(job_number job) const {
+        if (is_stopped(job)) return action_set{action::move};
+        action_set may;
+        if (!is_drained(job)) may.insert(action::stay);
+        if (pinned_because(job) != nullptr) return may;
+        if (!options_->evict_only) may.insert(action::move);
+        if (may_evict(job)) may.insert(action::evict);
+        return may;
+    }
+
+    [[nodiscard]] error cannot_leave(job_number job) const {
+        const char* const reason = pinned_because(job);
+        return {status::blocked, text(jobs_->name(job), " must leave, but ",
+                                      reason != nullptr ? reason : "fits in no domain")};
+    }
+
+    result<> add_occupant(std::span<const job_number> jobs, action_set may, piece_cutter& cutter) {
+        if (may == action_set{action::stay}) return {};
+        occupant added{.first_member = size32(problem_.members), .member_count = size32(jobs)};
+        if (!cutter.cut(jobs_->roles(jobs.front()), added)) may.erase(action::move);
+        if (may.empty()) return cannot_leave(jobs.front());
+        for (const job_number job : jobs) {
+            member& each = problem_.members.emplace_back(member{job, is_stopped(job)});
+            if (each.is_stopped) continue;
+            if (auto priced = price(each, may); !priced) return priced;
+            for (const action what : displacing_actions) added.cost[what] += each.cost[what];
+            for (const std::uint32_t quota : allowance_.quotas_of(jobs_->terms(job).owner))
+                added.quotas.push_back(quota);
+        }
+        problem_.occupants.push_back(std::move(added));
+        problem_.allowed.push_back(may);
+        return {};
+    }
+
+    result<> price(member& each, action_set may) {
+        for (const action what : displacing_actions) {
+            if (!may.has(what)) continue;
+            const auto cost = problem_.view.policy().cost(
+                each.job, what == action::move ? disruption::move : disruption::eviction);
+            if (!cost)
+                return invalid("cost: that of ", jobs_->name(each.job), " must be 0 to ", max_cost);
+            each.cost[what] = *cost;
+        }
+        total_cost_ += std::ranges::max(each.cost.values);
+        if (total_cost_ <= max_cost * max_nodes) return {};
+        return invalid("cost: that of all the jobs together must be at most ",
+                       max_cost * max_nodes);
+    }
+
+    const job_reader* jobs_;
+    const objective* target_;
+    const defrag_options* options_;
+    allowance allowance_;
+    problem problem_;
+    std::int64_t total_cost_ = 0;
+};
+
+}  // namespace rackfit::detail::defrag

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/options.hpp>
+#include <rackfit/defrag/solver.hpp>
+
+namespace rackfit::detail::defrag {
+
+/// What the solvers made of a problem.
+struct verdict {
+    std::optional<choice> displaced{};
+    std::int64_t bound = 0;
+    bool is_proved = true;  ///< That the choice is the cheapest, or that there is none.
+};
+
+/// Whether the demands cannot be met even if everybody is displaced. It takes one pass.
+[[nodiscard]] inline bool is_hopeless(search& shared) {
+    const problem& given = shared.given();
+    const budget allowed{work_per_choice(given)};
+    meter work{allowed};
+    const size_counts optimistic = optimistic_counts(given, given.allowed);
+    std::vector<filling> fillings;
+    if (!fit_by_best_fit(optimistic, fillings) &&
+        (!may_fit(optimistic) || cut_finder{optimistic, work}.find())) {
+        return true;
+    }
+    const auto is_plain_demand = [](const demand& each) {
+        return is_plain(each.wanted) && !each.wanted.spread && !each.wanted.borrow && !each.region;
+    };
+    const auto may_stay = [](action_set may) { return may.has(action::stay); };
+    if (std::ranges::all_of(given.demands, is_plain_demand) &&
+        std::ranges::all_of(given.allowed, may_stay) &&
+        given.bin_level == given.shape->slice_level() && given.is_uniform) {
+        return false;  // The counts have told all.
+    }
+    return shared.fits(optimistic_choice(given.allowed), work) == fit::no;
+}
+
+/// The same problem with a cost of 1 for each job, and the limit on moves as its limit on cost. A
+/// bound is far better at showing that a cost is out of reach than that a quota is.
+[[nodiscard]] inline problem counting_moves(problem given) {
+    std::int64_t total = 0;
+    for (occupant& job : given.occupants) {
+        const std::int64_t moves = std::ranges::count(job.quotas, 0U);
+        job.quotas.erase(std::ranges::remove(job.quotas, 0U).begin(), job.quotas.end());
+        job.cost = {{0, moves, moves}};
+        total += moves;
+    }
+    given.cost_limit = std::min<std::int64_t>(total, given.quotas[0]);
+    return given;
+}
+
+/// By default, a short exact search settles nearly every problem. For the others, the greedy one
+/// makes sure of a plan before the exact one spends the rest of the budget.
+inline void run_solver(search& shared, const defrag_options& options) {
+    if (shared.is_closed()) return;
+    defrag_search face{shared};
+    const std::uint64_t work = shared.work().left();
+    options.solver ? options.solver(face)
+                   : chain(exact_solver{work / 16}, greedy_solver{work / 4}, exact_solver{})(face);
+}
+
+/// Runs the caller's solver. `known` is a choice to start from.
+[[nodiscard]] inline verdict run_search(const problem& given, const defrag_options& options,
+                                        meter& work, seek wanted, const choice& known) {
+    search shared{given, work, wanted};
+    if (is_hopeless(shared)) return {};
+    // What follows the solver must not depend on how much of the budget it left.
+    const budget allowed{64 * work_per_choice(given)};
+    meter aside{allowed};
+    const auto may_stay = [](action_set may) { return may.has(action::stay); };
+    if (!known.empty() || std::ranges::all_of(given.allowed, may_stay))
+        shared.propose(known, aside);
+    if (options.limits.moves && !given.quotas.empty() && !shared.best()) {
+        const problem by_count = counting_moves(given);
+        meter share{work, work.left() / 2};
+        search fewest{by_count, share, seek::any};
+        run_solver(fewest, options);
+        if (!fewest.best() && fewest.is_closed()) return {};
+        if (fewest.best()) shared.propose(*fewest.best(), aside);
+    }
+    run_solver(shared, options);
+    if (!shared.best() || wanted == seek::any) return {shared.best(), 0, shared.is_closed()};
+
+    const auto is_suspect = [&](displacement each) {
+        return !shared.is_closed() || given.occupants[each.occupant].cost[each.what] == 0;
+    };
+    choice displaced = trimmed(shared, *shared.best(), is_suspect, aside);
+    const bool is_proved = given.cost_of(displaced) == shared.bound();
+    return {std::move(displaced), shared.bound(), is_proved};
+}
+
+/// The same problem for choices that cost at most `limit`, with no cost needlessly far above it.
+[[nodiscard]] inline problem capped_at(problem given, std::int64_t limit) {
+    given.cost_limit = limit;
+    for (occupant& job : given.occupants) {
+        for (std::int64_t& cost : job.cost.values) cost = std::min(cost, limit + 1);
+    }
+    return given;
+}
+
+/// `run_search`, even if a few vast costs would round the prices of all others to nothing: any plan
+/// shows which jobs are too dear to matter, and their costs are then capped.
+[[nodiscard]] inline verdict decide(const problem& given, const defrag_options& options,
+                                    meter& work, seek wanted = seek::cheapest,
+                                    const choice& known = {}) {
+    if (wanted == seek::any || !price_scale{given}.is_coarse())
+        return run_search(given, options, work, wanted, known);
+    meter share{work, work.left() / 2};
+    verdict first = run_search(given, options, share, seek::any, known);
+    if (!first.displaced && first.is_proved) return first;
+    const std::int64_t limit = first.displaced ? given.cost_of(*first.displaced) : given.cost_limit;
+    return run_search(capped_at(given, limit), options, work, wanted,
+                      first.displaced.value_or(known));
+}
+
+}  // namespace rackfit::detail::defrag

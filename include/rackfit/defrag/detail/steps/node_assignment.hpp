@@ -1,0 +1,189 @@
+#pragma once
+
+/// \file
+/// Gives nodes to a choice that is known to fit.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/detail/problem/choice_problem.hpp>
+#include <rackfit/rules/check.hpp>
+
+namespace rackfit::detail::defrag {
+
+/// A moved job keeps every slice that it can, on the same nodes and ranks; one that has lost a node
+/// takes an idle one beside it. The rest of it goes by the host's policy, and the demands then get
+/// the least span that is left.
+class node_assignment {
+public:  /// The problem must outlive it.
+    node_assignment(const problem& given, const choice& displaced)
+        : given_{&given},
+          left_{given, displaced},
+          budget_{trials * work_per_choice(given)},
+          work_{budget_} {
+        [[maybe_unused]] const fit verdict = left_.solve(nullptr, &found_);
+        RACKFIT_ASSERT(verdict == fit::yes);
+        const std::uint32_t first = size32(given.demands);
+        std::uint32_t number = first;
+        for (const auto [occupant, what] : displaced) {
+            for (const member& each : given.members_of(occupant)) {
+                role_list& kept = roles.emplace_back();
+                const role_list& old = given.jobs->roles(each.job);
+                for (std::size_t role = 0; what == action::move && role < old.size(); ++role)
+                    kept.push_back(kept_of(number++, old[role], old.size() == 1));
+            }
+        }
+        number = first;
+        for (role_list& kept : roles) {
+            for (placement& role : kept) fill_vacancies(number++, role);
+        }
+        for (number = 0; number < first; ++number) {
+            const demand& wanted = given.demands[number];
+            meter work{budget_};
+            refine(left_.placing(), found_, number, wanted.most, work);
+            placements.push_back(
+                extended(shape(), {wanted.wanted}, wanted.role.rule, found_[number]));
+        }
+    }
+
+    std::vector<placement> placements;  ///< By demand.
+    std::vector<role_list> roles;       ///< By displaced job. None for an eviction.
+
+private:
+    static constexpr std::uint64_t trials = 64;
+
+    [[nodiscard]] const tree& shape() const noexcept { return *given_->shape; }
+    [[nodiscard]] resolved_role& role_at(std::uint32_t number) noexcept {
+        return left_.placing().roles[number];
+    }
+
+    /// The role with only what stays where it is.
+    [[nodiscard]] placement kept_of(std::uint32_t number, const placement& old, bool is_only_role) {
+        placement kept{.request = old.request};
+        std::fill_n(std::back_inserter(kept.nodes), old.nodes.size(), no_node);
+        if (old.request.portion) return kept;
+        const std::vector<node_id> nodes = all_nodes(old);
+        const auto is_usable = [&](node_id node) { return role_at(number).usable->contains(node); };
+        const std::uint32_t pieces = size32(old.nodes) / old.request.ranks_per_step();
+        // Had the whole job been able to stay, it would not have been displaced.
+        if (is_only_role && nodes.size() == role_at(number).rule.need &&
+            std::ranges::all_of(nodes, is_usable)) {
+            keep_halves(number, old, 0, pieces, kept);
+        } else {
+            keep(number, old, 0, pieces, kept);
+        }
+        return kept;
+    }
+
+    /// Keeps as many of the pieces (see `ranks_per_step`) as it can, in few trials if most can
+    /// stay.
+    void keep(std::uint32_t number, const placement& old, std::uint32_t first, std::uint32_t last,
+              placement& kept) {
+        if (work_.spent()) return;
+        const std::uint32_t step = old.request.ranks_per_step();
+        const search_space space{left_.placing()};
+        node_set usable = joint_draft{space, left_.placing().roles}.usable(number);
+        placement trial = kept;
+        bool is_whole = true;
+        for (auto rank = first * step; is_whole && rank < last * step; rank += old.request.slice) {
+            is_whole = keep_slice(role_at(number).rule, old, rank, usable, trial);
+        }
+        if (is_whole && is_in_shape(trial) && still_fits(number, trial)) {
+            kept = std::move(trial);
+        } else {
+            keep_halves(number, old, first, last, kept);
+        }
+    }
+
+    void keep_halves(std::uint32_t number, const placement& old, std::uint32_t first,
+                     std::uint32_t last, placement& kept) {
+        if (last - first < 2) return;
+        keep(number, old, first, first + (last - first) / 2, kept);
+        keep(number, old, first + (last - first) / 2, last, kept);
+    }
+
+    /// False if none of the slice can stay, or its domain cannot make it whole.
+    bool keep_slice(const count_rules& rule, const placement& old, std::uint32_t first,
+                    node_set& usable, placement& kept) const {
+        const auto domain = shared_domain(shape(), std::span{old.nodes}.subspan(first, rule.slice),
+                                          rule.slice_level);
+        const auto ranks = std::span{kept.nodes}.subspan(first, rule.slice);
+        for (std::uint32_t rank = 0; rank < rule.slice; ++rank) {
+            const node_id node = old.nodes[first + rank];
+            if (node != no_node && usable.contains(node)) ranks[rank] = node;
+        }
+        usable.erase(ranks);
+        if (!domain || std::ranges::count(ranks, no_node) == rule.slice) return false;
+        for (std::uint32_t spare = rule.slice; spare < rule.unit; ++spare) {
+            if (kept.spares.emplace_back(take_beside(*domain, old, usable)) == no_node)
+                return false;
+        }
+        for (node_id& rank : ranks) {
+            if (rank == no_node) rank = take_beside(*domain, old, usable);
+        }
+        return std::ranges::count(ranks, no_node) == 0;
+    }
+
+    /// One of the role's own spares in the domain, or else the best-scored idle node, or else
+    /// `no_node`.
+    node_id take_beside(domain_id domain, const placement& old, node_set& usable) const {
+        node_set near{usable, shape().nodes(domain)};
+        const auto is_own = [&](node_id node) { return std::ranges::count(old.spares, node) > 0; };
+        near.erase_if([&](node_id node) { return !is_own(node) && !given_->idle.contains(node); });
+        if (near.empty()) return no_node;
+        const node_id taken = std::ranges::min(near.to_vector(), {}, [&](node_id node) {
+            return std::pair{!is_own(node), given_->view.policy().score(node)};
+        });
+        usable.erase(taken);
+        return taken;
+    }
+
+    /// An adopted job may break its own rules, and must not keep what does.
+    [[nodiscard]] bool is_in_shape(placement kept) const {
+        if (is_plain(kept.request) && !kept.request.spread) return true;
+        kept.nodes.erase(std::ranges::remove(kept.nodes, no_node).begin(), kept.nodes.end());
+        kept.request.nodes = size32(kept.nodes);
+        kept.request.min_nodes.reset();
+        return check(shape(), kept).has_value();
+    }
+
+    /// Makes the nodes of `kept` the role's members, unless the rest would then not fit.
+    bool still_fits(std::uint32_t number, const placement& kept) {
+        resolved_role& role = role_at(number);
+        std::vector<node_id> before = std::exchange(role.members, all_nodes(kept));
+        const std::uint32_t added = size32(role.members) - size32(before);
+        role.rule.need -= added;
+        work_.spend(kept.nodes.size());
+        if (left_.solve(&work_, &found_) == fit::yes) return true;
+        role.members = std::move(before);
+        role.rule.need += added;
+        return false;
+    }
+
+    void fill_vacancies(std::uint32_t number, placement& kept) {
+        const count_rules& rule = role_at(number).rule;
+        meter work{budget_};
+        if (given_->view.policy().has_scores())
+            refine(left_.placing(), found_, number, rule.need, work);
+        const placement added = extended(shape(), {}, rule, found_[number]);
+        const node_id* next = added.nodes.begin();
+        for (node_id& node : kept.nodes) {
+            if (node == no_node) node = *next++;
+        }
+        std::ranges::copy(added.spares, std::back_inserter(kept.spares));
+        kept.gpus = added.gpus;
+    }
+
+    const problem* given_;
+    choice_problem left_;
+    budget budget_;
+    meter work_;
+    std::vector<assignment> found_;  ///< What each role needs besides its members.
+};
+
+}  // namespace rackfit::detail::defrag

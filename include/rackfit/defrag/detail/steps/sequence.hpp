@@ -1,0 +1,230 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/strong_components.hpp>
+
+#include <rackfit/defrag/detail/steps/claimed_nodes.hpp>
+#include <rackfit/defrag/plan.hpp>
+#include <rackfit/rules/detail/host/job_reader.hpp>
+
+namespace rackfit::detail::defrag {
+
+/// What is to become of one job.
+struct change {
+    job_number job;
+    std::int64_t cost;
+    const role_list* from;
+    const role_list* to;  ///< Empty for an eviction.
+    bool is_stopped;
+    std::optional<std::uint32_t> owner{};  ///< Numbered from 0, where owners are limited.
+};
+
+struct scheduled {
+    step_kind kind;
+    std::uint32_t change;
+    std::vector<std::uint32_t> after;
+    std::uint32_t wave = 0;
+};
+
+/// For each change, those that must give up nodes first. It lists itself if its ranks trade nodes.
+[[nodiscard]] inline std::vector<std::vector<std::uint32_t>> blockers_of(
+    const tree& shape, std::span<const change> changes) {
+    std::vector<std::pair<node_id, std::uint32_t>> claims;
+    for (std::uint32_t number = 0; number < changes.size(); ++number) {
+        for (const placement& role : *changes[number].from) {
+            for_each_claimed(shape, role, [&](node_id node) { claims.emplace_back(node, number); });
+        }
+    }
+    std::ranges::sort(claims);
+    std::vector<std::vector<std::uint32_t>> blockers(changes.size());
+    for (std::uint32_t number = 0; number < changes.size(); ++number) {
+        const role_list& from = *changes[number].from;
+        std::vector<std::uint32_t>& found = blockers[number];
+        const auto want = [&](node_id node, bool for_rank) {
+            const auto runs_on = [node](const placement& role) {
+                return std::ranges::count(role.nodes, node) > 0;
+            };
+            for (auto at = std::ranges::lower_bound(claims, std::pair{node, 0U});
+                 at != claims.end() && at->first == node; ++at) {
+                if (!found.empty() && found.back() == at->second) continue;
+                if (at->second != number || (for_rank && std::ranges::any_of(from, runs_on))) {
+                    found.push_back(at->second);
+                }
+            }
+        };
+        for_each_arrival(from, *changes[number].to, [&](node_id node) { want(node, true); });
+        for (const placement& role : *changes[number].to) {
+            if (role.spares.empty() && role.request.exclusive.empty()) continue;
+            for_each_claimed(shape, role, [&](node_id node) { want(node, false); });
+        }
+        sort_unique(found);
+    }
+    return blockers;
+}
+
+/// Orders changes into steps, by playing them out.
+///
+/// Whatever can go, goes. When nothing can, the jobs that wait form cycles, and one job is stopped
+/// in each that waits for no other. An owner has `lanes` lanes, and each disturbed job occupies one
+/// from its first step to its last; a step waits for the one that left its lane.
+class sequencer {
+public:
+    /// The changes must outlive it.
+    sequencer(const tree& shape, std::span<const change> changes, std::uint32_t lanes)
+        : changes_{changes}, blockers_{blockers_of(shape, changes)}, vacated_by_(changes.size()) {
+        for (std::uint32_t number = 0; number < changes.size(); ++number) {
+            waiting_.push_back(number);
+            const auto owner = changes[number].owner;
+            if (!owner) continue;
+            if (*owner >= owners_.size()) owners_.resize(*owner + 1, {.unused = lanes});
+            if (changes[number].is_stopped)
+                owners_[*owner].unused = excess(owners_[*owner].unused, 1U);
+        }
+    }
+
+    /// The steps, wave by wave. Nothing if the lanes are too few to break some cycle.
+    [[nodiscard]] std::optional<std::vector<scheduled>> run() {
+        while (!waiting_.empty()) {
+            const std::uint32_t first = size32(steps_);
+            std::erase_if(waiting_, [&](std::uint32_t number) { return try_to_complete(number); });
+            if (first == steps_.size()) break_cycles();
+            if (first == steps_.size()) return std::nullopt;
+            for (std::uint32_t at = first; at < steps_.size(); ++at) take_effect(at);
+        }
+        return in_waves();
+    }
+
+private:
+    struct lanes_left {
+        std::uint32_t unused = 0;
+        std::vector<std::uint32_t> left_by{};
+    };
+
+    [[nodiscard]] bool is_vacated(std::uint32_t number) const noexcept {
+        return vacated_by_[number].has_value();
+    }
+
+    [[nodiscard]] bool is_stopped(std::uint32_t number) const noexcept {
+        return changes_[number].is_stopped || is_vacated(number);
+    }
+
+    /// The steps, so far, that clear the way for the change.
+    void add_clearing(std::uint32_t number, std::vector<std::uint32_t>& after) const {
+        for (const std::uint32_t other : blockers_[number]) {
+            if (is_vacated(other)) after.push_back(*vacated_by_[other]);
+        }
+    }
+
+    bool enter_lane(std::uint32_t number, std::vector<std::uint32_t>& after) {
+        const auto owner = changes_[number].owner;
+        if (!owner || is_stopped(number)) return true;
+        lanes_left& lanes = owners_[*owner];
+        if (lanes.unused > 0) {
+            --lanes.unused;
+            return true;
+        }
+        if (lanes.left_by.empty()) return false;
+        after.push_back(lanes.left_by.front());
+        lanes.left_by.erase(lanes.left_by.begin());
+        return true;
+    }
+
+    bool try_to_complete(std::uint32_t number) {
+        std::vector<std::uint32_t> after;
+        if (!std::ranges::all_of(blockers_[number],
+                                 [&](std::uint32_t n) { return is_vacated(n); }) ||
+            !enter_lane(number, after)) {
+            return false;
+        }
+        add_clearing(number, after);
+        if (is_vacated(number)) after.push_back(*vacated_by_[number]);
+        const step_kind kind = is_stopped(number) ? step_kind::resume : step_kind::move;
+        steps_.push_back(
+            {changes_[number].to->empty() ? step_kind::evict : kind, number, std::move(after)});
+        return true;
+    }
+
+    void take_effect(std::uint32_t at) {
+        const std::uint32_t number = steps_[at].change;
+        if (!is_vacated(number)) vacated_by_[number] = at;
+        const auto owner = changes_[number].owner;
+        if (owner && steps_[at].kind != step_kind::stop) owners_[*owner].left_by.push_back(at);
+    }
+
+    void break_cycles() {
+        boost::adjacency_list<> waits_for{changes_.size()};
+        for (const std::uint32_t number : waiting_) {
+            for (const std::uint32_t other : blockers_[number]) {
+                if (!is_vacated(other)) add_edge(number, other, waits_for);
+            }
+        }
+        std::vector<std::size_t> component(changes_.size());
+        std::vector<std::vector<std::uint32_t>> members(
+            boost::strong_components(waits_for, component.data()));
+        for (const std::uint32_t number : waiting_) members[component[number]].push_back(number);
+        for (std::vector<std::uint32_t>& cycle : members) {
+            const auto waits_only_within = [&](std::uint32_t number) {
+                const auto [first, last] = adjacent_vertices(number, waits_for);
+                return first != last && std::all_of(first, last, [&](std::size_t other) {
+                           return component[other] == component[number];
+                       });
+            };
+            if (std::ranges::all_of(cycle, waits_only_within)) stop_one_of(cycle);
+        }
+    }
+
+    /// The smallest job is stopped. The stop waits for all that the cycle does, so that the job is
+    /// not down for longer.
+    void stop_one_of(std::vector<std::uint32_t>& cycle) {
+        std::vector<std::uint32_t> after;
+        for (const std::uint32_t number : cycle) add_clearing(number, after);
+        std::ranges::sort(cycle, {}, [&](std::uint32_t n) {
+            return std::pair{all_nodes(*changes_[n].from).size(), n};
+        });
+        for (const std::uint32_t number : cycle) {
+            if (!enter_lane(number, after)) continue;
+            steps_.push_back({step_kind::stop, number, std::move(after)});
+            return;
+        }
+    }
+
+    /// Puts each step in the first wave that it can be in.
+    [[nodiscard]] std::vector<scheduled> in_waves() {
+        for (scheduled& each : steps_) {
+            for (const std::uint32_t at : each.after)
+                each.wave = std::max(each.wave, steps_[at].wave + 1);
+        }
+        std::vector<std::uint32_t> order(steps_.size());
+        std::iota(order.begin(), order.end(), 0U);
+        std::ranges::sort(order, {},
+                          [&](std::uint32_t at) { return std::pair{steps_[at].wave, at}; });
+        std::vector<std::uint32_t> place(steps_.size());
+        std::vector<scheduled> sorted;
+        sorted.reserve(steps_.size());
+        for (const std::uint32_t at : order) {
+            place[at] = size32(sorted);
+            std::vector<std::uint32_t>& after = sorted.emplace_back(std::move(steps_[at])).after;
+            for (std::uint32_t& earlier : after) earlier = place[earlier];
+            sort_unique(after);
+        }
+        return sorted;
+    }
+
+    std::span<const change> changes_;
+    std::vector<std::vector<std::uint32_t>> blockers_;
+    std::vector<std::optional<std::uint32_t>> vacated_by_;  ///< The step that left its old nodes.
+    std::vector<lanes_left> owners_;
+    std::vector<std::uint32_t> waiting_;
+    std::vector<scheduled> steps_;
+};
+
+}  // namespace rackfit::detail::defrag

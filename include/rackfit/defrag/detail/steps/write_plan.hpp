@@ -1,0 +1,101 @@
+#pragma once
+
+/// \file
+/// From a choice of jobs to the steps of a plan.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/detail/steps/node_assignment.hpp>
+#include <rackfit/defrag/detail/steps/sequence.hpp>
+#include <rackfit/defrag/options.hpp>
+#include <rackfit/model/refusal.hpp>
+#include <rackfit/rules/detail/resize.hpp>
+
+namespace rackfit::detail::defrag {
+
+using numbered_plan = basic_defrag_plan<job_number>;
+
+/// Nothing if the limit on an owner's jobs at once allows no order.
+[[nodiscard]] inline std::optional<numbered_plan> write_plan(const problem& given,
+                                                             const choice& displaced,
+                                                             const defrag_options& options) {
+    node_assignment assigned{given, displaced};
+    numbered_plan made{.placements = std::move(assigned.placements),
+                       .is_gang = given.is_gang,
+                       .time = options.now};
+    std::vector<change> changes;
+    std::map<std::string_view, std::uint32_t> owners;
+    auto next = assigned.roles.begin();
+    for (const auto [occupant, what] : displaced) {
+        for (const member& each : given.members_of(occupant)) {
+            const role_list& from = given.jobs->roles(each.job);
+            const role_list& to = *next++;
+            if (to == from) continue;
+            change& added = changes.emplace_back(
+                change{each.job, each.cost[what], &from, &to, each.is_stopped});
+            made.cost += added.cost;
+            const std::string& owner = given.jobs->terms(each.job).owner;
+            if (options.limits.per_owner_at_once && !owner.empty())
+                added.owner = owners.try_emplace(owner, size32(owners)).first->second;
+        }
+    }
+    const auto order =
+        sequencer{*given.shape, changes, options.limits.per_owner_at_once.value_or(0)}.run();
+    if (!order) return std::nullopt;
+
+    made.steps.reserve(order->size());
+    std::vector<bool> has_stopped(changes.size());
+    for (const scheduled& each : *order) {
+        const change& of_job = changes[each.change];
+        const role_list& from = *of_job.from;
+        const role_list& to = *of_job.to;
+        const bool is_second = has_stopped[each.change];
+        made.steps.push_back({.kind = each.kind,
+                              .job = of_job.job,
+                              .from = is_second ? claims_kept(from, to) : from,
+                              .to = each.kind == step_kind::stop ? claims_kept(from, to) : to,
+                              .cost = is_second ? 0 : of_job.cost,
+                              .after = each.after,
+                              .wave = each.wave});
+        has_stopped[each.change] = true;
+    }
+    return made;
+}
+
+/// The steps, with the host's identifiers for the numbers of jobs.
+template <key JobId>
+[[nodiscard]] std::vector<basic_step<JobId>> named(
+    std::vector<basic_step<job_number>> steps, const std::vector<const basic_job<JobId>*>& jobs) {
+    std::vector<basic_step<JobId>> out;
+    out.reserve(steps.size());
+    for (auto& [kind, job, from, to, cost, after, wave] : steps)
+        out.push_back(
+            {kind, jobs[job]->id, std::move(from), std::move(to), cost, std::move(after), wave});
+    return out;
+}
+
+template <key JobId>
+[[nodiscard]] result<basic_defrag_plan<JobId>, refusal> named(
+    result<numbered_plan, refusal> made, const std::vector<const basic_job<JobId>*>& jobs) {
+    if (!made) return made.error();
+    auto& [steps, placements, is_gang, drained, opened, gained, cost, lower_bound, optimal, time] =
+        *made;
+    return basic_defrag_plan<JobId>{named(std::move(steps), jobs),
+                                    std::move(placements),
+                                    is_gang,
+                                    std::move(drained),
+                                    std::move(opened),
+                                    gained,
+                                    cost,
+                                    lower_bound,
+                                    optimal,
+                                    time};
+}
+
+}  // namespace rackfit::detail::defrag

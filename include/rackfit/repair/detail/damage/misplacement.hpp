@@ -1,0 +1,90 @@
+#pragma once
+
+/// \file
+/// Which slices must move for a job that is out of shape to meet its rules again.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/rules/span_tracker.hpp>
+
+namespace rackfit::detail {
+
+/// What is wrong with one slice, if anything.
+struct slice_damage {
+    std::uint32_t role = 0;
+    std::uint32_t slice = 0;
+
+    /// Where it can be mended in place. A slice whose ranks are all vacant has no home.
+    std::optional<domain_id> home{};
+
+    std::uint32_t lost = 0;    ///< Ranks that are vacant or down.
+    std::uint32_t strays = 0;  ///< Sound ranks that must come home.
+    bool misplaced = false;    ///< Its home breaks a rule of the job, so it must move.
+
+    [[nodiscard]] std::uint32_t need() const noexcept { return lost + strays; }
+};
+
+/// Whether where one slice goes restricts the others to the same domains.
+[[nodiscard]] inline bool is_coupled(const request& wanted) noexcept {
+    return !wanted.groups.empty() || !wanted.at_most.empty() || !wanted.within.empty() ||
+           !wanted.bonds.empty();
+}
+
+/// Marks the slices that the limit has no room for. The domains with the most ranks have the first
+/// claim.
+inline void keep_fullest_domains(const tree& shape, std::span<const placement> roles,
+                                 std::span<std::vector<slice_damage>> slices,
+                                 const slice_limit& limit) {
+    struct claim {
+        slice_damage* slice;
+        std::vector<node_id> ranks;  // Those at home.
+        domain_id domain;
+    };
+    std::vector<claim> claims;
+    std::map<domain_id, std::uint32_t> ranks_in;
+    for (const auto [role, first, last] : limit.runs) {
+        for (slice_damage& each : std::span{slices[role]}.subspan(first, last - first)) {
+            if (!each.home || each.misplaced) continue;
+            std::vector<node_id> ranks;
+            std::ranges::copy_if(
+                roles[role].slice(each.slice), std::back_inserter(ranks),
+                [&](node_id node) { return shape.nodes(*each.home).contains(node); });
+            const domain_id domain = shape.domain_of(ranks.front(), limit.level);
+            ranks_in[domain] += roles[role].request.slice;
+            claims.push_back({&each, std::move(ranks), domain});
+        }
+    }
+    sort_by(claims,
+            [&](const claim& each) { return std::pair{~ranks_in[each.domain], each.domain}; });
+    span_tracker kept = limit.tracker(shape);
+    for (const claim& each : claims) {
+        each.slice->misplaced = !kept.allows(each.ranks);
+        if (!each.slice->misplaced) kept.add(each.ranks);
+    }
+}
+
+/// Marks the slices that must move for the job to meet `spread` and its limits. `slices` has all
+/// those of each role.
+inline void find_misplaced(const tree& shape, std::span<const placement> roles,
+                           std::span<std::vector<slice_damage>> slices) {
+    for (std::size_t role = 0; role < roles.size(); ++role) {
+        std::set<domain_id> homes;
+        for (slice_damage& each : slices[role])
+            each.misplaced =
+                roles[role].request.spread && each.home && !homes.insert(*each.home).second;
+    }
+    for (const slice_limit& limit : limits_of(shape, roles))
+        keep_fullest_domains(shape, roles, slices, limit);
+}
+
+}  // namespace rackfit::detail

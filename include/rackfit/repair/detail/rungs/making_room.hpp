@@ -1,0 +1,192 @@
+#pragma once
+
+/// \file
+/// The rung that moves sound jobs: the defragmenter, run on the view of a draft.
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <rackfit/defrag/detail/plan_for.hpp>
+#include <rackfit/repair/detail/rungs/ladder.hpp>
+
+namespace rackfit::detail {
+
+class room_maker {
+public:  /// Both must outlive it. The budget of `options` is that of each search.
+    room_maker(const defrag_options& options, const ladder& steps)
+        : options_{&options}, ladder_{&steps} {}
+
+    /// Takes the jobs in order of priority, and disturbs nobody for one that still could not run.
+    /// It fails only if the defragmenter finds the input `invalid`.
+    [[nodiscard]] result<> serve(repair_draft& draft) {
+        for (std::uint32_t job = 0; job < draft.jobs.size() && fault_; ++job) {
+            if (draft.jobs[job].evicted || draft.can_run(job)) continue;
+            is_proved_ = true;
+            std::optional<repair_draft> mended = with_room_for(draft, job);
+            if (!mended) {
+                repair_draft afresh = draft;
+                if (reopen_moves(afresh, job)) mended = with_room_for(std::move(afresh), job);
+            }
+            if (mended) {
+                draft = std::move(*mended);
+            } else {
+                draft.jobs[job].is_proved = is_proved_;
+            }
+        }
+        return fault_;
+    }
+
+private:  /// A draft in which a slice is mended, and what the moves cost.
+    struct option {
+        repair_draft draft;
+        std::int64_t cost;
+    };
+
+    /// The draft with room made for the job's slices, if it can then run.
+    std::optional<repair_draft> with_room_for(repair_draft trial, std::uint32_t job) {
+        trial.forget_attempts();
+        const std::uint32_t first = trial.jobs[job].first_slice;
+        for (std::uint32_t at = first; at < first + trial.jobs[job].slice_count; ++at) {
+            if (trial.is_open(trial.slices[at]) && make_room(trial, at)) {
+                ladder_->climb(trial);
+                trial.forget_attempts();
+            }
+        }
+        repair_draft finished = trial;
+        ladder_->shrink(finished);
+        return finished.can_run(job) ? std::optional{std::move(trial)} : std::nullopt;
+    }
+
+    /// A slice that has moved alone may have tied the rest to a domain in which no room can be
+    /// made. It has not started there, so it can move again with them. False if there is none.
+    static bool reopen_moves(repair_draft& draft, std::uint32_t job) {
+        bool any = false;
+        for (slice_draft& slice : draft.slices) {
+            if (slice.job != job || slice.mended != rung::move ||
+                !is_coupled(draft.role_of(slice).request))
+                continue;
+            slice.mended.reset();
+            slice.home = draft.rack_of(slice);
+            slice.misplaced = any = true;
+        }
+        return any;
+    }
+
+    /// Room in the slice's own rack or in another, whichever costs the other jobs less.
+    bool make_room(repair_draft& draft, std::uint32_t at) {
+        std::optional<option> best = room_at_home(draft, at);
+        if (!best || best->cost > 0) {
+            try_moves(draft, at, false, [&](const bonded_move& moves) {
+                auto other = room_elsewhere(draft, moves);
+                const bool is_found = other.has_value();
+                if (is_found && (!best || other->cost < best->cost)) best = std::move(other);
+                return is_found;
+            });
+        }
+        if (best) draft = std::move(best->draft);
+        return best.has_value();
+    }
+
+    /// A tenant has no survivors to stay with, so one search serves it wherever the room is.
+    std::optional<option> room_at_home(const repair_draft& draft, std::uint32_t at) {
+        const slice_draft& slice = draft.slices[at];
+        if (!slice.home || slice.misplaced || draft.role_of(slice).request.portion)
+            return std::nullopt;
+        defrag::demand nodes{.wanted = draft.role_of(slice).request,
+                             .allowed = draft.access_of(slice.job),
+                             .region = node_set{draft.shape().nodes()}};
+        nodes.wanted.borrow = false;
+        nodes.region->insert(draft.shape().nodes(*slice.home));
+        nodes.region->erase(all_nodes(nodes.allowed.own));
+        const std::uint32_t idle = placement_problem{draft.view}
+                                       .add({}, nodes.wanted, nodes.confined_access())
+                                       .usable->size();
+        nodes.most = nodes.role.rule.need = nodes.role.rule.least =
+            shortage_at_home(draft, slice) + idle;
+        const auto room = search(draft, draft.view, {std::move(nodes)});
+        if (!room) return std::nullopt;
+
+        option made{draft, room->cost};
+        enter(made.draft, *room, [] {});
+        if (!mend_in_place(made.draft, made.draft.slices[at])) return std::nullopt;
+        made.draft.slices[at].mended = rung::defrag;
+        return made;
+    }
+
+    /// The survivors of the slices count as free, so the jobs that make way can take their place.
+    std::optional<option> room_elsewhere(const repair_draft& draft, const bonded_move& moves) {
+        repair_draft vacated = draft;
+        for (const slice_move& move : moves) {
+            for (const std::uint32_t at : move.slices) {
+                for (node_id& rank : vacated.ranks_of(vacated.slices[at]))
+                    vacated.replace(vacated.slices[at], rank, no_node);
+            }
+        }
+        const role_list& own = vacated.jobs[moves.front().job].roles;
+        const auto room =
+            search(draft, vacated.view, demands_of(draft, moves, false, own, all_nodes(own)));
+        if (!room) return std::nullopt;
+
+        option made{draft, room->cost};
+        enter(made.draft, *room, [&] {
+            for (std::size_t at = 0; at < moves.size(); ++at)
+                apply_move(made.draft, moves[at], room->placements[at], rung::defrag);
+        });
+        return made;
+    }
+
+    /// Damaged jobs stay where they are, and no job is moved twice.
+    std::optional<defrag::numbered_plan> search(const repair_draft& draft, const state_view& view,
+                                                std::vector<defrag::demand> demands) {
+        defrag::objective target{.demands = std::move(demands),
+                                 .is_gang = true,
+                                 .past = {.exempt = draft.evictions},
+                                 .wants_reason = false};
+        for (const job_draft& job : draft.jobs) target.past.exempt.push_back(job.number);
+        for (const auto& step : draft.steps) {
+            if (step.kind == step_kind::resume) continue;
+            target.past.exempt.push_back(step.job);
+            target.past.paid.push_back({step.job, draft.reader->terms(step.job).owner, step.cost});
+        }
+        auto room = defrag::plan_for(view, *draft.reader, target, *options_);
+        if (room) return std::move(*room);
+        if (room.status() == status::invalid) fault_ = error{room.error()};
+        is_proved_ = is_proved_ && room.status() != status::unknown;
+        return std::nullopt;
+    }
+
+    /// Enters a defragmentation in the draft, with `mend` between the jobs' leaving and arriving.
+    /// Its steps wait for all that are there already.
+    template <std::invocable Mend>
+    static void enter(repair_draft& draft, const defrag::numbered_plan& room, Mend mend) {
+        draft.rungs.erase(rung::reclaim);  // A borrower that has moved is not where the state says.
+        for (const auto& step : room.steps) {
+            if (step.kind != step_kind::resume) draft.take_out(step.from);
+        }
+        mend();
+        const std::uint32_t count = size32(draft.steps);
+        const std::uint32_t waves = count == 0 ? 0 : draft.steps.back().wave + 1;
+        for (basic_step<job_number> step : room.steps) {
+            if (step.kind != step_kind::stop) draft.view.put_in(step.to);
+            for (std::uint32_t& earlier : step.after) earlier += count;
+            if (step.after.empty()) {
+                step.after.resize(count);
+                std::iota(step.after.begin(), step.after.end(), 0U);
+            }
+            step.wave += waves;
+            draft.steps.push_back(std::move(step));
+        }
+    }
+
+    const defrag_options* options_;
+    const ladder* ladder_;
+    bool is_proved_ = true;
+    result<> fault_;
+};
+
+}  // namespace rackfit::detail

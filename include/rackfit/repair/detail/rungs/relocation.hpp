@@ -1,0 +1,101 @@
+#pragma once
+
+/// \file
+/// The rung that moves slices, under their job's rules and with the least added span.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <vector>
+
+#include <rackfit/repair/detail/rungs/move_demands.hpp>
+#include <rackfit/repair/detail/rungs/nodes_beside.hpp>
+#include <rackfit/rules/solve.hpp>
+
+namespace rackfit::detail {
+
+/// `solve`, with some work allowed even once the budget is spent: every slice is offered a move.
+[[nodiscard]] inline fit solve_with_least_work(const placement_problem& problem, meter& work,
+                                               std::vector<assignment>& found) {
+    const budget least{.work = 100'000 +
+                               256 * (problem.roles.size() + problem.shape().leaves().size())};
+    const bool is_ample = work.left() / 4 > least.work;
+    meter share = is_ample ? meter{work, work.left() / 4} : meter{least};
+    const fit verdict = solve(problem, share, &found);
+    if (verdict == fit::yes) apply_policy(problem, found, share);
+    if (!is_ample) work.spend(least.work - share.left());
+    return verdict;
+}
+
+/// What a move asks for, and what of its job's it may take besides the survivors of a slice that
+/// moves alone.
+enum class move_terms : std::uint8_t { with_new_spares, ranks_only, onto_own_spares };
+
+/// Makes all the moves, or none. `avoided` may be null.
+inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms terms,
+                      const node_set* avoided, meter& work) {
+    job_draft& job = draft.jobs[moves.front().job];
+    std::vector<node_id> offered;
+    for (const slice_move& move : moves) {
+        const placement& role = job.roles[move.role];
+        if (move.slices.size() == 1)
+            std::ranges::copy(role.slice(draft.slices[move.slices.front()].slice),
+                              std::back_inserter(offered));
+        if (terms == move_terms::onto_own_spares)
+            std::ranges::copy(role.spares, std::back_inserter(offered));
+    }
+    const auto is_offered = [&](node_id node) { return std::ranges::count(offered, node) > 0; };
+    std::vector<node_id> kept = all_nodes(job.roles);
+    std::erase_if(kept, is_offered);
+
+    std::vector<defrag::demand> demands =
+        demands_of(draft, moves, terms == move_terms::with_new_spares, job.roles, kept);
+    placement_problem problem{draft.view};
+    for (std::size_t at = 0; at < moves.size(); ++at) {
+        defrag::demand& each = demands[at];
+        if (avoided != nullptr) *each.region -= *avoided;
+        // A spare that stays counts in an inner limit, so it cannot be offered as if it had left.
+        if (!has_inner_limit(draft.shape(), each.wanted))
+            std::erase_if(each.role.members, is_offered);
+        problem.add(each.role, each.wanted, each.confined_access());
+    }
+    for (std::size_t at = moves.size(); at < demands.size(); ++at)
+        problem.roles.push_back(demands[at].role);
+
+    std::vector<assignment> found;
+    const fit verdict = solve_with_least_work(problem, work, found);
+    job.is_proved = job.is_proved && verdict != fit::unknown;
+    for (std::size_t at = 0; verdict == fit::yes && at < moves.size(); ++at) {
+        apply_move(draft, moves[at],
+                   extended(draft.shape(), {demands[at].wanted}, demands[at].role.rule, found[at]),
+                   rung::move);
+    }
+    return verdict == fit::yes;
+}
+
+/// Moves an open slice, with any that must go with it. A `generous` move looks first for room for
+/// spares too, and keeps a job's lost slices together; that is better for the job, but may leave
+/// less for others. The job's spares in other racks are the last resort.
+inline bool relocate(repair_draft& draft, std::uint32_t slice, bool generous, meter& work,
+                     const node_set* avoided = nullptr) {
+    const job_draft& job = draft.jobs[draft.slices[slice].job];
+    return !job.must_stay && try_moves(draft, slice, generous, [&](const bonded_move& moves) {
+        const auto wants_spares = [&](const slice_move& each) {
+            return job.roles[each.role].request.spares > 0;
+        };
+        const auto has_spares = [&](const slice_move& each) {
+            return !job.roles[each.role].spares.empty();
+        };
+        const auto make = [&](move_terms terms) {
+            return make_move(draft, moves, terms, avoided, work);
+        };
+        return (generous && std::ranges::any_of(moves, wants_spares) &&
+                make(move_terms::with_new_spares)) ||
+               make(move_terms::ranks_only) ||
+               (draft.rungs.contains(rung::spare) && std::ranges::any_of(moves, has_spares) &&
+                make(move_terms::onto_own_spares));
+    });
+}
+
+}  // namespace rackfit::detail

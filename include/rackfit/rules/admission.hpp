@@ -1,0 +1,96 @@
+#pragma once
+
+/// \file
+/// Whether a job may take the nodes that a plan gave it, in the state as it is now.
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <rackfit/rules/availability.hpp>
+
+namespace rackfit::detail {
+
+/// "node 'gpu007' is down".
+[[nodiscard]] inline error unavailable(const state_reader& state, node_id node, cause why) {
+    const std::string name = state.name(node);
+    switch (why) {
+        case cause::selector:
+            return conflict(name, " does not match the selector");
+        case cause::down:
+            return conflict(name, " is down");
+        case cause::cordoned:
+            return conflict(name, " is cordoned");
+        case cause::held:
+            return conflict(name, " is held");
+        case cause::reserve:
+            return conflict(name, " is in reserve");
+        case cause::running:
+            return conflict(name, " belongs to ", state.claimant(node, node_flag::running));
+        case cause::spare:
+            return conflict(name, " is a spare of ", state.claimant(node, node_flag::spare));
+        case cause::fenced:
+            return conflict(name, " lies in a domain that another job has to itself");
+        case cause::shared:
+            return conflict("exclusive: ", name,
+                            " lies in a domain that another job or a hold is in");
+        default:
+            return conflict(name, " is not among those that the job may use");
+    }
+}
+
+[[nodiscard]] inline result<> check_hold_name(const state_reader& state, std::string_view name) {
+    if (name.empty()) return invalid("hold: it needs a name");
+    if (state.find_hold(name) != nullptr) return invalid("hold: ", quote(name), " is in use");
+    return {};
+}
+
+/// Whether a tenant's node has room for its portion, on the GPUs that it names.
+[[nodiscard]] inline result<> check_room(const state_view& view, const placement& role) {
+    const node_id node = role.nodes[0];
+    if (!role.request.portion || node == no_node ||
+        has_room(view.room(node), *role.request.portion, role.gpus))
+        return {};
+    return conflict(view.state().name(node), " is short of ",
+                    lacking(view.room(node), *role.request.portion).value_or("room on those GPUs"));
+}
+
+/// Whether the ranks and spares that are new to a job are available. It keeps those of
+/// `allowed.own` whatever has become of them. The view does not have the job. O(n log n) for n
+/// nodes.
+[[nodiscard]] inline result<> check_available(const state_view& view,
+                                              std::span<const placement> roles,
+                                              const access& allowed) {
+    std::vector<node_id> ranks;
+    std::vector<node_id> spares;
+    for (const placement& role : allowed.own) {
+        ranks.insert(ranks.end(), role.nodes.begin(), role.nodes.end());
+        spares.insert(spares.end(), role.spares.begin(), role.spares.end());
+    }
+    sort_unique(ranks);
+    sort_unique(spares);
+    for (const placement& role : roles) {
+        const availability open{view, role.request, allowed};
+        node_set usable;
+        const auto first_barred = [&](std::span<const node_id> nodes,
+                                      const std::vector<node_id>& kept) {
+            for (const node_id node : nodes) {
+                if (node == no_node || std::binary_search(kept.begin(), kept.end(), node)) continue;
+                if (!usable.range().contains(node))
+                    usable = open.usable(view.shape().nodes(view.shape().leaf_of(node)));
+                if (!usable.contains(node)) return node;
+            }
+            return no_node;
+        };
+        node_id barred = first_barred(role.nodes, ranks);
+        if (barred == no_node) barred = first_barred(role.spares, spares);
+        if (barred != no_node)
+            return unavailable(view.state(), barred, open.why_not(barred).value_or(cause::held));
+        if (auto fits = check_room(view, role); !fits) return fits;
+    }
+    return {};
+}
+
+}  // namespace rackfit::detail

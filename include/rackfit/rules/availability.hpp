@@ -1,0 +1,310 @@
+#pragma once
+
+/// \file
+/// Which nodes a role may use. Every planner, every commit and the plan checker ask here.
+///
+/// A new rule about nodes is one more `cause`, its case in `strike`, and its term in `is_like`.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <rackfit/model/expected_stay.hpp>
+#include <rackfit/rules/state_view.hpp>
+
+namespace rackfit::detail {
+
+/// Why a role may not use a node, in the order in which a refusal counts them.
+enum class cause : std::uint8_t {
+    // What holds even on an empty, healthy cluster.
+    selector,
+    // What holds whichever jobs leave.
+    down,
+    cordoned,
+    held,
+    // The claims of other jobs.
+    reserve,
+    running,
+    spare,
+    fenced,
+    shared,
+    // What this one call adds. The filter is last, so that it is asked about the fewest nodes.
+    region,
+    filter,
+};
+
+/// Who asks, and what it may use besides free nodes.
+struct access {
+    period stay{};  ///< A hold that misses it bars nothing.
+    const hold* own_hold = nullptr;
+    bool reserve = false;             ///< It may take idle reserves, as a repair does.
+    bool may_borrow = true;           ///< Otherwise the request's `borrow` is ignored.
+    std::optional<job_number> job{};  ///< For the host's filter.
+
+    /// What the job has already. No hold or loan bars it from those nodes, and it may stay in its
+    /// exclusive domains even if they have come to be shared.
+    std::span<const placement> own{};
+
+    const node_set* region = nullptr;  ///< Where a planner confines it to.
+};
+
+/// The access of a job that starts `now`, and may use the hold of this name, if that is not empty.
+[[nodiscard]] inline result<access> access_for(const state_reader& state,
+                                               std::string_view hold_name, seconds now,
+                                               seconds duration) {
+    const access allowed{expected_stay(now, duration),
+                         hold_name.empty() ? nullptr : state.find_hold(hold_name)};
+    if (hold_name.empty() || allowed.own_hold != nullptr) return allowed;
+    return invalid("hold: there is none named ", quote(hold_name));
+}
+
+/// The access of a running job.
+[[nodiscard]] inline access access_for(const job_reader& jobs, job_number job, seconds now) {
+    return {.stay = remaining_stay(now, jobs.terms(job).start, duration_of(jobs.roles(job))),
+            .job = job};
+}
+
+class availability {
+public:  /// The view does not have the job: see `state_view::without`. It and the request must
+         /// outlive this. \pre The request is valid, and the state can judge it.
+    availability(const state_view& view, const request& wanted, const access& allowed)
+        : view_{&view}, wanted_{&wanted}, access_{allowed} {}
+
+    [[nodiscard]] const state_view& view() const noexcept { return *view_; }
+    [[nodiscard]] const request& wanted() const noexcept { return *wanted_; }
+
+    /// The nodes of the range that no cause up to `last` rules out. For a tenant they include
+    /// part-used nodes, whatever room those have.
+    [[nodiscard]] node_set usable(node_range range, cause last = cause::filter) const {
+        const bool is_free_enough = last >= cause::fenced && takes_only_free_nodes();
+        node_set nodes = is_free_enough ? view_->free(range) : node_set::full(range);
+        for (const cause each : all_causes) {
+            const bool is_known = is_free_enough && each >= cause::down && each <= cause::fenced;
+            if (each <= last && !is_known) strike(each, nodes);
+        }
+        return nodes;
+    }
+
+    [[nodiscard]] node_set usable(cause last = cause::filter) const {
+        return usable(shape().nodes(), last);
+    }
+
+    /// The state's own index of those nodes, if they are just the free ones.
+    [[nodiscard]] std::optional<free_index> index() const {
+        const bool is_narrowed = !wanted_->selector.empty() || !wanted_->exclusive.empty() ||
+                                 access_.region != nullptr || view_->policy().has_filter;
+        return takes_only_free_nodes() && !is_narrowed ? view_->state().index() : std::nullopt;
+    }
+
+    /// The first cause that rules the node out, if any does.
+    [[nodiscard]] std::optional<cause> why_not(node_id node) const {
+        node_set alone = node_set::full({to_index(node), to_index(node) + 1});
+        for (const cause each : all_causes) {
+            strike(each, alone);
+            if (alone.empty()) return each;
+        }
+        return std::nullopt;
+    }
+
+    /// The nodes that are ruled out, by cause. The job's own count as busy.
+    [[nodiscard]] exclusions ruled_out() const {
+        if (const auto known = index()) return known->unavailable;
+        exclusions out;
+        node_set nodes = node_set::full(shape().nodes());
+        std::uint32_t left = shape().nodes().size();
+        for (const cause each : all_causes) {
+            strike(each, nodes);
+            if (each == cause::running) drop_own(nodes);
+            const std::uint32_t before = std::exchange(left, nodes.size());
+            tally_of(each, out) += before - left;
+        }
+        return out;
+    }
+
+    /// Whether the same holds bar the two. \pre They have the same view.
+    [[nodiscard]] bool meets_same_holds(const availability& other) const {
+        const auto holds = view_->state().holds();
+        return access_.own_hold == other.access_.own_hold &&
+               std::all_of(holds.begin(), holds.end(), [&](const hold& each) {
+                   return is_barred_by(each) == other.is_barred_by(each);
+               });
+    }
+
+    /// Whether the two are sure to give the same nodes. \pre They have the same view.
+    [[nodiscard]] bool is_like(const availability& other) const {
+        const request& a = *wanted_;
+        const request& b = *other.wanted_;
+        return a.selector == b.selector && a.exclusive == b.exclusive &&
+               a.portion.has_value() == b.portion.has_value() && borrows() == other.borrows() &&
+               access_.reserve == other.access_.reserve && access_.region == other.access_.region &&
+               access_.own.empty() && other.access_.own.empty() && !view_->policy().has_filter &&
+               meets_same_holds(other);
+    }
+
+    /// Removes the nodes that the job has already.
+    void drop_own(node_set& nodes) const noexcept {
+        for (const placement& role : access_.own) {
+            nodes.erase(role.nodes);
+            nodes.erase(role.spares);
+        }
+    }
+
+private:
+    static constexpr std::array all_causes{cause::selector, cause::down,    cause::cordoned,
+                                           cause::held,     cause::reserve, cause::running,
+                                           cause::spare,    cause::fenced,  cause::shared,
+                                           cause::region,   cause::filter};
+
+    [[nodiscard]] const tree& shape() const noexcept { return view_->shape(); }
+    [[nodiscard]] bool borrows() const noexcept { return wanted_->borrow && access_.may_borrow; }
+
+    /// The rules: removes the nodes that one cause rules out.
+    void strike(cause why, node_set& nodes) const {
+        const node_range range = nodes.range();
+        switch (why) {
+            case cause::selector:
+                keep_selected(nodes);
+                break;
+            case cause::down:
+                nodes -= view_->flagged(node_flag::down, range);
+                break;
+            case cause::cordoned:
+                nodes -= view_->flagged(node_flag::cordoned, range);
+                break;
+            case cause::held:
+                nodes -= held(range);
+                break;
+            case cause::reserve:
+                if (!borrows() && !access_.reserve) nodes -= of_others(node_flag::reserve, range);
+                break;
+            case cause::running:
+                nodes -= busy(range);
+                break;
+            case cause::spare:
+                if (!borrows()) nodes -= of_others(node_flag::spare, range);
+                break;
+            case cause::fenced:
+                nodes -= view_->flagged(node_flag::fenced, range);
+                break;
+            case cause::shared:
+                drop_shared_domains(nodes);
+                break;
+            case cause::region:
+                if (access_.region != nullptr) nodes &= *access_.region;
+                break;
+            case cause::filter:
+                if (view_->policy().has_filter)
+                    view_->policy().filter(access_.job, *wanted_, nodes);
+                break;
+        }
+    }
+
+    static std::uint32_t& tally_of(cause why, exclusions& out) noexcept {
+        switch (why) {
+            case cause::down:
+                return out.down;
+            case cause::cordoned:
+                return out.cordoned;
+            case cause::held:
+                return out.held;
+            case cause::reserve:
+                return out.reserve;
+            case cause::running:
+            case cause::spare:
+            case cause::fenced:
+                return out.busy;
+            case cause::shared:
+                return out.shared;
+            default:
+                return out.unselected;
+        }
+    }
+
+    /// The shortcut: every flag bars the role, and the state knows its free nodes.
+    [[nodiscard]] bool takes_only_free_nodes() const {
+        const auto holds = view_->state().holds();
+        return view_->is_unchanged() && !borrows() && !access_.reserve && !wanted_->portion &&
+               access_.own_hold == nullptr && access_.own.empty() &&
+               std::all_of(holds.begin(), holds.end(),
+                           [&](const hold& each) { return is_barred_by(each); });
+    }
+
+    void keep_selected(node_set& nodes) const {
+        const selector& rule = wanted_->selector;
+        const auto tagged = [&](const std::string& tag) {
+            return view_->state().tagged(tag, nodes.range());
+        };
+        for (const std::string& tag : rule.all_of) nodes &= tagged(tag);
+        for (const std::string& tag : rule.none_of) nodes -= tagged(tag);
+        if (rule.any_of.empty()) return;
+        node_set with_any{nodes.range()};
+        for (const std::string& tag : rule.any_of) with_any |= tagged(tag);
+        nodes &= with_any;
+    }
+
+    [[nodiscard]] node_set of_others(node_flag flag, node_range range) const {
+        node_set nodes = view_->flagged(flag, range);
+        drop_own(nodes);
+        return nodes;
+    }
+
+    [[nodiscard]] node_set busy(node_range range) const {
+        node_set nodes = view_->flagged(node_flag::running, range);
+        if (wanted_->portion) nodes -= view_->part_used(range);
+        return nodes;
+    }
+
+    [[nodiscard]] bool is_barred_by(const hold& other) const noexcept {
+        return &other != access_.own_hold && other.during.overlaps(access_.stay);
+    }
+
+    /// A node that is flagged, but lies in no hold that the state lists, is held for ever.
+    [[nodiscard]] node_set held(node_range range) const {
+        node_set nodes = view_->flagged(node_flag::held, range);
+        const auto holds = view_->state().holds();
+        if (holds.empty() && access_.own_hold != nullptr) nodes.erase(access_.own_hold->nodes);
+        for (const bool bars : {false, true}) {
+            for (const hold& each : holds) {
+                if (is_barred_by(each) != bars) continue;
+                const auto from = [&](std::uint32_t node) {
+                    return std::lower_bound(each.nodes.begin(), each.nodes.end(), node_id{node});
+                };
+                const std::span<const node_id> near{from(range.first()), from(range.last())};
+                bars ? nodes.insert(near) : nodes.erase(near);
+            }
+        }
+        drop_own(nodes);
+        return nodes;
+    }
+
+    /// An exclusive role may not enter a domain in which another job, or a hold, has any node.
+    void drop_shared_domains(node_set& nodes) const {
+        const auto level = exclusive_level_of(shape(), *wanted_);
+        if (!level || nodes.empty()) return;
+        const domain_id first = shape().domain_of(nodes.range()[0], *level);
+        const domain_id last = shape().domain_of(node_id{nodes.range().last() - 1}, *level);
+        const node_range around{shape().nodes(first).first(), shape().nodes(last).last()};
+        node_set occupied = held(around);
+        for (const node_flag claim : {node_flag::running, node_flag::spare, node_flag::fenced})
+            occupied |= view_->flagged(claim, around);
+        for (const placement& role : access_.own) {
+            const auto own_level = exclusive_level_of(shape(), role.request);
+            if (own_level && *own_level <= *level)
+                drop_domains_of(shape(), all_nodes(role), *level, occupied);
+        }
+        for (const domain_id domain : domain_range{to_index(first), to_index(last) + 1}) {
+            if (occupied.count(shape().nodes(domain)) > 0) nodes.erase(shape().nodes(domain));
+        }
+    }
+
+    const state_view* view_;
+    const request* wanted_;
+    access access_;
+};
+
+}  // namespace rackfit::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+/// \file
+/// What a request allows of its counts by domain.
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include <rackfit/core/detail/arithmetic.hpp>
+#include <rackfit/core/limits.hpp>
+#include <rackfit/model/request.hpp>
+#include <rackfit/topology/tree.hpp>
+
+namespace rackfit::detail {
+
+inline constexpr std::uint32_t unlimited = std::numeric_limits<std::uint32_t>::max();
+
+/// A value for each level of a tree.
+template <class T>
+class per_level {
+public:
+    constexpr explicit per_level(T initial = {}) noexcept { values_.fill(initial); }
+
+    constexpr T& operator[](level_id level) noexcept { return values_[to_index(level)]; }
+    constexpr const T& operator[](level_id level) const noexcept {
+        return values_[to_index(level)];
+    }
+
+    friend bool operator==(const per_level&, const per_level&) = default;
+
+private:
+    std::array<T, max_levels> values_{};
+};
+
+[[nodiscard]] constexpr level_id level_below(level_id level) noexcept {
+    return level_id{to_index(level) + 1};
+}
+[[nodiscard]] constexpr level_id level_above(level_id level) noexcept {
+    return level_id{to_index(level) - 1};
+}
+
+/// The sizes and limits of a valid request, resolved against a tree.
+///
+/// Slices, groups and spares all come down to one rule: the nodes that the job has in a domain,
+/// spares included, are a multiple of that level's *quantum*. All amounts here count spares.
+struct count_rules {
+    std::uint32_t slice = 1;
+    std::uint32_t unit = 1;   ///< A slice with its spares.
+    std::uint32_t step = 1;   ///< The widest quantum: the job's size is a multiple of it.
+    std::uint32_t need = 1;   ///< The whole job.
+    std::uint32_t least = 1;  ///< The least of its range of sizes.
+    level_id slice_level{};
+    bool spread = false;
+    std::optional<level_id> exclusive{};
+    per_level<std::uint32_t> quantum{1};
+
+    /// The most domains of each level. A limit on one level bounds the wider ones too, and is
+    /// entered for them.
+    per_level<std::uint32_t> most{unlimited};
+
+    friend bool operator==(const count_rules&, const count_rules&) = default;
+
+    /// The ranks among `amount` nodes.
+    [[nodiscard]] std::uint32_t ranks(std::uint32_t amount) const noexcept {
+        return amount / unit * slice;
+    }
+
+    /// The most of the job that a domain can hold, if its children can hold `amount` between them.
+    [[nodiscard]] std::uint32_t holds(level_id level, std::uint32_t amount) const noexcept {
+        amount = std::min(amount, spread && level == slice_level ? unit : need);
+        return quantum[level] == 1 ? amount : round_down(amount, quantum[level]);
+    }
+
+    /// Whether the level's limit says more than the limits below it imply.
+    [[nodiscard]] bool is_limited(level_id level, const tree& shape) const noexcept {
+        return most[level] < (level == shape.node_level() ? unlimited : most[level_below(level)]);
+    }
+
+    /// The nodes that must lie together in one domain of `level`: each such lot is an item to pack.
+    [[nodiscard]] std::uint32_t item_size(level_id level) const noexcept {
+        return most[level] == 1 && need > 0 ? need : quantum[level];
+    }
+};
+
+/// The level of a valid request's slices.
+[[nodiscard]] inline level_id slice_level_of(const tree& shape, const request& wanted) noexcept {
+    if (wanted.slice_level.empty()) return shape.slice_level();
+    return shape.find_level(wanted.slice_level).value_or(shape.slice_level());
+}
+
+/// The level whose domains a valid request has to itself. Every job has its nodes to itself, so
+/// that level does not count.
+[[nodiscard]] inline std::optional<level_id> exclusive_level_of(const tree& shape,
+                                                                const request& wanted) noexcept {
+    if (wanted.exclusive.empty()) return std::nullopt;
+    const auto level = shape.find_level(wanted.exclusive);
+    return level == shape.node_level() ? std::nullopt : level;
+}
+
+}  // namespace rackfit::detail

@@ -1,0 +1,195 @@
+#pragma once
+
+/// \file
+/// Reads a host's jobs. This is where they enter the library, so it is where they are checked.
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/detail/check_shape.hpp>
+#include <rackfit/rules/detail/host/job_reader.hpp>
+#include <rackfit/rules/detail/host/state_reader.hpp>
+
+namespace rackfit::detail {
+
+/// Whether a job is well formed, and the state's nodes agree that it has them.
+[[nodiscard]] inline result<> check_row(const state_reader& state, const role_list& roles,
+                                        const job_terms& terms) {
+    if (auto valid = validate(terms); !valid) return valid;
+    if (auto valid = check_outlines(state, roles); !valid) return valid;
+    for (const placement& role : roles) {
+        const bool is_exclusive = exclusive_level_of(state.shape, role.request).has_value();
+        for (const node_id node : role.spares) {
+            if (!state.is(node, node_flag::spare))
+                return invalid(state.name(node), " is its spare, but lacks the flag `spare`");
+        }
+        for (const node_id node : all_nodes(role)) {
+            const auto has = [&](node_flag flag) { return state.is(node, flag); };
+            if (std::ranges::none_of(all_flags, has))
+                return invalid(state.name(node), " is its own, but is free");
+            if (is_exclusive && !has(node_flag::fenced))
+                return invalid("it is exclusive, but ", state.name(node),
+                               " lacks the flag `fenced`");
+        }
+    }
+    return {};
+}
+
+template <job_occupancy State>
+class job_adaptor final : public job_reader {
+public:
+    using job_id = typename State::job_id;
+    using job_type = basic_job<job_id>;
+
+    /// Both must outlive it, and the state must not change meanwhile.
+    job_adaptor(const State& state, const state_reader& nodes) : state_{&state}, nodes_{&nodes} {
+        static_assert(
+            flagged_occupancy<State>,
+            "this planner gives a job's nodes to another, so the state must say which have "
+            "failed: it needs `bool is(node_id, node_flag) const`");
+    }
+
+    [[nodiscard]] const std::vector<const job_type*>& list() const noexcept { return list_; }
+    [[nodiscard]] const job_type& operator[](job_number job) const noexcept { return *list_[job]; }
+
+    [[nodiscard]] result<> read_all() override {
+        if (std::exchange(has_read_all_, true)) return fault();
+        using listing = decltype(state_->jobs());
+        constexpr bool is_stored =
+            std::is_lvalue_reference_v<std::ranges::range_reference_t<listing>> &&
+            std::ranges::borrowed_range<listing> && std::ranges::forward_range<listing>;
+        if constexpr (indexed_occupancy<State> && std::ranges::sized_range<listing>) {
+            reserve(std::ranges::size(state_->jobs()));
+            list_.reserve(std::ranges::size(state_->jobs()));
+        }
+        for (const job_type& job : state_->jobs()) {
+            const auto known = numbers_.empty() ? numbers_.end() : numbers_.find(job.id);
+            if (known == numbers_.end()) {
+                enter(is_stored ? job : copies_.emplace_back(job));
+            } else if (!searchable_occupancy<State>) {
+                report(invalid("job ", quote(job.id), " is listed twice"));
+            }
+        }
+        return fault();
+    }
+
+    /// The job with this identifier, if there is one.
+    [[nodiscard]] std::optional<job_number> find(const job_id& id) {
+        if constexpr (searchable_occupancy<State>) {
+            return number_of(state_->find_job(id));
+        } else {
+            const auto found = read_all() ? numbers_.find(id) : numbers_.end();
+            return found == numbers_.end() ? std::nullopt : std::optional{found->second};
+        }
+    }
+
+    /// The job whose spare the node is, if there is one.
+    [[nodiscard]] std::optional<job_number> keeper(node_id node) {
+        if constexpr (searchable_occupancy<State>) {
+            return number_of(state_->job_keeping(node));
+        } else {
+            const auto found = read_all() ? keepers_.find(node) : keepers_.end();
+            return found == keepers_.end() ? std::nullopt : std::optional{found->second};
+        }
+    }
+
+    [[nodiscard]] small_vector<job_number, 2> jobs_on(node_id node) override {
+        small_vector<job_number, 2> found;
+        if constexpr (searchable_occupancy<State>) {
+            const auto add = [&](const job_type* job) {
+                if (const auto number = number_of(job)) found.push_back(*number);
+            };
+            if constexpr (divisible_occupancy<State>)
+                std::ranges::for_each(state_->tenants_on(node), add);
+            if (found.empty()) add(state_->job_on(node));
+        } else if (read_all()) {
+            for (auto [at, end] = runners_.equal_range(node); at != end; ++at)
+                found.push_back(at->second);
+        }
+        return found;
+    }
+
+    [[nodiscard]] std::string name(job_number job) const override {
+        return text("job ", quote(list_[job]->id));
+    }
+
+private:
+    std::optional<job_number> number_of(const job_type* job) {
+        if (job == nullptr) return std::nullopt;
+        for (; indexed_ < size(); ++indexed_) numbers_.emplace(list_[indexed_]->id, indexed_);
+        const auto known = numbers_.find(job->id);
+        if (known != numbers_.end()) return known->second;
+        const auto number = enter(*job);
+        if (number) numbers_.emplace(job->id, *number);
+        return number;
+    }
+
+    std::optional<job_number> enter(const job_type& job) {
+        if constexpr (!indexed_occupancy<State>) {
+            auto valid = check_row(*nodes_, job.roles, job.terms);
+            if (valid) valid = enter_claims(job.roles);
+            if (!valid) {
+                report(invalid("job ", quote(job.id), ": ", valid.error().message()));
+                return std::nullopt;
+            }
+            numbers_.emplace(job.id, size());
+        }
+        list_.push_back(&job);
+        add(job.roles, job.terms);
+        return size() - 1;
+    }
+
+    /// Only tenants share a node, and only a borrower runs on a spare.
+    result<> enter_claims(const role_list& of_job) {
+        const auto shared = [&](node_id node, job_number other) {
+            return invalid(nodes_->name(node), " is also in ", name(other));
+        };
+        for (const placement& role : of_job) {
+            for (const node_id node : all_nodes(role)) {
+                const bool is_spare = std::ranges::count(role.spares, node) > 0;
+                if (const auto kept = keepers_.find(node);
+                    kept != keepers_.end() && (is_spare || !role.request.borrow))
+                    return shared(node, kept->second);
+                const auto run = runners_.find(node);
+                if (run != runners_.end() &&
+                    !may_share(role.request, is_spare, roles(run->second), node))
+                    return shared(node, run->second);
+            }
+        }
+        for (const placement& role : of_job) {
+            for (const node_id node : role.nodes) {
+                if (node != no_node) runners_.emplace(node, size());
+            }
+            for (const node_id node : role.spares) keepers_.emplace(node, size());
+        }
+        return {};
+    }
+
+    static bool may_share(const request& wanted, bool is_spare, const role_list& runner,
+                          node_id node) {
+        const auto borrows_it = [&](const placement& role) {
+            return role.request.borrow && std::ranges::count(role.nodes, node) > 0;
+        };
+        return is_spare ? std::ranges::any_of(runner, borrows_it)
+                        : wanted.portion && runner.front().request.portion;
+    }
+
+    const State* state_;
+    const state_reader* nodes_;
+    std::vector<const job_type*> list_;
+    std::list<job_type> copies_;  // Of the jobs that the state makes on the fly.
+    std::unordered_map<job_id, job_number> numbers_;
+    job_number indexed_ = 0;                      // The jobs before it are in `numbers_`.
+    std::multimap<node_id, job_number> runners_;  // These two stay empty on an indexed state.
+    std::map<node_id, job_number> keepers_;
+    bool has_read_all_ = false;
+};
+
+}  // namespace rackfit::detail

@@ -1,0 +1,167 @@
+#pragma once
+
+/// \file
+/// A placement of several roles together, while it is being made.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/detail/joint/size_counts.hpp>
+#include <rackfit/rules/placement_problem.hpp>
+
+namespace rackfit::detail {
+
+/// The nodes that a joint search may hand out. The domains of `bin_level` are its *bins*.
+struct search_space {
+    explicit search_space(const placement_problem& problem)
+        : view{&problem.view()},
+          idle{problem.idle},
+          bin_level{problem.shape().rack_level()},
+          open{problem.shape().nodes()} {
+        const node_set* last = nullptr;
+        for (const resolved_role& role : problem.roles) {
+            if (role.usable != nullptr && std::exchange(last, role.usable) != role.usable)
+                open |= *role.usable;
+        }
+    }
+
+    [[nodiscard]] const tree& shape() const noexcept { return view->shape(); }
+    [[nodiscard]] bool is_idle(node_id node) const noexcept {
+        return idle == nullptr || idle->contains(node);
+    }
+
+    [[nodiscard]] search_space confined_to(const node_set& region) const {
+        search_space inner = *this;
+        inner.open &= region;
+        return inner;
+    }
+
+    const state_view* view;
+    const node_set* idle;
+    level_id bin_level;
+    node_set open;
+};
+
+/// Whether any of its usable nodes will do for the role, so long as each item lies in one bin.
+[[nodiscard]] inline bool is_packable(const resolved_role& role, level_id bin_level) noexcept {
+    const count_rules& rule = role.rule;
+    const bool is_whole = role.members.empty();
+    const level_id below = level_below(bin_level);
+    if (rule.exclusive || rule.quantum[below] != 1 || rule.most[below] != unlimited ||
+        (rule.spread && !(is_whole && rule.need == rule.unit))) {
+        return false;
+    }
+    return (is_whole && rule.most[bin_level] == 1) ||
+           (rule.most[level_id{0}] == unlimited && rule.quantum[bin_level] == rule.step);
+}
+
+/// The nodes that have been given to each role so far. The space and the roles must outlive it.
+class joint_draft {
+public:
+    using numbers = std::span<const std::uint32_t>;
+
+    joint_draft(const search_space& space, std::span<const resolved_role> roles)
+        : space_{&space}, roles_{roles}, added_(roles.size()), taken_{shape().nodes()} {
+        std::uint32_t lead = 0;  // Boyer and Moore's majority vote.
+        for (std::uint32_t number = 0; number < roles.size(); ++number) {
+            const resolved_role& role = roles[number];
+            taken_.insert(role.members);
+            if (role.rule.exclusive) exclusive_.push_back(number);
+            if (!role.wants_nodes() || !detail::is_packable(role, space.bin_level)) continue;
+            if (lead == 0) commonest_ = role.usable;
+            commonest_ == role.usable ? ++lead : --lead;
+        }
+    }
+
+    [[nodiscard]] const search_space& space() const noexcept { return *space_; }
+    [[nodiscard]] const tree& shape() const noexcept { return space_->shape(); }
+    [[nodiscard]] std::span<const resolved_role> roles() const noexcept { return roles_; }
+
+    /// The roles of a job that has an exclusive one see nodes that no other does.
+    [[nodiscard]] bool is_packable(std::uint32_t number) const noexcept {
+        return detail::is_packable(roles_[number], space_->bin_level) &&
+               std::ranges::none_of(exclusive_, [&](std::uint32_t other) {
+                   return roles_[other].job == roles_[number].job;
+               });
+    }
+
+    /// *Loose* roles are packable, and all see the same nodes, so counts by size decide exactly for
+    /// them.
+    [[nodiscard]] bool is_loose(std::uint32_t number) const noexcept {
+        return roles_[number].usable == commonest_ && is_packable(number);
+    }
+
+    /// The nodes that the role may still take, beside the others.
+    [[nodiscard]] node_set usable(std::uint32_t number) const {
+        const resolved_role& own = roles_[number];
+        node_set nodes = space_->open;
+        nodes &= *own.usable;
+        nodes -= taken_;
+        const auto keep_out_of = [&](std::uint32_t other, level_id level) {
+            drop_domains_of(shape(), roles_[other].members, level, nodes);
+            drop_domains_of(shape(), added_[other].nodes, level, nodes);
+        };
+        for (const std::uint32_t other : exclusive_) {
+            if (roles_[other].job != own.job) keep_out_of(other, *roles_[other].rule.exclusive);
+        }
+        for (std::uint32_t other = 0; own.rule.exclusive && other < roles_.size(); ++other) {
+            if (roles_[other].job != own.job) keep_out_of(other, *own.rule.exclusive);
+        }
+        if (own.rule.spread) keep_out_of(number, own.rule.slice_level);
+        return nodes;
+    }
+
+    void add(std::uint32_t number, std::span<const node_id> nodes) {
+        taken_.insert(nodes);
+        added_[number].nodes.insert(added_[number].nodes.end(), nodes.begin(), nodes.end());
+    }
+
+    /// Gives the role `count` of the nodes of `from` in `within`. \pre There are that many left.
+    void add(std::uint32_t number, const node_set& from, node_range within, std::uint32_t count) {
+        for (const bool preferred : {true, false}) {
+            const bool idle = preferred == roles_[number].prefers_idle;
+            for (auto node = within.begin(); count > 0 && node != within.end(); ++node) {
+                if (from.contains(*node) && !taken_.contains(*node) &&
+                    space_->is_idle(*node) == idle) {
+                    taken_.insert(*node);
+                    added_[number].nodes.push_back(*node);
+                    --count;
+                }
+            }
+        }
+    }
+
+    void take_back(std::uint32_t number) noexcept {
+        taken_.erase(added_[number].nodes);
+        added_[number].nodes.clear();
+    }
+
+    /// The rooms that `nodes` leave, and the items of the pending roles.
+    [[nodiscard]] size_counts count(node_set nodes, numbers pending) const {
+        const level_id level = space_->bin_level;
+        size_counts all{shape().largest_domain(level)};
+        nodes -= taken_;
+        for (const domain_id bin : shape().domains(level))
+            ++all.rooms[nodes.count(shape().nodes(bin))];
+        for (const std::uint32_t number : pending) all.add_items(roles_[number].rule, level);
+        return all;
+    }
+
+    [[nodiscard]] std::vector<assignment> finish() && {
+        for (assignment& each : added_) std::ranges::sort(each.nodes);
+        return std::move(added_);
+    }
+
+private:
+    const search_space* space_;
+    std::span<const resolved_role> roles_;
+    std::vector<assignment> added_;
+    node_set taken_;
+    std::vector<std::uint32_t> exclusive_;
+    const node_set* commonest_ = nullptr;
+};
+
+}  // namespace rackfit::detail

@@ -1,0 +1,226 @@
+#pragma once
+
+/// \file
+/// Places several requests together, all or none.
+///
+/// Taking them in turn can fail where they do fit, so there are three methods, each tried only if
+/// the one before settles nothing:
+///  1. Counts by size decide exactly for loose roles, and can refute any.
+///  2. The allocator takes the roles in turn, and one that fails goes first in the next try.
+///  3. Every layout of each role that is not loose is tried.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <set>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/detail/joint/joint_draft.hpp>
+#include <rackfit/rules/detail/joint/layout_walk.hpp>
+#include <rackfit/rules/detail/span/allocator.hpp>
+
+namespace rackfit::detail {
+
+/// The space and the roles must outlive it.
+class joint_search {
+public:
+    joint_search(const search_space& space, std::span<const resolved_role> roles, meter& work)
+        : draft_{space, roles}, work_{&work} {
+        for (std::uint32_t number = 0; number < roles.size(); ++number) {
+            if (roles[number].rule.need > 0) order_.push_back(number);
+        }
+    }
+
+    /// Exact, unless the work runs out. Call it once.
+    [[nodiscard]] fit solve() {
+        if (!work_->spend(pass_work())) return fit::unknown;
+        const fit by_counts = fit_by_counts(order_);
+        if (by_counts != fit::unknown || all_loose(order_)) return by_counts;
+        const fit in_turn = try_in_turn();
+        return in_turn == fit::unknown ? try_every_layout() : in_turn;
+    }
+
+    /// The new nodes of each role, in ascending order. \pre `solve` said yes.
+    [[nodiscard]] std::vector<assignment> nodes() && {
+        if (placed_ < order_.size()) hand_out(std::span{order_}.subspan(placed_));
+        return std::move(draft_).finish();
+    }
+
+private:
+    using numbers = std::span<const std::uint32_t>;
+
+    [[nodiscard]] const tree& shape() const noexcept { return draft_.shape(); }
+    [[nodiscard]] const resolved_role& at(std::uint32_t number) const {
+        return draft_.roles()[number];
+    }
+
+    [[nodiscard]] std::uint64_t pass_work() const noexcept {
+        return 2 * std::uint64_t{shape().leaves().size()} + 8 * draft_.roles().size() + 64;
+    }
+
+    [[nodiscard]] std::uint32_t size_of(std::uint32_t number) const {
+        return at(number).rule.item_size(draft_.space().bin_level);
+    }
+
+    [[nodiscard]] bool all_loose(numbers pending) const {
+        return std::ranges::all_of(pending, [&](std::uint32_t n) { return draft_.is_loose(n); });
+    }
+
+    /// Exact if the roles are all loose. Otherwise they may fit on the nodes that all can use, or
+    /// not fit even on those that any can.
+    [[nodiscard]] fit fit_by_counts(numbers pending) {
+        if (pending.empty()) return fit::yes;
+        if (std::ranges::all_of(pending, [&](std::uint32_t n) { return draft_.is_packable(n); })) {
+            common_ = draft_.usable(pending[0]);
+            if (all_loose(pending))
+                return fit_exactly(draft_.count(common_, pending), fillings_, *work_);
+            for (const std::uint32_t number : pending) common_ &= *at(number).usable;
+            fillings_.clear();
+            if (fit_by_best_fit(draft_.count(common_, pending), fillings_)) return fit::yes;
+        }
+        return may_fit(draft_.count(draft_.space().open, pending)) ? fit::unknown : fit::no;
+    }
+
+    /// Turns the last fillings into nodes. Among bins of equal room the idle ones go first, to the
+    /// roles that prefer them.
+    void hand_out(std::span<std::uint32_t> loose) {
+        const node_set& usable = common_;
+        node_set vacated = usable;
+        vacated -= draft_.space().idle != nullptr ? *draft_.space().idle : usable;
+        const domain_range bins = shape().domains(draft_.space().bin_level);
+        std::vector<std::vector<domain_id>> by_room(
+            shape().largest_domain(draft_.space().bin_level) + 1);
+        for (const bool idle : {false, true}) {
+            for (std::uint32_t offset = bins.size(); offset-- > 0;) {
+                const node_range nodes = shape().nodes(bins[offset]);
+                if ((vacated.count(nodes) == 0) != idle) continue;
+                if (const auto room = usable.count(nodes)) by_room[room].push_back(bins[offset]);
+            }
+        }
+        std::ranges::sort(loose, std::greater{}, [&](std::uint32_t number) {
+            return std::tuple{size_of(number), at(number).prefers_idle, ~number};
+        });
+        auto taker = loose.begin();
+        std::uint32_t given = 0;
+        for (const filling& each : fillings_) {
+            for (std::int64_t repeat = 0; repeat < each.bins; ++repeat) {
+                const domain_id bin = by_room[each.room].back();
+                by_room[each.room].pop_back();
+                by_room[each.room - each.each * each.size].push_back(bin);
+                for (std::uint32_t left = each.each * each.size; left > 0;) {
+                    const std::uint32_t count = std::min(left, at(*taker).rule.need - given);
+                    draft_.add(*taker, usable, shape().nodes(bin), count);
+                    left -= count;
+                    given = (given + count) % at(*taker).rule.need;
+                    if (given == 0) ++taker;
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] fit place_alone(std::uint32_t number) {
+        constexpr std::uint64_t passes = 16;
+        if (!work_->spend(passes * pass_work())) return fit::unknown;
+        const allocator source{*draft_.space().view, at(number).rule, draft_.usable(number),
+                               at(number).members};
+        const span_answer answer = source.solve(source.rule().need, *work_);
+        for (const auto [leaf, amount] : answer.shares) {
+            draft_.add(number, source.usable(), shape().nodes(leaf), amount);
+        }
+        if (!answer.shares.empty()) return fit::yes;
+        return answer.proved ? fit::no : fit::unknown;
+    }
+
+    /// `no` if a role does not fit even alone.
+    [[nodiscard]] fit try_in_turn() {
+        constexpr int tries = 4;
+        std::ranges::sort(order_, std::greater{}, [&](std::uint32_t number) {
+            return std::tuple{at(number).rule.exclusive.has_value(), size_of(number), ~number};
+        });
+        for (int attempt = 0; attempt < tries; ++attempt) {
+            fit last = fit::yes;
+            while (last == fit::yes && !all_loose(std::span{order_}.subspan(placed_))) {
+                last = place_alone(order_[placed_]);
+                if (last == fit::yes) ++placed_;
+            }
+            if (last == fit::yes) last = fit_by_counts(std::span{order_}.subspan(placed_));
+            if (last == fit::yes || (last == fit::no && placed_ == 0)) return last;
+            const auto failed = order_.begin() + static_cast<std::ptrdiff_t>(placed_);
+            for (; placed_ > 0; --placed_) draft_.take_back(order_[placed_ - 1]);
+            std::rotate(order_.begin(), failed, failed + 1);
+        }
+        return fit::unknown;
+    }
+
+    [[nodiscard]] fit try_every_layout() {
+        constexpr std::uint64_t deepest = 4096;  // The walk may go a call deep for each node.
+        std::ranges::sort(order_, std::greater{}, [&](std::uint32_t number) {
+            return std::tuple{!draft_.is_loose(number), size_of(number), ~number};
+        });
+        kinds_ = {draft_.space().open};
+        std::set<const node_set*> dividers;
+        std::uint64_t depth = 0;
+        for (const std::uint32_t number : order_) {
+            if (!draft_.is_loose(number)) depth += at(number).rule.need;
+            if (dividers.insert(at(number).usable).second) split_kinds(*at(number).usable);
+            if (depth > deepest || work_->spent()) return fit::unknown;
+        }
+        if (place_the_rest()) return fit::yes;
+        return is_exhaustive_ && !work_->spent() ? fit::no : fit::unknown;
+    }
+
+    void split_kinds(const node_set& divider) {
+        for (std::size_t kind = kinds_.size(); kind-- > 0 && work_->spend(pass_work());) {
+            node_set outside = kinds_[kind];
+            outside -= divider;
+            if (outside.empty() || outside == kinds_[kind]) continue;
+            kinds_[kind] &= divider;
+            kinds_.push_back(std::move(outside));
+        }
+    }
+
+    bool place_the_rest() {
+        if (!work_->spend(2 * kinds_.size() * pass_work())) return false;
+        const numbers pending = std::span{order_}.subspan(placed_);
+        const fit by_counts = fit_by_counts(pending);
+        if (by_counts != fit::unknown || all_loose(pending)) {
+            is_exhaustive_ = is_exhaustive_ && by_counts != fit::unknown;
+            return by_counts == fit::yes;
+        }
+        const std::uint32_t number = pending[0];
+        std::vector<node_set> usable(kinds_.size(), draft_.usable(number));
+        for (std::size_t kind = 0; kind < kinds_.size(); ++kind) usable[kind] &= kinds_[kind];
+        std::vector<cell> cells;
+        for (const domain_id leaf : shape().leaves()) {
+            for (std::uint32_t kind = 0; kind < kinds_.size(); ++kind) {
+                const std::uint32_t room = usable[kind].count(shape().nodes(leaf));
+                if (room > 0) cells.push_back({leaf, kind, room});
+            }
+        }
+        const auto go_on = [&](std::span<const cell> layout) {
+            for (const cell& each : layout) {
+                draft_.add(number, usable[each.kind], shape().nodes(each.leaf), each.room);
+            }
+            ++placed_;
+            if (place_the_rest()) return true;
+            draft_.take_back(order_[--placed_]);
+            return false;
+        };
+        return layout_walk{shape(), at(number).rule, cells, *work_, go_on}.run(at(number).members);
+    }
+
+    joint_draft draft_;
+    meter* work_;
+    std::vector<std::uint32_t> order_;
+    std::size_t placed_ = 0;         ///< The roles before this in `order_` have their nodes.
+    std::vector<filling> fillings_;  ///< These two are the last answer by counts.
+    node_set common_;
+    std::vector<node_set> kinds_;
+    bool is_exhaustive_ = true;
+};
+
+}  // namespace rackfit::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+/// \file
+/// The conditions on a request under which the fast paths are taken.
+
+#include <cstdint>
+
+#include <rackfit/rules/resolve.hpp>
+
+namespace rackfit::detail {
+
+/// Whether the request is for whole nodes, and names no level and no tag, as most do not.
+[[nodiscard]] inline bool is_plain(const request& wanted) noexcept {
+    return !names_a_level(wanted) && wanted.selector.empty() && !wanted.portion;
+}
+
+/// `to = from`, for plain requests. Naming every member makes it an error to add one, and forget it
+/// in this file.
+inline void copy_plain(const request& from, request& to) noexcept {
+    [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
+                                  within, exclusive, at_most, groups, tags, bonds, part] = from;
+    to.nodes = nodes;
+    to.slice = slice;
+    to.spares = spares;
+    to.spread = spread;
+    to.borrow = borrow;
+    to.min_nodes = min_nodes;
+    to.duration = duration;
+}
+
+/// Whether a request is valid, and of the commonest kind: one slice, or nodes anywhere, and nothing
+/// else. Its two sizes say all about it, and any free nodes of one leaf meet it.
+[[nodiscard]] inline bool is_bare(const tree& shape, const request& wanted) noexcept {
+    return (wanted.slice == wanted.nodes || wanted.slice == 1) && wanted.nodes - 1 < max_nodes &&
+           wanted.spares == 0 && !wanted.spread && !wanted.borrow && !wanted.min_nodes &&
+           !wanted.duration && is_plain(wanted) && shape.slice_level() != shape.node_level();
+}
+
+/// The nodes that a request takes with its spares, if it is valid and any such number of free nodes
+/// in one leaf would meet it. Otherwise 0.
+[[nodiscard]] inline std::uint32_t need_in_one_leaf(const tree& shape, const request& wanted) {
+    if (wanted.nodes > shape.largest_domain(shape.leaf_level()) || wanted.borrow ||
+        (wanted.spread && wanted.nodes != wanted.slice)) {
+        return 0;
+    }
+    if (!wanted.selector.empty() || !wanted.exclusive.empty() || wanted.portion) return 0;
+    const auto rule = resolve(shape, wanted);
+    const bool fits = rule && rule->slice_level != shape.node_level() &&
+                      rule->most[shape.node_level()] >= rule->need;
+    return fits ? rule->need : 0;
+}
+
+}  // namespace rackfit::detail

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/detail/span/least_span.hpp>
+#include <rackfit/rules/resolved_role.hpp>
+#include <rackfit/rules/state_view.hpp>
+
+namespace rackfit::detail {
+
+/// `first`, and then the other levels above the nodes, widest first.
+[[nodiscard]] inline result<level_order> resolve_order(const tree& shape,
+                                                       const std::vector<std::string>& first = {}) {
+    level_order order;
+    const auto add = [&](level_id level) {
+        if (level != shape.node_level() && std::count(order.begin(), order.end(), level) == 0) {
+            order.push_back(level);
+        }
+    };
+    for (const std::string& name : first) {
+        const auto level = level_named(shape, name, "order");
+        if (!level) return level.error();
+        add(*level);
+    }
+    for (const level_id level : shape.levels()) add(level);
+    return order;
+}
+
+/// Places one role on a given set of nodes, with the least span. The view must outlive it.
+class allocator {
+public
+    :  /// `members` are the nodes that the role has already; `rule.need` is what it wants besides.
+    allocator(const state_view& view, const count_rules& rule, node_set usable,
+              std::span<const node_id> members = {})
+        : shape_{&view.shape()},
+          policy_{&view.policy()},
+          rule_{rule},
+          touched_{*shape_, rule.most, members},
+          own_nodes_{std::move(usable)} {
+        own_nodes_.erase(members);
+        if (rule.spread) drop_domains_of(*shape_, members, rule.slice_level, own_nodes_);
+        own_counts_ = count_by_domain(*shape_, own_nodes_);
+        free_ = own_counts_.data();
+    }
+
+    /// Places a new job on the free nodes of a state, straight from its index.
+    allocator(const state_view& view, const count_rules& rule, const free_index& index)
+        : shape_{&view.shape()},
+          policy_{&view.policy()},
+          rule_{rule},
+          touched_{*shape_, rule.most},
+          usable_{index.nodes},
+          free_{index.counts} {}
+
+    allocator(const allocator&) = delete;
+    allocator& operator=(const allocator&) = delete;
+    ~allocator() = default;
+
+    [[nodiscard]] const tree& shape() const noexcept { return *shape_; }
+    [[nodiscard]] const count_rules& rule() const noexcept { return rule_; }
+    [[nodiscard]] const node_set& usable() const noexcept { return *usable_; }
+    [[nodiscard]] const span_tracker& touched() const noexcept { return touched_; }
+
+    [[nodiscard]] std::uint32_t free(domain_id domain) const noexcept {
+        return shape_->is_node(domain) ? usable_->count(shape_->nodes(domain))
+                                       : free_[to_index(domain)];
+    }
+
+    /// The problem of placing `amount` nodes. It refers to this allocator.
+    [[nodiscard]] span_problem problem(std::uint32_t amount) const {
+        count_rules resized = rule_;
+        resized.need = amount;
+        return {*shape_, resized, free_, touched_};
+    }
+
+    /// The least-span shares of `amount` nodes.
+    [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work,
+                                    const level_order& order) const {
+        if (fits_one_leaf(amount)) {
+            const domain_id leaf = policy_->best_leaf(*shape_, free_, amount);
+            if (leaf != tree::root) return {{{leaf, amount}}};
+        }
+        return least_span(problem(amount), {policy_, shape_, free_}, order, work);
+    }
+
+    [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work) const {
+        return solve(amount, work, *resolve_order(*shape_));
+    }
+
+    /// Writes the nodes of the shares in ascending order: of each leaf the best-scored, and then
+    /// the first.
+    void write_nodes(const share_list& shares, node_id* next) const {
+        for (const auto [leaf, amount] : shares) {
+            const node_range nodes = shape_->nodes(leaf);
+            if (policy_->scores_nodes) {
+                std::vector<std::pair<std::int64_t, node_id>> scored;
+                for (const node_id node : usable_->to_vector(nodes))
+                    scored.emplace_back(policy_->score(node), node);
+                std::sort(scored.begin(), scored.end());
+                for (std::uint32_t at = 0; at < amount; ++at) *next++ = scored[at].second;
+                std::sort(next - amount, next);
+            } else if (usable_->count({nodes.first(), nodes.first() + amount}) < amount) {
+                next = usable_->copy_n(nodes, amount, next);
+            } else {  // Large jobs mostly get empty racks, whose nodes can be written several at
+                      // once.
+                for (std::uint32_t offset = 0; offset < amount; ++offset) *next++ = nodes[offset];
+            }
+        }
+    }
+
+    [[nodiscard]] static std::uint32_t amount_of(const share_list& shares) noexcept {
+        std::uint32_t total = 0;
+        for (const share& each : shares) total += each.amount;
+        return total;
+    }
+
+    [[nodiscard]] assignment assign(const share_list& shares) const {
+        assignment given{std::vector<node_id>(amount_of(shares))};
+        write_nodes(shares, given.nodes.data());
+        return given;
+    }
+
+    /// The largest amount from `least` to `rule.need` that fits, or 0, and whether that is proved.
+    /// What fits still fits with a piece less, so a binary search finds it.
+    [[nodiscard]] std::pair<std::uint32_t, bool> largest(std::uint32_t least, meter& work) const {
+        const std::uint32_t step = rule_.step;
+        std::uint32_t high = most_that_may_fit(problem(rule_.need)) / step;
+        if (high * step < least) return {0, true};
+        if (bound_is_exact()) return {high * step, true};
+        const std::uint32_t too_few = std::max(least / step, 1U) - 1;
+        std::uint32_t low = too_few;
+        bool proved = true;
+        for (std::uint32_t pieces = high; low < high; pieces = high - (high - low) / 2) {
+            const span_answer answer = solve(pieces * step, work);
+            if (answer.shares.empty()) {
+                high = pieces - 1;
+                proved = proved && answer.proved;
+            } else {
+                low = pieces;
+            }
+        }
+        return {low == too_few ? 0 : low * step, proved};
+    }
+
+private:
+    /// With one limit at most, and no groups above it, the roomiest domains of its level are best.
+    [[nodiscard]] bool bound_is_exact() const noexcept {
+        std::uint32_t limits = 0;
+        for (const level_id level : shape_->levels()) {
+            if (level == shape_->node_level() || !rule_.is_limited(level, *shape_)) continue;
+            if (++limits > 1 || level > rule_.slice_level || !touched_.empty() ||
+                rule_.quantum[level] != rule_.step) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Whether any leaf that has this many free nodes can take them all.
+    [[nodiscard]] bool fits_one_leaf(std::uint32_t amount) const noexcept {
+        const level_id level = shape_->leaf_level();
+        return touched_.empty() && amount <= shape_->largest_domain(level) &&
+               amount <= rule_.most[shape_->node_level()] &&
+               rule_.quantum[shape_->node_level()] == 1 && amount % rule_.quantum[level] == 0 &&
+               !(rule_.spread && amount > rule_.unit && rule_.slice_level <= level);
+    }
+
+    const tree* shape_;
+    const policy_reader* policy_;
+    count_rules rule_;
+    span_tracker touched_;
+    node_set own_nodes_;
+    per_domain own_counts_;
+    const node_set* usable_ = &own_nodes_;
+    const std::uint32_t* free_ = nullptr;  // For each domain above the nodes.
+};
+
+}  // namespace rackfit::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <rackfit/rules/detail/host/policy_reader.hpp>
+#include <rackfit/rules/span_tracker.hpp>
+
+namespace rackfit::detail {
+
+/// A number for every domain above the nodes, and for the root.
+class per_domain {
+public:
+    per_domain() = default;
+
+    /// The numbers have no value until they are written.
+    explicit per_domain(const tree& shape) { values_.resize_for_overwrite(shape.leaves().last()); }
+
+    std::uint32_t& operator[](domain_id domain) noexcept { return values_[to_index(domain)]; }
+    std::uint32_t operator[](domain_id domain) const noexcept { return values_[to_index(domain)]; }
+    [[nodiscard]] const std::uint32_t* data() const noexcept { return values_.data(); }
+    [[nodiscard]] std::uint32_t* data() noexcept { return values_.data(); }
+    [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
+    void zero() noexcept { std::fill(values_.begin(), values_.end(), 0U); }
+
+    [[nodiscard]] std::uint32_t sum(domain_range domains) const noexcept {
+        const std::uint32_t* const first = data() + domains.first();
+        std::uint32_t total = 0;
+        for (std::size_t at = 0; at < domains.size(); ++at) total += first[at];
+        return total;
+    }
+
+    /// Gives each of the domains the sum of its children's numbers.
+    void sum_children(const tree& shape, domain_range domains) noexcept {
+        for (const domain_id domain : domains) (*this)[domain] = sum(shape.children(domain));
+    }
+
+private:
+    small_vector<std::uint32_t, 16> values_;
+};
+
+/// The members of `nodes` in every domain.
+[[nodiscard]] inline per_domain count_by_domain(const tree& shape, const node_set& nodes) {
+    per_domain counts{shape};
+    for (const domain_id leaf : shape.leaves()) counts[leaf] = nodes.count(shape.nodes(leaf));
+    for (level_id level = shape.leaf_level(); level != level_id{0};) {
+        counts.sum_children(shape, shape.domains(level = level_above(level)));
+    }
+    counts.sum_children(shape, {0, 1});
+    return counts;
+}
+
+/// Sorts domains of one level by the host's policy, the most preferred first.
+struct ranking {
+    const policy_reader* policy;
+    const tree* shape;
+    domain_counts free;
+
+    void operator()(level_id level, std::span<domain_id> domains) const {
+        if (domains.size() > 1) policy->sort(*shape, free, level, domains);
+    }
+};
+
+/// The levels above the nodes, in the order in which their spans are compared.
+using level_order = small_vector<level_id, max_levels>;
+
+/// Some nodes of the job, spares included, in one domain.
+struct share {
+    domain_id domain;
+    std::uint32_t amount;
+};
+using share_list = small_vector<share, 16>;
+
+/// Placement, reduced to numbers: put `rule.need` nodes on leaves, and touch the fewest new
+/// domains.
+class span_problem {
+public:
+    /// `free` counts the usable nodes of each domain, which exclude those that `spread` rules out
+    /// beside `touched`: what the job has already. The tree and `touched` must outlive the problem.
+    span_problem(const tree& shape, const count_rules& rule, const std::uint32_t* free,
+                 const span_tracker& touched)
+        : shape_{&shape}, rule_{rule}, touched_{&touched}, room_{shape} {
+        // A slice cannot be wider than a node if the node is its domain.
+        if (rule.quantum[shape.node_level()] > 1) {
+            room_.zero();
+            return;
+        }
+        set_rooms(shape.leaf_level(), free);
+        for (level_id level = shape.leaf_level(); level != level_id{0};) {
+            room_.sum_children(shape, shape.domains(level = level_above(level)));
+            set_rooms(level, room_.data());
+        }
+        room_.sum_children(shape, {0, 1});
+    }
+
+    [[nodiscard]] const tree& shape() const noexcept { return *shape_; }
+    [[nodiscard]] const count_rules& rule() const noexcept { return rule_; }
+    [[nodiscard]] const span_tracker& touched() const noexcept { return *touched_; }
+    [[nodiscard]] std::uint32_t need() const noexcept { return rule_.need; }
+
+    /// The most of the job that the domain can hold, limits on span aside.
+    [[nodiscard]] std::uint32_t room(domain_id domain) const noexcept { return room_[domain]; }
+
+    [[nodiscard]] std::uint32_t room_of(domain_range domains) const noexcept {
+        return room_.sum(domains);
+    }
+
+    /// How many more domains of the level the job may touch.
+    [[nodiscard]] std::uint32_t allowance(level_id level) const noexcept {
+        return touched_->left(level);
+    }
+
+private:
+    /// `count_rules::holds` for a whole level. This is the one pass that a usual job makes over all
+    /// the leaves, so it has no branch or division: compilers turn it into vector instructions.
+    void set_rooms(level_id level, const std::uint32_t* amounts) noexcept {
+        const auto set_each = [&](auto room_for) {
+            const domain_range domains = shape_->domains(level);
+            std::uint32_t* const rooms = room_.data();
+            for (std::size_t at = domains.first(); at < domains.last(); ++at) {
+                rooms[at] = room_for(static_cast<std::int32_t>(amounts[at]));
+            }
+        };
+        // Signed, because that is the comparison that every vector unit has.
+        const std::uint32_t quantum = rule_.quantum[level];
+        const auto most =
+            static_cast<std::int32_t>(rule_.holds(level, shape_->largest_domain(level)));
+        if (static_cast<std::uint32_t>(most) == quantum) {
+            set_each([=](std::int32_t amount) { return amount >= most ? quantum : 0; });
+        } else {
+            set_each([=, by_quantum = divisor{quantum}](std::int32_t amount) {
+                return by_quantum.divide(static_cast<std::uint32_t>(std::min(amount, most))) *
+                       quantum;
+            });
+        }
+    }
+
+    const tree* shape_;
+    count_rules rule_;
+    const span_tracker* touched_;
+    per_domain room_;
+};
+
+}  // namespace rackfit::detail

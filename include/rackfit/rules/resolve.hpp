@@ -1,0 +1,145 @@
+#pragma once
+
+/// \file
+/// Validates a request, and binds it to a tree.
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <rackfit/rules/detail/host/state_reader.hpp>
+#include <rackfit/rules/detail/node_room.hpp>
+
+namespace rackfit::detail {
+
+[[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
+    return !(wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&
+             wanted.at_most.empty() && wanted.groups.empty() && wanted.bonds.empty());
+}
+
+/// The part of validation that needs no tree.
+[[nodiscard]] inline result<> validate_sizes(const request& wanted) {
+    if (wanted.nodes == 0) return invalid("nodes: must be at least 1");
+    if (wanted.nodes > max_nodes) return invalid("nodes: must be at most ", max_nodes);
+    if (wanted.slice == 0) return invalid("slice: must be at least 1");
+    if (wanted.nodes != wanted.slice && wanted.nodes % wanted.slice != 0) {
+        return invalid("nodes: ", wanted.nodes, " is not a multiple of the slice, ", wanted.slice);
+    }
+    if (wanted.spares > 0 &&
+        std::uint64_t{wanted.nodes / wanted.slice} * wanted.spares > max_nodes - wanted.nodes) {
+        return invalid("spares: with them the job has more than ", max_nodes, " nodes");
+    }
+    if (wanted.borrow && (wanted.spares > 0 || !wanted.exclusive.empty())) {
+        return invalid("borrow: a job that borrows can have no spares or exclusive domains");
+    }
+    if (wanted.duration && !is_time(*wanted.duration)) return not_a_time("duration");
+    if (const auto least = wanted.min_nodes;
+        least && (*least == 0 || *least > wanted.nodes || *least % wanted.slice != 0)) {
+        return invalid("min_nodes: must be a multiple of the slice, from 1 to ", wanted.nodes);
+    }
+    return {};
+}
+
+[[nodiscard]] inline result<level_id> level_named(const tree& shape, std::string_view name,
+                                                  std::string_view field) {
+    if (const auto level = shape.find_level(name)) return *level;
+    std::string known;
+    for (const level_id level : shape.levels()) {
+        known += text(known.empty() ? "" : ", ", shape.name(level));
+    }
+    return invalid(field, ": there is no level ", quote(name), "; the levels are ", known);
+}
+
+[[nodiscard]] inline result<> resolve_quanta(const tree& shape, const request& wanted,
+                                             count_rules& out) {
+    const auto set_from = [&](level_id narrowest, std::uint32_t nodes) {
+        out.step = nodes / out.slice * out.unit;
+        for (auto level = 0U; level <= to_index(narrowest); ++level) {
+            out.quantum[level_id{level}] = out.step;
+        }
+    };
+    set_from(out.slice_level, wanted.slice);
+    level_id inner_level = out.slice_level;
+    std::uint32_t inner_nodes = wanted.slice;
+    for (const group& outer : wanted.groups) {
+        const auto level = level_named(shape, outer.level, "groups");
+        if (!level) return level.error();
+        if (*level >= inner_level) {
+            return invalid("groups: ", quote(outer.level), " must be wider than ",
+                           quote(shape.name(inner_level)));
+        }
+        if (outer.nodes == 0 || outer.nodes % inner_nodes != 0 || wanted.nodes % outer.nodes != 0 ||
+            wanted.min_nodes.value_or(0) % outer.nodes != 0) {
+            return invalid("groups: ", outer.nodes, " must be a multiple of ", inner_nodes,
+                           ", and divide the size of the job");
+        }
+        set_from(inner_level = *level, inner_nodes = outer.nodes);
+    }
+    return {};
+}
+
+[[nodiscard]] inline result<> resolve_limits(const tree& shape, const request& wanted,
+                                             count_rules& out) {
+    const auto limit = [&](std::string_view name, std::uint32_t count,
+                           const char* field) -> result<> {
+        const auto narrowest = level_named(shape, name, field);
+        if (!narrowest) return narrowest.error();
+        if (count == 0 || count > max_nodes) return invalid(field, ": must be 1 to ", max_nodes);
+        for (auto level = 0U; level <= to_index(*narrowest); ++level) {
+            out.most[level_id{level}] = std::min(out.most[level_id{level}], count);
+        }
+        return {};
+    };
+    for (const span_limit& each : wanted.at_most) {
+        if (auto valid = limit(each.level, each.domains, "at_most"); !valid) return valid;
+    }
+    for (const bond& each : wanted.bonds) {
+        if (auto valid = limit(each.level, each.domains, "bonds"); !valid) return valid;
+    }
+    return wanted.within.empty() ? result<>{} : limit(wanted.within, 1, "within");
+}
+
+[[nodiscard]] inline result<> validate_portion(const request& wanted) {
+    if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.borrow ||
+        wanted.min_nodes || names_a_level(wanted)) {
+        return invalid("portion: such a job has 1 node, and no rule but a selector");
+    }
+    return validate(*wanted.portion);
+}
+
+/// Validates a request against a tree. The message of an error starts with the field at fault.
+[[nodiscard]] inline result<count_rules> resolve(const tree& shape, const request& wanted) {
+    if (auto valid = validate_sizes(wanted); !valid) return valid.error();
+    if (wanted.portion) {
+        if (auto valid = validate_portion(wanted); !valid) return valid.error();
+    }
+    const std::uint32_t unit = wanted.slice + wanted.spares;
+    count_rules out{.slice = wanted.slice,
+                    .unit = unit,
+                    .need = wanted.nodes / wanted.slice * unit,
+                    .least = wanted.min_nodes.value_or(wanted.nodes) / wanted.slice * unit,
+                    .slice_level = shape.slice_level(),
+                    .spread = wanted.spread};
+    if (!wanted.slice_level.empty()) {
+        const auto level = level_named(shape, wanted.slice_level, "slice_level");
+        if (!level) return level.error();
+        out.slice_level = *level;
+    }
+    if (!wanted.exclusive.empty()) {
+        const auto level = level_named(shape, wanted.exclusive, "exclusive");
+        if (!level) return level.error();
+        out.exclusive = exclusive_level_of(shape, wanted);
+    }
+    if (auto valid = resolve_quanta(shape, wanted, out); !valid) return valid.error();
+    if (auto valid = resolve_limits(shape, wanted, out); !valid) return valid.error();
+    return out;
+}
+
+/// The same; and `invalid` if the request needs what the state cannot tell.
+[[nodiscard]] inline result<count_rules> resolve(const state_reader& state, const request& wanted) {
+    if (auto valid = state.can_judge(wanted); !valid) return valid.error();
+    return resolve(state.shape, wanted);
+}
+
+}  // namespace rackfit::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+/// \file
+/// Roles and their availability in, nodes out. Gangs, batches, growth, forecasts, defragmentation
+/// and repair all place through this.
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/detail/joint/bonded_search.hpp>
+#include <rackfit/rules/detail/portion/place_portions.hpp>
+#include <rackfit/rules/placement_problem.hpp>
+
+namespace rackfit::detail {
+
+/// Picks the method for the roles that take whole nodes: the allocator for one, and else the joint
+/// search.
+[[nodiscard]] inline fit solve_whole_nodes(const placement_problem& problem, meter& work,
+                                           std::vector<assignment>* found) {
+    const std::vector<resolved_role>& roles = problem.roles;
+    if (roles.size() != 1 || !roles.front().wants_nodes())
+        return place_jointly(search_space{problem}, roles, work, found);
+    const resolved_role& role = roles.front();
+    work.spend(500 + 8 * std::uint64_t{problem.shape().leaves().size()} + role.members.size());
+    const allocator source{problem.view(), role.rule, *role.usable, role.members};
+    const span_answer answer = source.solve(role.rule.need, work);
+    if (answer.shares.empty()) return answer.proved ? fit::no : fit::unknown;
+    if (found != nullptr) *found = {source.assign(answer.shares)};
+    return fit::yes;
+}
+
+/// Whether all the roles fit together, under their rules and bonds. On `yes`, and only then,
+/// `found` gets an assignment for each, if it is not null.
+///
+/// It is exact for whole nodes, unless the work runs out; one role alone gets the least span, by
+/// the host's policy. Portions then go by best fit decreasing, which may say `unknown`.
+[[nodiscard]] inline fit solve(const placement_problem& problem, meter& work,
+                               std::vector<assignment>* found = nullptr) {
+    const auto is_tenant = [](const resolved_role& role) { return role.portion != nullptr; };
+    if (std::ranges::none_of(problem.roles, is_tenant))
+        return solve_whole_nodes(problem, work, found);
+    std::vector<assignment> all;
+    fit verdict = solve_whole_nodes(problem, work, &all);
+    if (verdict == fit::yes) verdict = place_portions(problem, all, work);
+    if (verdict == fit::yes && found != nullptr) *found = std::move(all);
+    return verdict;
+}
+
+/// Places one role of a solution again, beside the others: with the largest size up to `most` that
+/// fits, the least span, and the host's policy. It keeps to its domains at the levels of its bonds,
+/// and if it `prefers_idle`, to nodes that it has or that are idle.
+inline void refine(const placement_problem& problem, std::vector<assignment>& found,
+                   std::uint32_t number, std::uint32_t most, meter& work) {
+    const tree& shape = problem.shape();
+    const resolved_role& role = problem.roles[number];
+    if (!role.wants_nodes()) return;
+    const search_space space{problem};
+    joint_draft others{space, problem.roles};
+    for (std::uint32_t each = 0; each < found.size(); ++each) {
+        if (each != number) others.add(each, found[each].nodes);
+    }
+    node_set usable = others.usable(number);
+    if (role.prefers_idle && problem.idle != nullptr) {
+        usable &= *problem.idle;
+        usable.insert(found[number].nodes);
+    }
+    for (const resolved_bond& bond : role.bonds) {
+        node_set elsewhere = node_set::full(shape.nodes());
+        drop_domains_of(shape, role.members, bond.level, elsewhere);
+        drop_domains_of(shape, found[number].nodes, bond.level, elsewhere);
+        usable -= elsewhere;
+    }
+    count_rules rule = role.rule;
+    const std::uint32_t least = std::exchange(rule.need, most);
+    const allocator source{problem.view(), rule, std::move(usable), role.members};
+    const std::uint32_t amount =
+        least < most ? std::max(source.largest(least, work).first, least) : least;
+    const share_list shares = source.solve(amount, work).shares;
+    if (!shares.empty()) found[number] = source.assign(shares);
+}
+
+/// The joint search knows only best fit. Under any other policy, this refines each role in turn.
+inline void apply_policy(const placement_problem& problem, std::vector<assignment>& found,
+                         meter& work) {
+    if (problem.roles.size() == 1 || !problem.view().policy().has_scores()) return;
+    for (std::uint32_t number = 0; number < found.size(); ++number)
+        refine(problem, found, number, problem.roles[number].rule.need, work);
+}
+
+}  // namespace rackfit::detail

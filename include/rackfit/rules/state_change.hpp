@@ -1,0 +1,158 @@
+#pragma once
+
+/// \file
+/// Changes any state, all or nothing. Every plan is entered through this.
+
+#include <concepts>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <rackfit/rules/admission.hpp>
+#include <rackfit/rules/detail/host/job_context.hpp>
+#include <rackfit/rules/detail/resize.hpp>
+
+namespace rackfit::detail {
+
+/// What a call of the host's gave, if it can fail.
+template <std::invocable Call>
+result<> outcome_of(Call call) {
+    if constexpr (std::same_as<std::invoke_result_t<Call>, result<>>) {
+        return call();
+    } else {
+        call();
+        return {};
+    }
+}
+
+/// Runs `change`. A state that has transactions is rolled back if that fails or throws.
+template <changeable_occupancy State, std::invocable Change>
+result<> atomically(State& state, Change change) {
+    if constexpr (requires { state.transaction().commit(); }) {
+        auto scope = state.transaction();
+        result<> done = change();
+        if (done) scope.commit();
+        return done;
+    } else {
+        return change();
+    }
+}
+
+/// Gathers changes, checks them together on a view, and only then writes them. Jobs may trade
+/// nodes.
+template <changeable_occupancy State>
+class state_change {
+public:
+    using job_id = typename State::job_id;
+
+    /// The state must outlive it. `allowed` is what the jobs may take besides free nodes, and `now`
+    /// the time against which holds are judged.
+    state_change(State& state, const access& allowed, seconds now)
+        : state_{&state}, host_{state}, allowed_{allowed}, now_{now} {}
+
+    /// The jobs as they are before the change.
+    [[nodiscard]] job_adaptor<State>& jobs() noexcept { return host_.jobs; }
+    [[nodiscard]] const state_view& view() const noexcept { return host_.view; }
+
+    /// Lets the jobs take the nodes of a hold.
+    void enter(const hold* own) noexcept { allowed_.own_hold = own; }
+
+    /// What a running job is to become, for the caller to edit. With no roles it ends.
+    [[nodiscard]] basic_job<job_id>& edit(job_number job) {
+        const auto [at, is_new] = edited_.try_emplace(job, entries_.size());
+        if (is_new) entries_.push_back({&jobs().roles(job), jobs()[job]});
+        return entries_[at->second].after;
+    }
+
+    /// Adds a job, which starts now unless its terms say when.
+    void start(basic_job<job_id> job) { entries_.push_back({nullptr, std::move(job)}); }
+
+    /// For `down` and `cordoned`.
+    [[nodiscard]] result<> set(node_flag flag, std::span<const node_id> nodes) {
+        for (const node_id node : nodes) {
+            if (!view().shape().nodes().contains(node)) return invalid("there is no node ", node);
+            (flag == node_flag::down ? failed_ : cordoned_).push_back(node);
+        }
+        return {};
+    }
+
+    /// Call it once. It is a `conflict` if a job may not take its new nodes.
+    [[nodiscard]] result<> apply() {
+        if (auto valid = check(); !valid) return valid;
+        return atomically(*state_, [&] { return write(); });
+    }
+
+private:
+    struct entry {
+        const role_list* before;
+        basic_job<job_id> after;
+        std::optional<role_list> kept{};  // Between the two, if other jobs may want what it leaves.
+    };
+
+    result<> check() {
+        if (!jobs().fault()) return jobs().fault();
+        state_view after = view().without();
+        after.set(node_flag::down, failed_);
+        for (entry& each : entries_) {
+            if (!each.after.roles.empty()) {
+                if (auto valid = check_outlines(host_.state, each.after.roles); !valid)
+                    return valid;
+            }
+            if (each.before == nullptr) continue;
+            if (!each.after.roles.empty() && each.after.roles.size() != each.before->size())
+                return invalid("job ", quote(each.after.id), " cannot change its roles");
+            after.take_out(*each.before);
+            if (each.after.roles.empty() || entries_.size() == 1) continue;
+            each.kept = claims_kept(*each.before, each.after.roles);
+            after.put_in(*each.kept);
+        }
+        for (auto& [before, job, kept] : entries_) {
+            if (kept) after.take_out(*kept);
+            if (kept && *kept == *before) kept.reset();
+            const seconds start = before != nullptr || job.terms.start ? job.terms.start : now_;
+            access allowed = allowed_;
+            allowed.stay =
+                remaining_stay(before != nullptr ? now_ : start, start, duration_of(job.roles));
+            if (before != nullptr) allowed.own = *before;
+            if (auto free = check_available(after, job.roles, allowed); !free) return free;
+            after.put_in(job.roles);
+        }
+        return {};
+    }
+
+    /// The first call may move the host's jobs, so nothing here reads them.
+    result<> write() {
+        result<> done;
+        const auto then = [&](auto call) {
+            if (done) done = outcome_of(call);
+        };
+        for (const node_id node : failed_) then([&] { return state_->set_down(node, true); });
+        for (const entry& each : entries_) {
+            const basic_job<job_id>& job = each.after;
+            if (job.roles.empty()) then([&] { return state_->release(job.id); });
+            if (each.kept) then([&] { return state_->record(job.id, *each.kept, job.terms); });
+        }
+        for (const entry& each : entries_) {
+            const basic_job<job_id>& job = each.after;
+            if (!job.roles.empty())
+                then([&] { return state_->record(job.id, job.roles, job.terms); });
+        }
+        for (const node_id node : cordoned_) then([&] { return state_->set_cordoned(node, true); });
+        return done;
+    }
+
+    State* state_;
+    job_context<State> host_;
+    access allowed_;
+    seconds now_;
+    std::vector<entry> entries_;
+    std::map<job_number, std::size_t> edited_;
+    std::vector<node_id> failed_;
+    std::vector<node_id> cordoned_;
+};
+
+}  // namespace rackfit::detail
