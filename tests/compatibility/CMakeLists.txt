@@ -1,7 +1,10 @@
 # A folder for each release: see docs/compatibility.md. Its state, script and transcript are also run
 # by cli/compatibility_test.sh, and its host in C by the check `c` of tests/embedding.
 
-file(GLOB consumers CONFIGURE_DEPENDS */consumer.cpp)
+# The hosts in C++ count as examples, so the slow build under the sanitizers does without them.
+if(RACKFIT_BUILD_EXAMPLES)
+    file(GLOB consumers CONFIGURE_DEPENDS */consumer.cpp)
+endif()
 foreach(consumer IN LISTS consumers)
     cmake_path(GET consumer PARENT_PATH folder)
     cmake_path(GET folder FILENAME release)
