@@ -25,9 +25,11 @@ namespace detail {
 
 /// \pre `run` is an element of `plans`.
 template <key JobId>
-basic_execution<JobId> extract_plan(basic_plan_list<JobId>& plans, basic_execution<JobId>& run) {
-    basic_execution<JobId> extracted = std::move(run);
-    plans.erase(plans.begin() + (&run - plans.data()));
+basic_execution<JobId> extract_plan(basic_plan_list<JobId>& plans,
+                                    const basic_execution<JobId>& run) {
+    const auto position = plans.begin() + (&run - plans.data());
+    basic_execution<JobId> extracted = std::move(*position);
+    plans.erase(position);
     return extracted;
 }
 
