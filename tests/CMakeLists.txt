@@ -56,6 +56,10 @@ if(TARGET rackfit-cli)
     add_subdirectory(docs)
 endif()
 
+set(includes "$<TARGET_PROPERTY:rackfit::rackfit,INTERFACE_INCLUDE_DIRECTORIES>")
+add_test(NAME host-compile-errors COMMAND_EXPAND_LISTS COMMAND
+    bash "${CMAKE_CURRENT_SOURCE_DIR}/host/compile_errors.sh" "${CMAKE_CXX_COMPILER}" "-I$<JOIN:${includes},;-I>")
+
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
 

@@ -46,7 +46,7 @@ template <job_occupancy State>
     const std::vector<basic_arrival<typename State::job_id>>& arrivals) {
     if (const auto running = first_running(jobs, arrivals))
         return invalid("id: ", quote(jobs[*running].id), " is in use");
-    return check_arrivals(plan, arrivals);
+    return jobs.fault() ? check_arrivals(plan, arrivals) : jobs.fault();
 }
 
 }  // namespace rackfit::detail::defrag

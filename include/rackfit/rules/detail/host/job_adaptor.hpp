@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
@@ -48,12 +49,14 @@ public:
     using job_id = typename State::job_id;
     using job_type = basic_job<job_id>;
 
-    /// Both must outlive it, and the state must not change meanwhile.
+    /// Both must outlive it, and the state must not change meanwhile. A state that cannot look its
+    /// jobs up is read whole, at once.
     job_adaptor(const State& state, const state_reader& nodes) : state_{&state}, nodes_{&nodes} {
         static_assert(
             flagged_occupancy<State>,
             "this planner gives a job's nodes to another, so the state must say which have "
             "failed: it needs `bool is(node_id, node_flag) const`");
+        if constexpr (!searchable_occupancy<State>) std::ignore = read_all();
     }
 
     [[nodiscard]] const std::vector<const job_type*>& list() const noexcept { return list_; }
@@ -85,7 +88,7 @@ public:
         if constexpr (searchable_occupancy<State>) {
             return number_of(state_->find_job(id));
         } else {
-            const auto found = read_all() ? numbers_.find(id) : numbers_.end();
+            const auto found = numbers_.find(id);
             return found == numbers_.end() ? std::nullopt : std::optional{found->second};
         }
     }
@@ -95,7 +98,7 @@ public:
         if constexpr (searchable_occupancy<State>) {
             return number_of(state_->job_keeping(node));
         } else {
-            const auto found = read_all() ? keepers_.find(node) : keepers_.end();
+            const auto found = keepers_.find(node);
             return found == keepers_.end() ? std::nullopt : std::optional{found->second};
         }
     }
@@ -109,7 +112,7 @@ public:
             if constexpr (divisible_occupancy<State>)
                 std::ranges::for_each(state_->tenants_on(node), add);
             if (found.empty()) add(state_->job_on(node));
-        } else if (read_all()) {
+        } else {
             for (auto [at, end] = runners_.equal_range(node); at != end; ++at)
                 found.push_back(at->second);
         }
