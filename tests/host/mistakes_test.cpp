@@ -99,15 +99,15 @@ TEST_CASE("so is one that the nodes contradict") {
     }
     SUBCASE("a rank on a free node") {
         host.rows.push_back({"b", {on({6})}});
-        fault = "job 'b': node '6' is its own, but is free";
+        fault = "job 'b': it has node '6', which lacks the flag `running`";
     }
     SUBCASE("a spare with no flag") {
         host.claims.erase({node_id{1}, node_flag::spare});
-        fault = "node '1' is its spare, but lacks the flag";
+        fault = "it has node '1', which lacks the flag `spare`";
     }
     SUBCASE("a fence with no flag") {
         host.claims.erase({node_id{0}, node_flag::fenced});
-        fault = "it is exclusive, but node '0' lacks the flag";
+        fault = "it has node '0', which lacks the flag `fenced`";
     }
     check_refused(host, fault);
 }
@@ -159,8 +159,12 @@ TEST_CASE("no plan gives the waiting job a dead node of a job that it moves") {
     const auto plan = plan_defrag(host, pair).value();
 
     full.set_down(node_id{2}, true);
-    CHECK(plan_defrag(host, pair).status() == status::blocked);
-    CHECK(check(host, plan).error().message() == "the target: node 2 is down");
+    CHECK(plan_defrag(full, pair).status() == status::blocked);
+    CHECK(check(full, plan).error().message() == "the target: node '2' is down");
+
+    // A flag that hides the rank on a node would let two jobs have it.
+    check_invalid(plan_defrag(host, pair),
+                  "job 'movable': it has node 2, which lacks the flag `running`");
 }
 
 }  // namespace

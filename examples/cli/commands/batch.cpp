@@ -41,7 +41,8 @@ json batch_operation(session& context, record& message) {
         }
         write_nodes_of(placed.emplace_back(json{{"id", jobs[at].id}}), roles, state.topology(),
                        jobs[at].gang.has_value());
-        if (auto done = state.commit(jobs[at].id, roles, jobs[at].terms); !done)
+        if (auto done = state.commit(jobs[at].id, roles, jobs[at].terms, {.now = common.now});
+            !done)
             return failure(done.error());
     }
     json reply{{"status", "ok"},

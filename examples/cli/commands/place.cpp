@@ -67,7 +67,8 @@ json place_all_roles(cluster& state, const pending_job& job, const rackfit::plac
     json reply{{"status", "ok"}, {"id", job.id}};
     write_nodes_of(reply, *roles, state.topology(), true);
     if (!commit) return reply;
-    const auto done = state.commit(job.id, *roles, job.terms, {.hold = options.hold});
+    const auto done =
+        state.commit(job.id, *roles, job.terms, {.hold = options.hold, .now = options.now});
     return done ? reply : failure(done.error());
 }
 
@@ -117,7 +118,8 @@ json place_operation(session& context, record& message) {
     json reply = write_proposal(*placed, state.topology());
     reply["id"] = job.id;
     if (common.commit) {
-        const auto done = state.commit(job.id, *placed, job.terms, {.hold = options.hold});
+        const auto done =
+            state.commit(job.id, *placed, job.terms, {.hold = options.hold, .now = options.now});
         if (!done) return failure(done.error());
     }
     return reply;

@@ -20,6 +20,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -49,7 +50,7 @@ template <reservable_occupancy State>
     if (auto valid = detail::defrag::check_newcomers(host.jobs, plan, arrivals); !valid)
         return valid.error();
     if (auto valid = detail::check_hold_name(host.state, name); !valid) return valid.error();
-    const auto held = detail::outcome_of(
+    const auto held = detail::outcome_of<State>(
         [&] { return state.add_hold(detail::defrag::hold_for(host.state, plan, name)); });
     if (!held) return held.error();
     return execution_on<State>{
@@ -89,7 +90,7 @@ result<> report(State& state, execution_on<State>& run,
     detail::state_change change{state, {}, now};
     const auto held = detail::defrag::hold_of(change.view().state(), run.name);
     if (!held) return held.error();
-    change.enter(*held);
+    change.allow_hold(*held);
     const auto job = change.jobs().find(step.job);
     if (!job) return change.jobs().fault();
     execution_on<State> next = detail::defrag::without_ended(change.jobs(), run);
@@ -99,7 +100,7 @@ result<> report(State& state, execution_on<State>& run,
     if (found == next.rest.steps.end() || !found->after.empty()) {
         return detail::conflict("no ", step.kind, " of job ", detail::quote(step.job), " is due");
     }
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): striking the step destroys it.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): dropping the step destroys it.
     const auto due = *found;
     if (how == step_outcome::done) {
         if (change.jobs().roles(*job) != due.from)
@@ -132,7 +133,7 @@ result<void, refusal> replan(State& state, execution_on<State>& run, const Polic
     if (auto read = host.jobs.read_all(); !read) return read.error();
     options.now = std::max(options.now, run.rest.time);
     if (run.rest.gained > 0) options.evict_below.reset();
-    auto target = objective_for(host.state, run.rest, *held, options.now);
+    auto target = objective_for(host.view, run.rest, *held, options.now);
     if (!target) return target.error();
     target->past = numbered(host.jobs, run.history);
     auto made = named(plan_for(host.view, host.jobs, *target, options), host.jobs.list());
@@ -147,7 +148,7 @@ result<void, refusal> replan(State& state, execution_on<State>& run, const Polic
     hold again = hold_for(host.state, next.rest, run.name);
     const auto replaced = detail::atomically(state, [&] {
         state.release_hold(run.name);
-        return detail::outcome_of([&] { return state.add_hold(std::move(again)); });
+        return detail::outcome_of<State>([&] { return state.add_hold(std::move(again)); });
     });
     if (!replaced) return replaced.error();
     run = std::move(next);
@@ -179,7 +180,7 @@ result<> finish(State& state, const execution_on<State>& run,
         if (now && (each.terms.movable || each.terms.checkpoint)) each.terms.checkpoint = now;
     }
     detail::state_change change{state, {}, now ? now : run.rest.time};
-    change.enter(change.view().state().find_hold(run.name));
+    change.allow_hold(change.view().state().find_hold(run.name));
     if (auto valid = detail::defrag::reach_target(change, run.rest, arrivals); !valid) return valid;
     return detail::atomically(state, [&] {
         auto applied = change.apply();

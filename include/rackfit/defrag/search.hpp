@@ -26,7 +26,8 @@ struct disturbance {
 /// One call of a planner may run its solver on several searches, whose costs need not be the
 /// host's.
 class defrag_search {
-public:  /// The planner makes it.
+public:
+    /// The planner makes it.
     explicit defrag_search(detail::defrag::search& shared) noexcept : shared_{&shared} {}
 
     /// The machines.

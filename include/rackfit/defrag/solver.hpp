@@ -22,7 +22,8 @@ concept defrag_solver =
 
 /// Clears the cheapest slots, and displaces more jobs until those moved fit. It takes a few passes
 /// over the jobs. Its plan may be needlessly dear, and it may find none where one exists.
-struct greedy_solver {  /// The most of the budget that it may use.
+struct greedy_solver {
+    /// The most of the budget that it may use.
     std::uint64_t work = std::numeric_limits<std::uint64_t>::max();
 
     /// For the planner to call: a host only names the solver in its options.
@@ -34,7 +35,8 @@ struct greedy_solver {  /// The most of the budget that it may use.
 
 /// Branch and bound on a Lagrangian relaxation. Given the work, it finds the cheapest plan or
 /// proves that there is none; cut short, it leaves its best plan and a true lower bound.
-struct exact_solver {  /// The most of the budget that it may use.
+struct exact_solver {
+    /// The most of the budget that it may use.
     std::uint64_t work = std::numeric_limits<std::uint64_t>::max();
 
     /// For the planner to call: a host only names the solver in its options.

@@ -31,8 +31,8 @@ concept occupancy = requires(const State& state, node_id node) {
     { state.is_free(node) } -> std::convertible_to<bool>;
 };
 
-/// A state that says why a node is not free. A node that is not free and has no flag counts as
-/// `running`.
+/// A state that says why a node is not free. It must give every flag that holds, but may know of
+/// only some: a node that is not free and has no flag counts as `running`.
 template <class State>
 concept flagged_occupancy =
     occupancy<State> && requires(const State& state, node_id node, node_flag flag) {
@@ -53,8 +53,8 @@ concept holding_occupancy =
         { state.find_hold(name) } -> std::convertible_to<const hold*>;
     };
 
-/// A state that lists its holds, so that their periods count. Their nodes need no flag, and
-/// `is_free` may ignore them.
+/// A state that lists its holds, so that their periods count. Their nodes need no flag; but then
+/// `is_free` must ignore them too.
 template <class State>
 concept timed_occupancy = flagged_occupancy<State> && requires(const State& state) {
     { state.holds() } -> std::convertible_to<std::span<const hold>>;
@@ -117,7 +117,8 @@ concept indexed_occupancy =
     };
 
 /// A state in which plans can be entered. The library checks a whole change before it makes the
-/// first of these calls, so they need only write down what they are told.
+/// first of these calls, so they need only write down what they are told. They may return a
+/// `result<>` only if the state has a `transaction()` to undo the earlier ones.
 ///
 /// `record` says what a job now is, whether or not the state has it already; a rank may be
 /// `no_node`. No call gives a job a node that another still has.

@@ -3,6 +3,7 @@
 /// \file
 /// When a request will fit, for backfill.
 
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -33,7 +34,7 @@ struct forecast : proposal {
 /// Health, cordons and reserves stay as they are. A range of sizes starts as soon as its least
 /// fits, and a `portion` as soon as enough tenants have left some node.
 ///
-/// **Cost:** O(holds + log jobs) placements, which share the budget.
+/// **Cost:** O(holds + log jobs) passes over the nodes, and then one `place`.
 ///
 /// \return The forecast; `blocked` if no such time comes; or else what `place` would refuse with.
 template <job_occupancy State, planning_policy<State> Policy>
@@ -43,6 +44,15 @@ template <job_occupancy State, planning_policy<State> Policy>
     detail::job_context host{state, policy};
     const auto rule = detail::resolve(host.state, wanted);
     if (!rule) return rule.error();
+    const auto fits = [&](const detail::state_view& then, const detail::access& allowed,
+                          detail::meter& work) -> std::optional<bool> {
+        node_set usable = detail::availability{then, wanted, allowed}.usable();
+        if (wanted.portion) return detail::best_slot(then, *wanted.portion, usable).has_value();
+        if (usable.size() < rule->least) return false;
+        const auto [amount, is_proved] =
+            detail::allocator{then, *rule, std::move(usable)}.largest(rule->least, work);
+        return amount > 0 || is_proved ? std::optional{amount > 0} : std::nullopt;
+    };
     const auto place_then = [&](const detail::state_view& then, const detail::access& allowed,
                                 bool is_first) -> result<forecast, refusal> {
         auto placed = detail::place_role({then, wanted, allowed}, *rule, nullptr, options);
@@ -50,7 +60,7 @@ template <job_occupancy State, planning_policy<State> Policy>
         placed->optimal = placed->optimal && is_first;
         return forecast{std::move(*placed), allowed.stay};
     };
-    return detail::place_earliest(host.view, host.jobs, {&wanted, 1}, options, place_then);
+    return detail::place_earliest(host.view, host.jobs, wanted.duration, options, fits, place_then);
 }
 
 /// The same, by best fit.

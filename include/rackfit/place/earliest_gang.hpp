@@ -4,6 +4,7 @@
 /// When a gang will fit, for backfill.
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -37,13 +38,22 @@ template <job_occupancy State, std::same_as<gang> Gang, planning_policy<State> P
     detail::job_context host{state, policy};
     const auto requests = detail::requests_of(host.state, wanted);
     if (!requests) return requests.error();
+    const auto fits = [&](const detail::state_view& then, const detail::access& allowed,
+                          detail::meter& work) {
+        detail::placement_problem problem{then};
+        for (const request& role : *requests) problem.add(role, allowed);
+        const detail::fit verdict = solve(problem, work);
+        return verdict == detail::fit::unknown ? std::nullopt
+                                               : std::optional{verdict == detail::fit::yes};
+    };
     const auto place_then = [&](const detail::state_view& then, const detail::access& allowed,
                                 bool is_first) -> result<gang_forecast, refusal> {
         auto roles = detail::place_gang(then, wanted, *requests, allowed, options);
         if (!roles) return roles.error();
         return gang_forecast{std::move(*roles), allowed.stay, is_first};
     };
-    return detail::place_earliest(host.view, host.jobs, *requests, options, place_then);
+    return detail::place_earliest(host.view, host.jobs, detail::duration_of(*requests), options,
+                                  fits, place_then);
 }
 
 /// The same, by best fit.

@@ -23,8 +23,10 @@ template <occupancy State, planning_policy<State> Policy>
     if (!running.request.bonds.empty()) {
         return detail::invalid("bonds: a role that has any cannot grow alone; give all the roles");
     }
-    return detail::grow_role(detail::node_context{state, policy}.view, {&running, 1}, 0, extra,
-                             options);
+    const detail::node_context host{state, policy};
+    const auto allowed = detail::access_for_growth(state, host.state, {&running, 1}, options);
+    if (!allowed) return allowed.error();
+    return detail::grow_role(host.view, *allowed, 0, extra, options);
 }
 
 /// `grow` by best fit.

@@ -18,19 +18,19 @@ namespace detail {
 /// Growth by a joint search, for a role whose least span would break a bond. \pre The arguments are
 /// valid.
 [[nodiscard]] inline result<proposal, refusal> grow_within_bonds(const state_view& view,
-                                                                 const role_list& roles,
+                                                                 const access& allowed,
                                                                  std::size_t role,
                                                                  std::uint32_t extra,
                                                                  const place_options& options) {
-    const count_rules rule = *rules_for_growth(view.state(), roles, role, extra);
+    const auto roles = allowed.own;
+    const count_rules rule = *rules_for_growth(view.shape(), roles, role, extra);
     meter work{options.budget};
     std::vector<assignment> found;
     const auto solve_up_to = [&](cause last) {
         placement_problem problem{view, last};
         resolved_role growing = staying_role(view.shape(), roles[role]);
         growing.rule = rule;
-        problem.add(std::move(growing), roles[role].request,
-                    *access_for_growth(view.state(), roles, options));
+        problem.add(std::move(growing), roles[role].request, allowed);
         for (const placement& other : roles) {
             if (&other != &roles[role]) problem.roles.push_back(staying_role(view.shape(), other));
         }
@@ -64,12 +64,14 @@ template <occupancy State, planning_policy<State> Policy>
                                              const Policy& policy,
                                              const place_options& options = {}) {
     const detail::node_context host{state, policy};
-    auto alone = detail::grow_role(host.view, roles, role, extra, options);
+    const auto allowed = detail::access_for_growth(state, host.state, roles, options);
+    if (!allowed) return allowed.error();
+    auto alone = detail::grow_role(host.view, *allowed, role, extra, options);
     if (!alone) return alone;
     role_list grown = roles;
     grown[role] = *alone;
     if (detail::keeps_bonds(state.tree(), grown)) return alone;
-    return detail::grow_within_bonds(host.view, roles, role, extra, options);
+    return detail::grow_within_bonds(host.view, *allowed, role, extra, options);
 }
 
 /// The same, by best fit.

@@ -78,9 +78,9 @@ result<> commit(State& state, const basic_repair_plan<typename State::job_id>& p
     if constexpr (indexed_occupancy<State>) {
         if (const auto* job = detail::job_to_promote(state, plan)) {
             return detail::atomically(state, [&] {
-                auto done = detail::outcome_of(
+                auto done = detail::outcome_of<State>(
                     [&] { return state.record(job->id, plan.repairs[0].to, job->terms); });
-                return done ? detail::outcome_of(
+                return done ? detail::outcome_of<State>(
                                   [&] { return state.set_down(plan.failed[0], true); })
                             : done;
             });

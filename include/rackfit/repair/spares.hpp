@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -132,12 +132,16 @@ result<std::vector<basic_new_spare<typename State::job_id>>> restore(
         return read.error();
     result<std::vector<basic_new_spare<typename State::job_id>>> added{
         std::vector<basic_new_spare<typename State::job_id>>{}};
-    std::ignore = detail::atomically(state, [&] {
-        for (const node_id node : nodes)
-            std::ignore = detail::outcome_of([&] { return state.set_down(node, false); });
+    const auto done = detail::atomically(state, [&]() -> result<> {
+        for (const node_id node : nodes) {
+            if (auto back = detail::outcome_of<State>([&] { return state.set_down(node, false); });
+                !back)
+                return back;
+        }
         added = top_up(state, policy, now);
         return added ? result<>{} : added.error();
     });
+    if (!done) return done.error();
     return added;
 }
 
@@ -148,8 +152,6 @@ result<std::vector<basic_new_spare<typename State::job_id>>> restore(
 template <job_occupancy State>
 [[nodiscard]] checked<State, std::vector<basic_slice_id<typename State::job_id>>>
 slices_without_spares(const State& state) {
-    bool has_reserve = false;
-    if constexpr (requires { state.reserve() > 0; }) has_reserve = state.reserve() > 0;
     detail::job_context host{state};
     const auto read = host.jobs.read_all();
     std::vector<basic_slice_id<typename State::job_id>> exposed;
@@ -169,7 +171,8 @@ slices_without_spares(const State& state) {
         };
         for (std::uint32_t number = 0; number < job->roles.size(); ++number) {
             const placement& role = job->roles[number];
-            if (role.request.borrow || (role.request.spares == 0 && !has_reserve)) continue;
+            if (role.request.borrow || (role.request.spares == 0 && host.state.reserve() == 0))
+                continue;
             for (std::uint32_t slice = 0; slice < role.slice_count(); ++slice) {
                 const auto home = detail::home_of(host.view, role, slice);
                 if (!home || !has_spare(state.tree().nodes(*home))) {

@@ -3,7 +3,8 @@
 /// \file
 /// Which nodes a role may use. Every planner, every commit and the plan checker ask here.
 ///
-/// A new rule about nodes is one more `cause`, its case in `strike`, and its term in `is_like`.
+/// A new rule about nodes is one more `cause`, with its row in `causes` and its case in `remove`.
+/// If it comes from the request, `selects_nodes` and `is_like` must know its member.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,7 @@
 #include <utility>
 
 #include <rackfit/model/expected_stay.hpp>
+#include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/state_view.hpp>
 
 namespace rackfit::detail {
@@ -37,6 +39,28 @@ enum class cause : std::uint8_t {
     region,
     filter,
 };
+
+/// Where a refusal counts a cause, and how a conflict says it.
+struct cause_report {
+    cause why;
+    std::uint32_t exclusions::* count;
+    const char* phrase;
+};
+
+inline constexpr std::array causes{
+    cause_report{cause::selector, &exclusions::unselected, "does not match the selector"},
+    cause_report{cause::down, &exclusions::down, "is down"},
+    cause_report{cause::cordoned, &exclusions::cordoned, "is cordoned"},
+    cause_report{cause::held, &exclusions::held, "is held"},
+    cause_report{cause::reserve, &exclusions::reserve, "is in reserve"},
+    cause_report{cause::running, &exclusions::busy, "belongs to "},
+    cause_report{cause::spare, &exclusions::busy, "is a spare of "},
+    cause_report{cause::fenced, &exclusions::busy,
+                 "lies in a domain that another job has to itself"},
+    cause_report{cause::shared, &exclusions::shared,
+                 "lies in a domain that is in use, and the job is exclusive"},
+    cause_report{cause::region, &exclusions::unselected, "lies outside the plan's racks"},
+    cause_report{cause::filter, &exclusions::unselected, "is refused by the host's filter"}};
 
 /// Who asks, and what it may use besides free nodes.
 struct access {
@@ -70,8 +94,9 @@ struct access {
 }
 
 class availability {
-public:  /// The view does not have the job: see `state_view::without`. It and the request must
-         /// outlive this. \pre The request is valid, and the state can judge it.
+public:
+    /// The view does not have the job: see `state_view::without`. It and the request must
+    /// outlive this. \pre The request is valid, and the state can judge it.
     availability(const state_view& view, const request& wanted, const access& allowed)
         : view_{&view}, wanted_{&wanted}, access_{allowed} {}
 
@@ -83,9 +108,9 @@ public:  /// The view does not have the job: see `state_view::without`. It and t
     [[nodiscard]] node_set usable(node_range range, cause last = cause::filter) const {
         const bool is_free_enough = last >= cause::fenced && takes_only_free_nodes();
         node_set nodes = is_free_enough ? view_->free(range) : node_set::full(range);
-        for (const cause each : all_causes) {
+        for (const auto& [each, count, phrase] : causes) {
             const bool is_known = is_free_enough && each >= cause::down && each <= cause::fenced;
-            if (each <= last && !is_known) strike(each, nodes);
+            if (each <= last && !is_known) remove(each, nodes);
         }
         return nodes;
     }
@@ -96,16 +121,16 @@ public:  /// The view does not have the job: see `state_view::without`. It and t
 
     /// The state's own index of those nodes, if they are just the free ones.
     [[nodiscard]] std::optional<free_index> index() const {
-        const bool is_narrowed = !wanted_->selector.empty() || !wanted_->exclusive.empty() ||
-                                 access_.region != nullptr || view_->policy().has_filter;
+        const bool is_narrowed =
+            selects_nodes(*wanted_) || access_.region != nullptr || view_->policy().has_filter;
         return takes_only_free_nodes() && !is_narrowed ? view_->state().index() : std::nullopt;
     }
 
     /// The first cause that rules the node out, if any does.
     [[nodiscard]] std::optional<cause> why_not(node_id node) const {
         node_set alone = node_set::full({to_index(node), to_index(node) + 1});
-        for (const cause each : all_causes) {
-            strike(each, alone);
+        for (const auto& [each, count, phrase] : causes) {
+            remove(each, alone);
             if (alone.empty()) return each;
         }
         return std::nullopt;
@@ -117,11 +142,11 @@ public:  /// The view does not have the job: see `state_view::without`. It and t
         exclusions out;
         node_set nodes = node_set::full(shape().nodes());
         std::uint32_t left = shape().nodes().size();
-        for (const cause each : all_causes) {
-            strike(each, nodes);
+        for (const auto& [each, count, phrase] : causes) {
+            remove(each, nodes);
             if (each == cause::running) drop_own(nodes);
             const std::uint32_t before = std::exchange(left, nodes.size());
-            tally_of(each, out) += before - left;
+            out.*count += before - left;
         }
         return out;
     }
@@ -155,16 +180,11 @@ public:  /// The view does not have the job: see `state_view::without`. It and t
     }
 
 private:
-    static constexpr std::array all_causes{cause::selector, cause::down,    cause::cordoned,
-                                           cause::held,     cause::reserve, cause::running,
-                                           cause::spare,    cause::fenced,  cause::shared,
-                                           cause::region,   cause::filter};
-
     [[nodiscard]] const tree& shape() const noexcept { return view_->shape(); }
     [[nodiscard]] bool borrows() const noexcept { return wanted_->borrow && access_.may_borrow; }
 
     /// The rules: removes the nodes that one cause rules out.
-    void strike(cause why, node_set& nodes) const {
+    void remove(cause why, node_set& nodes) const {
         const node_range range = nodes.range();
         switch (why) {
             case cause::selector:
@@ -201,27 +221,6 @@ private:
                 if (view_->policy().has_filter)
                     view_->policy().filter(access_.job, *wanted_, nodes);
                 break;
-        }
-    }
-
-    static std::uint32_t& tally_of(cause why, exclusions& out) noexcept {
-        switch (why) {
-            case cause::down:
-                return out.down;
-            case cause::cordoned:
-                return out.cordoned;
-            case cause::held:
-                return out.held;
-            case cause::reserve:
-                return out.reserve;
-            case cause::running:
-            case cause::spare:
-            case cause::fenced:
-                return out.busy;
-            case cause::shared:
-                return out.shared;
-            default:
-                return out.unselected;
         }
     }
 

@@ -25,7 +25,8 @@ concept node_score = requires(const Score& score, node_id node) {
 };
 
 /// The default `node_filter`.
-struct any_node {  /// Always true.
+struct any_node {
+    /// Always true.
     template <key JobId>
     constexpr bool operator()(const JobId* /*job*/, const request& /*role*/,
                               node_id /*node*/) const noexcept {
@@ -34,7 +35,8 @@ struct any_node {  /// Always true.
 };
 
 /// The default `node_score`, which leaves the first nodes of a rack to be taken.
-struct equal_nodes {  /// Always 0.
+struct equal_nodes {
+    /// Always 0.
     constexpr int operator()(node_id /*node*/) const noexcept { return 0; }
 };
 
@@ -46,7 +48,8 @@ struct equal_nodes {  /// Always 0.
 /// \endcode
 template <class Filter = any_node, class NodeScore = equal_nodes, class DomainScore = best_fit,
           class PortionScore = tightest_portion, class Cost = stated_cost>
-struct host_policy {  /// A `node_filter`. No planner gives a job a node that it refuses.
+struct host_policy {
+    /// A `node_filter`. No planner gives a job a node that it refuses.
     Filter filter{};
     /// A `node_score`: which nodes of a rack are taken, once the racks are chosen.
     NodeScore node_score{};

@@ -15,8 +15,9 @@
 namespace rackfit::detail {
 
 class placement_problem {
-public:  /// The view must outlive it. Causes after `last` are ignored: `cause::selector` asks about
-         /// an empty, healthy cluster.
+public:
+    /// The view must outlive it. Causes after `last` are ignored: `cause::selector` asks about
+    /// an empty, healthy cluster.
     explicit placement_problem(const state_view& view, cause last = cause::filter) noexcept
         : view_{&view}, last_{last} {}
     placement_problem(const placement_problem&) = delete;

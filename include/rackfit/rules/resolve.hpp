@@ -13,6 +13,11 @@
 
 namespace rackfit::detail {
 
+/// Whether the request may refuse a node that is free.
+[[nodiscard]] inline bool selects_nodes(const request& wanted) noexcept {
+    return !wanted.selector.empty() || !wanted.exclusive.empty();
+}
+
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
     return !(wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&
              wanted.at_most.empty() && wanted.groups.empty() && wanted.bonds.empty());

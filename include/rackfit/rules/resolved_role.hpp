@@ -36,12 +36,13 @@ struct resolved_role {
     [[nodiscard]] bool wants_nodes() const noexcept { return rule.need > 0; }
 };
 
-/// The role for the least size of a valid request, which must outlive it.
+/// The role for the least size of a valid request. `placement_problem::add` gives it its nodes and
+/// its portion.
 [[nodiscard]] inline resolved_role resolve_role(const tree& shape, const request& wanted,
                                                 std::uint32_t job = 0) {
     resolved_role role{.rule = *resolve(shape, wanted), .job = job};
     role.rule.need = wanted.portion ? 0 : role.rule.least;
-    if (wanted.portion) role.portion = &*wanted.portion;
+
     for (const bond& each : wanted.bonds)
         role.bonds.push_back({each.number, *shape.find_level(each.level), each.domains});
     return role;

@@ -1,8 +1,9 @@
 #pragma once
 
 /// \file
-/// Roles and their availability in, nodes out. Gangs, batches, growth, forecasts, defragmentation
-/// and repair all place through this.
+/// Roles and their availability in, nodes out. Gangs, batches, defragmentation and repair all place
+/// through this. `place`, `grow` and `earliest` call its method for one role directly, and so need
+/// not compile the others.
 
 #include <algorithm>
 #include <cstdint>

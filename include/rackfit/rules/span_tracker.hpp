@@ -21,7 +21,8 @@ namespace rackfit::detail {
 /// Takes nodes, and says whether they keep a limit on the domains of each level, and what is left
 /// of it. It has a bit for each domain, so adding a node takes O(levels).
 class span_tracker {
-public:  /// The tree must outlive it.
+public:
+    /// The tree must outlive it.
     span_tracker(const tree& shape, const per_level<std::uint32_t>& most,
                  std::span<const node_id> nodes = {})
         : shape_{&shape}, most_{most} {

@@ -12,16 +12,22 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/rules/admission.hpp>
+#include <rackfit/rules/check_available.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
 #include <rackfit/rules/detail/resize.hpp>
 
 namespace rackfit::detail {
 
-/// What a call of the host's gave, if it can fail.
-template <std::invocable Call>
+template <class State>
+concept transactional = requires(State& state) { state.transaction().commit(); };
+
+/// What a call that changes a state gave, if it can fail.
+template <changeable_occupancy State, std::invocable Call>
 result<> outcome_of(Call call) {
     if constexpr (std::same_as<std::invoke_result_t<Call>, result<>>) {
+        static_assert(transactional<State>,
+                      "a state whose changes can fail needs a transaction(), lest a plan be "
+                      "entered by halves");
         return call();
     } else {
         call();
@@ -32,7 +38,7 @@ result<> outcome_of(Call call) {
 /// Runs `change`. A state that has transactions is rolled back if that fails or throws.
 template <changeable_occupancy State, std::invocable Change>
 result<> atomically(State& state, Change change) {
-    if constexpr (requires { state.transaction().commit(); }) {
+    if constexpr (transactional<State>) {
         auto scope = state.transaction();
         result<> done = change();
         if (done) scope.commit();
@@ -59,7 +65,7 @@ public:
     [[nodiscard]] const state_view& view() const noexcept { return host_.view; }
 
     /// Lets the jobs take the nodes of a hold.
-    void enter(const hold* own) noexcept { allowed_.own_hold = own; }
+    void allow_hold(const hold* own) noexcept { allowed_.own_hold = own; }
 
     /// What a running job is to become, for the caller to edit. With no roles it ends.
     [[nodiscard]] basic_job<job_id>& edit(job_number job) {
@@ -128,7 +134,7 @@ private:
     result<> write() {
         result<> done;
         const auto then = [&](auto call) {
-            if (done) done = outcome_of(call);
+            if (done) done = outcome_of<State>(call);
         };
         for (const node_id node : failed_) then([&] { return state_->set_down(node, true); });
         for (const entry& each : entries_) {

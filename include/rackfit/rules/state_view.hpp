@@ -21,7 +21,8 @@ namespace rackfit::detail {
 /// cost the same on any cluster. A reserve is not refilled here: a plan relies only on what it
 /// frees.
 class state_view {
-public:  /// Both must outlive it.
+public:
+    /// Both must outlive it.
     state_view(const state_reader& state, const policy_reader& policy) noexcept
         : state_{&state}, policy_{&policy} {}
 
@@ -67,7 +68,7 @@ public:  /// Both must outlive it.
         return nodes;
     }
 
-    /// The nodes that have no flag, and lie in no hold.
+    /// The nodes that have no flag .
     [[nodiscard]] node_set free(node_range range) const {
         if (is_unchanged()) return state_->free(range);
         node_set nodes = node_set::full(range);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -129,6 +130,13 @@ public:
         return any == 0;
     }
     /// @}
+
+    /// Whether it has every member of `other`. \pre They can hold the same nodes.
+    [[nodiscard]] bool includes(const node_set& other) const noexcept {
+        return std::equal(
+            words_.begin(), words_.end(), other.words_.begin(),
+            [](std::uint64_t own, std::uint64_t theirs) { return (theirs & ~own) == 0; });
+    }
 
     /// Writes the first `count` members in `within` to `out`. \pre There are that many.
     template <class Out>

@@ -7,7 +7,7 @@
 #include <span>
 
 #include <rackfit/cluster/detail/claims.hpp>
-#include <rackfit/rules/admission.hpp>
+#include <rackfit/rules/check_available.hpp>
 
 namespace rackfit::detail {
 

@@ -47,6 +47,20 @@ template <std::integral T>
     return a > b ? a - b : 0;
 }
 
+/// The greatest number above `low` and up to `high` for which `holds`, or else `low`. It must hold
+/// for all below one for which it does. `high` is tried first, as it often does.
+template <std::unsigned_integral T, std::predicate<T> Holds>
+[[nodiscard]] T greatest_for_which(T low, T high, Holds holds) {
+    for (T next = high; low < high; next = high - (high - low) / 2) {
+        if (holds(next)) {
+            low = next;
+        } else {
+            high = next - 1;
+        }
+    }
+    return low;
+}
+
 /// The size of a container that the limits keep small, in the width that counts have.
 template <class Range>
     requires requires(const Range& range) { range.size(); }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace rackfit::detail {

@@ -73,9 +73,8 @@ namespace rackfit::detail::defrag {
 }
 
 /// What a plan would take if there were no limits, if one is found.
-[[nodiscard]] inline std::optional<std::string> name_price(problem given,
-                                                           const defrag_options& options,
-                                                           meter& work) {
+[[nodiscard]] inline std::optional<std::string> describe_unlimited_plan(
+    problem given, const defrag_options& options, meter& work) {
     const std::int64_t limit = std::exchange(given.cost_limit, 0);
     for (occupant& job : given.occupants) {
         given.cost_limit += std::ranges::max(job.cost.values);
@@ -101,7 +100,7 @@ namespace rackfit::detail::defrag {
         return error{status::impossible, "the jobs would not fit together on an empty cluster"};
     return error{
         status::blocked,
-        name_price(given, options, work)
+        describe_unlimited_plan(given, options, work)
             .value_or("no plan reaches the goal and leaves room for the jobs that it moves")};
 }
 

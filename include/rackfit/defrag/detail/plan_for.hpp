@@ -62,7 +62,8 @@ namespace rackfit::detail::defrag {
 
 /// The most slices that the limits allow, by a binary search in which any plan will do.
 class consolidation {
-public:  /// All arguments must outlive it.
+public:
+    /// All arguments must outlive it.
     consolidation(problem& given, std::uint32_t slice, const defrag_options& options)
         : problem_{&given},
           options_{&options},
@@ -103,7 +104,7 @@ private:
         return *choice_problem{*problem_, displaced}.placing().roles.front().usable;
     }
 
-    /// What is proved for one slice more is proved for any number.
+    /// The gain is proved the greatest if one slice more is proved out of reach.
     [[nodiscard]] choice most_slices(meter& work) {
         std::uint32_t most =
             slices_in(*problem_->shape, free_after(optimistic_choice(problem_->allowed)), slice_);

@@ -13,11 +13,11 @@
 namespace rackfit::detail {
 
 /// The rules of one of the roles, with `extra` more ranks as what it needs.
-[[nodiscard]] inline result<count_rules> rules_for_growth(const state_reader& state,
+[[nodiscard]] inline result<count_rules> rules_for_growth(const tree& shape,
                                                           std::span<const placement> roles,
                                                           std::size_t role, std::uint32_t extra) {
     if (role >= roles.size()) return invalid("role: the job has no role ", role);
-    if (auto valid = check_outlines(state, roles); !valid) return valid.error();
+
     request whole = roles[role].request;
     if (whole.portion) return invalid("portion: a part of a node cannot grow");
     if (extra == 0 || extra > max_nodes || extra % whole.ranks_per_step() != 0) {
@@ -25,29 +25,39 @@ namespace rackfit::detail {
                        max_nodes);
     }
     whole.nodes += extra;
-    auto rule = resolve(state.shape, whole);
+    auto rule = resolve(shape, whole);
     if (rule) rule->least = rule->need = extra / rule->slice * rule->unit;
     return rule;
 }
 
-[[nodiscard]] inline result<access> access_for_growth(const state_reader& state,
-                                                      std::span<const placement> roles,
-                                                      const place_options& options) {
-    auto allowed = access_for(state, options.hold, options.now, duration_of(roles));
-    if (allowed) allowed->own = roles;
+/// A job that the state cannot find is taken to start now.
+template <occupancy State>
+[[nodiscard]] result<access> access_for_growth(const State& state, const state_reader& nodes,
+                                               std::span<const placement> roles,
+                                               const place_options& options) {
+    if (auto valid = check_outlines(nodes, roles); !valid) return valid.error();
+    auto allowed = access_for(nodes, options.hold, options.now, duration_of(roles));
+    if (!allowed) return allowed;
+    allowed->own = roles;
+    if constexpr (attributed_occupancy<State>) {
+        const node_id node = roles.front().nodes.front();
+        const auto* const job = node == no_node ? nullptr : state.job_on(node);
+        if (job != nullptr)
+            allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));
+    }
     return allowed;
 }
 
+/// The roles are `allowed.own`.
 [[nodiscard]] inline result<proposal, refusal> grow_role(const state_view& view,
-                                                         std::span<const placement> roles,
-                                                         std::size_t role, std::uint32_t extra,
+                                                         const access& allowed, std::size_t role,
+                                                         std::uint32_t extra,
                                                          const place_options& options) {
-    const auto rule = rules_for_growth(view.state(), roles, role, extra);
+    const auto rule = rules_for_growth(view.shape(), allowed.own, role, extra);
     if (!rule) return rule.error();
-    const auto allowed = access_for_growth(view.state(), roles, options);
-    if (!allowed) return allowed.error();
-    const state_view others = view.without(roles);
-    return place_role({others, roles[role].request, *allowed}, *rule, &roles[role], options);
+    const state_view others = view.without(allowed.own);
+    return place_role({others, allowed.own[role].request, allowed}, *rule, &allowed.own[role],
+                      options);
 }
 
 }  // namespace rackfit::detail

@@ -17,24 +17,19 @@ namespace rackfit::detail {
 
 /// A gang that fits, while it is made larger and then tighter.
 class gang_refiner {
-public:  /// All must outlive it.
+public:
+    /// All must outlive it.
     gang_refiner(placement_problem& problem, std::vector<assignment>& found, meter& work)
         : problem_{&problem}, found_{&found}, work_{&work} {}
 
     /// Gives a role the largest size up to `most` that fits beside the others.
     void grow(std::size_t role, std::uint32_t most) {
         count_rules& rule = problem_->roles[role].rule;
-        std::uint32_t low = rule.need / rule.step;
-        for (std::uint32_t high = most / rule.step, pieces = high; low < high;
-             pieces = high - (high - low) / 2) {
-            rule.need = pieces * rule.step;
-            if (fits()) {
-                low = pieces;
-            } else {
-                high = pieces - 1;
-            }
-        }
-        rule.need = low * rule.step;
+        rule.need = rule.step * greatest_for_which(rule.need / rule.step, most / rule.step,
+                                                   [&](std::uint32_t steps) {
+                                                       rule.need = steps * rule.step;
+                                                       return fits();
+                                                   });
     }
 
     /// Tries one domain of each level, the narrowest first, and then the fewest of the widest.

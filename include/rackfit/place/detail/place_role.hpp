@@ -1,8 +1,7 @@
 #pragma once
 
 /// \file
-/// The general path of `place` and `grow`. It calls the method of `solve` for one role directly, to
-/// learn whether the span is proved least.
+/// The general path of `place` and `grow`.
 
 #include <cstddef>
 #include <utility>

@@ -13,16 +13,18 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/detail/meter.hpp>
 #include <rackfit/place/options.hpp>
+#include <rackfit/rules/availability.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
-#include <rackfit/rules/solve.hpp>
 
 namespace rackfit::detail {
 
 /// A state at some later time, if every running job ends when it is expected to, and nothing else
 /// changes. Going to another time costs the jobs that end in between.
 class future {
-public:  /// Both must outlive it. \pre The jobs have all been read.
+public:
+    /// Both must outlive it. \pre The jobs have all been read.
     future(const state_view& present, const job_reader& jobs, std::int64_t now)
         : view_{present.without()}, jobs_{&jobs} {
         for (job_number job = 0; job < jobs.size(); ++job) {
@@ -79,17 +81,18 @@ template <std::predicate<std::int64_t> Fits>
     return std::nullopt;
 }
 
-/// Finds the first stay for which the roles of a job fit, and gives what `place` makes of the state
-/// then. `place` takes that view, the job's access, and whether each earlier time was ruled out. If
-/// no time comes, its refusal at the end of time says why.
-template <std::invocable<const state_view&, const access&, bool> Place>
-[[nodiscard]] auto place_earliest(const state_view& present, job_reader& jobs,
-                                  std::span<const request> roles, const place_options& options,
-                                  Place place)
+/// Finds the first stay for which a job `fits`, and gives what `place` makes of the state then.
+/// Both take that view and the job's access; `fits` gives nothing if its work ran out, and `place`
+/// is told whether each earlier time was ruled out. If no time comes, the refusal at the end of
+/// time says why.
+template <std::invocable<const state_view&, const access&, meter&> Fits,
+          std::invocable<const state_view&, const access&, bool> Place>
+[[nodiscard]] auto place_earliest(const state_view& present, job_reader& jobs, seconds duration,
+                                  const place_options& options, Fits fits, Place place)
     -> std::invoke_result_t<Place, const state_view&, const access&, bool> {
     const std::int64_t now = options.now.value_or(0);
     if (now < 0 || now >= max_seconds) return invalid("now: must be 0 to ", max_seconds - 1);
-    const seconds duration = duration_of(roles);
+
     auto allowed = access_for(present.state(), options.hold, now, duration);
     if (!allowed) return allowed.error();
     if (auto read = jobs.read_all(); !read) return read.error();
@@ -104,12 +107,11 @@ template <std::invocable<const state_view&, const access&, bool> Place>
     const seconds start = first_fitting(
         later, present.state().holds(), now, expected_stay(0, duration).until,
         [&](std::int64_t time) {
-            placement_problem problem{go_to(time)};
-            for (const request& role : roles) problem.add(role, *allowed);
+            const state_view& then = go_to(time);
             meter share{work, work.left() / 2};  // One hard time must not hide all the later.
-            const fit verdict = solve(problem, share);
-            is_proved = is_proved && verdict != fit::unknown;
-            return verdict == fit::yes;
+            const std::optional<bool> verdict = fits(then, *allowed, share);
+            is_proved = is_proved && verdict.has_value();
+            return verdict.value_or(false);
         });
     const state_view& then = go_to(start.value_or(max_seconds));
     auto placed = place(then, *allowed, is_proved);

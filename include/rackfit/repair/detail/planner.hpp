@@ -37,8 +37,8 @@ namespace rackfit::detail {
 
 /// Mends the slices of `start` in racks that have enough for all, and returns the others. `tried`
 /// is the same draft after a pass of mending in place.
-[[nodiscard]] inline slice_order mend_where_plenty(repair_draft& start, const repair_draft& tried,
-                                                   const slice_order& order) {
+[[nodiscard]] inline slice_order mend_in_roomy_racks(repair_draft& start, const repair_draft& tried,
+                                                     const slice_order& order) {
     const tree& shape = start.shape();
     node_set short_racks{shape.nodes()};
     for (const slice_draft& each : tried.slices) {
@@ -100,9 +100,9 @@ inline bool trade_strays(repair_draft& draft, const ladder& steps) {
     return served;
 }
 
-/// A job that is out of shape may still be running, and is the worse for going part of the way. So
-/// one that is not whole in `tried`, though a misplaced slice has moved, must stay in `fresh`.
-/// False if there is none.
+/// A misplaced job may still be running, and moving only some of its slices would stop it for
+/// nothing. Marks each job that `tried` does that to as `must_stay` in `fresh`. False if there is
+/// none.
 inline bool keep_half_moved_in_place(const repair_draft& tried, repair_draft& fresh) {
     bool any = false;
     for (const slice_draft& each : tried.slices) {
@@ -129,7 +129,7 @@ inline bool keep_half_moved_in_place(const repair_draft& tried, repair_draft& fr
     }
     for (repair_draft fresh = has_traded ? in_place : std::move(draft);;) {
         repair_draft start = fresh;
-        slice_order competing = mend_where_plenty(start, in_place, order);
+        slice_order competing = mend_in_roomy_racks(start, in_place, order);
         meter search_work{work, work.left() / 4};
         repair_order_search search{std::move(start), std::move(competing), search_work};
         const bool is_exhaustive = search.run();

@@ -11,7 +11,7 @@ namespace rackfit::detail {
 
 /// Whether the request is for whole nodes, and names no level and no tag, as most do not.
 [[nodiscard]] inline bool is_plain(const request& wanted) noexcept {
-    return !names_a_level(wanted) && wanted.selector.empty() && !wanted.portion;
+    return !names_a_level(wanted) && !selects_nodes(wanted) && !wanted.portion;
 }
 
 /// `to = from`, for plain requests. Naming every member makes it an error to add one, and forget it
@@ -43,7 +43,7 @@ inline void copy_plain(const request& from, request& to) noexcept {
         (wanted.spread && wanted.nodes != wanted.slice)) {
         return 0;
     }
-    if (!wanted.selector.empty() || !wanted.exclusive.empty() || wanted.portion) return 0;
+    if (selects_nodes(wanted) || wanted.portion) return 0;
     const auto rule = resolve(shape, wanted);
     const bool fits = rule && rule->slice_level != shape.node_level() &&
                       rule->most[shape.node_level()] >= rule->need;

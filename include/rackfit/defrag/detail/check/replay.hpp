@@ -15,7 +15,7 @@
 #include <vector>
 
 #include <rackfit/defrag/detail/check/step.hpp>
-#include <rackfit/rules/admission.hpp>
+#include <rackfit/rules/check_available.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit::detail::checker {

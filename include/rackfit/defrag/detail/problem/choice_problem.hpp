@@ -32,7 +32,8 @@ namespace rackfit::detail::defrag {
 /// The state without the displaced jobs, and the roles to place in it: the demands, and then each
 /// role of each job that moves.
 class choice_problem {
-public:  /// The problem must outlive it. See `placement_problem` for `last`.
+public:
+    /// The problem must outlive it. See `placement_problem` for `last`.
     choice_problem(const problem& given, const choice& displaced, cause last = cause::filter)
         : given_{&given}, view_{given.view.without()}, placing_{view_, last} {
         for (const displacement& each : displaced) {
@@ -71,7 +72,8 @@ public:  /// The problem must outlive it. See `placement_problem` for `last`.
         return verdict;
     }
 
-private:  /// A job moves at its present size.
+private:
+    /// A job moves at its present size.
     void add_moved(const request& wanted, const access& allowed, std::uint32_t job) {
         resolved_role& role = placing_.add(wanted, allowed, job);
         if (!wanted.portion) role.rule.need = wanted.nodes / role.rule.slice * role.rule.unit;

@@ -120,20 +120,22 @@ struct objective {
 /// Each keeps its size and its racks. Within those any nodes will do, so that one job that
 /// declines, or one node that fails, does not end the plan.
 template <key JobId>
-[[nodiscard]] result<objective> objective_for(const state_reader& state,
+[[nodiscard]] result<objective> objective_for(const state_view& view,
                                               const basic_defrag_plan<JobId>& rest,
                                               const hold* own_hold, seconds now) {
-    const tree& shape = state.shape;
+    const tree& shape = view.shape();
     std::vector<placement> targets = rest.placements;
     if (!rest.opened.nodes.empty()) targets.push_back(rest.opened);
     std::vector<request> requests;
     for (const placement& target : targets) requests.push_back(target.request);
-    const std::uint32_t slice = rest.opened.request.slice;
-    if (const std::uint32_t elsewhere =
-            rest.opened.nodes.empty() ? 0 : slices_in(shape, state.free(shape.nodes()), slice)) {
-        requests.push_back({.nodes = elsewhere * slice, .slice = slice});
+    if (!rest.opened.nodes.empty()) {
+        request elsewhere{.slice = rest.opened.request.slice};
+        const node_set free =
+            availability{view, rest.opened.request, {expected_stay(now, std::nullopt)}}.usable();
+        elsewhere.nodes = slices_in(shape, free, elsewhere.slice) * elsewhere.slice;
+        if (elsewhere.nodes > 0) requests.push_back(elsewhere);
     }
-    auto made = room_for_all(state, requests, rest.is_gang, now, "placements");
+    auto made = room_for_all(view.state(), requests, rest.is_gang, now, "placements");
     if (!made) return made;
     made->drained = rest.drained;
     made->own_hold = own_hold;

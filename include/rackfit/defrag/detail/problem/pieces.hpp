@@ -21,7 +21,8 @@ public:
     bool cut(const role_list& roles, occupant& job) {
         first_ = job.first_piece = size32(problem_->pieces);
         problem_->for_each_freed(roles, false, [&](node_id node) { ++piece_at(node).freed; });
-        // What only a borrower can use is no room, but `own_supply` needs a piece to count it in.
+        // A node that only a borrower can use adds nothing to `freed`, but `own_supply` counts it
+        // by piece.
         if (std::ranges::any_of(problem_->demands,
                                 [](const demand& d) { return d.wanted.borrow; })) {
             problem_->for_each_freed(roles, true, [&](node_id node) { piece_at(node); });

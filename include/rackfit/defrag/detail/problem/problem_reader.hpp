@@ -17,7 +17,8 @@
 namespace rackfit::detail::defrag {
 
 class problem_reader {
-public:  /// All must outlive it and its problem. \pre The jobs have all been read.
+public:
+    /// All must outlive it and its problem. \pre The jobs have all been read.
     problem_reader(const state_view& view, const job_reader& jobs, const objective& target,
                    const defrag_options& options)
         : jobs_{&jobs},
@@ -84,8 +85,9 @@ public:  /// All must outlive it and its problem. \pre The jobs have all been re
         return options_->evict_only && !may_evict(job) ? "may not be evicted" : nullptr;
     }
 
-private:  /// The bounds must count a node that anybody could use, so it is read for each stay that
-          /// meets other holds.
+private:
+    /// A bound must count every node that some job could use. Jobs differ in which holds bar them,
+    /// so it takes the union over their stays.
     void read_nodes() {
         const state_view& view = problem_.view;
         const node_range all = view.shape().nodes();

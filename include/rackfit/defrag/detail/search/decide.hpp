@@ -19,7 +19,7 @@ struct verdict {
 };
 
 /// Whether the demands cannot be met even if everybody is displaced. It takes one pass.
-[[nodiscard]] inline bool is_hopeless(search& shared) {
+[[nodiscard]] inline bool is_infeasible(search& shared) {
     const problem& given = shared.given();
     const budget allowed{work_per_choice(given)};
     meter work{allowed};
@@ -69,7 +69,7 @@ inline void run_solver(search& shared, const defrag_options& options) {
 [[nodiscard]] inline verdict run_search(const problem& given, const defrag_options& options,
                                         meter& work, seek wanted, const choice& known) {
     search shared{given, work, wanted};
-    if (is_hopeless(shared)) return {};
+    if (is_infeasible(shared)) return {};
     // What follows the solver must not depend on how much of the budget it left.
     const budget allowed{64 * work_per_choice(given)};
     meter aside{allowed};

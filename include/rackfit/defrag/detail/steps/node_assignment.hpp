@@ -20,7 +20,8 @@ namespace rackfit::detail::defrag {
 /// takes an idle one beside it. The rest of it goes by the host's policy, and the demands then get
 /// the least span that is left.
 class node_assignment {
-public:  /// The problem must outlive it.
+public:
+    /// The problem must outlive it.
     node_assignment(const problem& given, const choice& displaced)
         : given_{&given},
           left_{given, displaced},
@@ -70,7 +71,8 @@ private:
         const std::vector<node_id> nodes = all_nodes(old);
         const auto is_usable = [&](node_id node) { return role_at(number).usable->contains(node); };
         const std::uint32_t pieces = size32(old.nodes) / old.request.ranks_per_step();
-        // Had the whole job been able to stay, it would not have been displaced.
+        // If all its nodes are still usable, it was displaced to give some up, so it is no use
+        // trying to keep them all.
         if (is_only_role && nodes.size() == role_at(number).rule.need &&
             std::ranges::all_of(nodes, is_usable)) {
             keep_halves(number, old, 0, pieces, kept);

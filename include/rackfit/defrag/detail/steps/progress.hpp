@@ -21,21 +21,25 @@ namespace rackfit::detail::defrag {
 
 /// Takes steps out of a plan, as if they were done.
 template <key JobId, std::predicate<const basic_step<JobId>&> IsDone>
-void strike_steps(basic_defrag_plan<JobId>& plan, IsDone is_done) {
+void drop_steps(basic_defrag_plan<JobId>& plan, IsDone is_done) {
     // For each old step, the new ones that stand for it: itself, or those that it waited for.
-    std::vector<std::vector<std::uint32_t>> stand_ins;
+    std::vector<std::vector<std::uint32_t>> waited_for;
     std::vector<basic_step<JobId>> left;
     for (basic_step<JobId>& step : plan.steps) {
         std::vector<std::uint32_t> after;
-        for (const std::uint32_t earlier : step.after)
-            std::ranges::copy(stand_ins[earlier], std::back_inserter(after));
+        for (const std::uint32_t earlier : step.after) {
+            if (earlier >= waited_for.size())
+                after.push_back(unlimited);  // The checker will refuse it.
+            else
+                std::ranges::copy(waited_for[earlier], std::back_inserter(after));
+        }
         sort_unique(after);
         if (is_done(step)) {
             plan.cost -= step.cost;
             plan.lower_bound = excess(plan.lower_bound, step.cost);
-            stand_ins.push_back(std::move(after));
+            waited_for.push_back(std::move(after));
         } else {
-            stand_ins.push_back({size32(left)});
+            waited_for.push_back({size32(left)});
             left.emplace_back(std::move(step)).after = std::move(after);
         }
     }
@@ -47,7 +51,7 @@ template <job_occupancy State>
 [[nodiscard]] basic_execution<typename State::job_id> without_ended(
     job_adaptor<State>& jobs, basic_execution<typename State::job_id> run) {
     const auto has_ended = [&](const auto& id) { return !jobs.find(id); };
-    strike_steps(run.rest, [&](const auto& step) { return has_ended(step.job); });
+    drop_steps(run.rest, [&](const auto& step) { return has_ended(step.job); });
     std::erase_if(run.history.stopped, has_ended);
     return run;
 }
@@ -58,8 +62,8 @@ void note_done(basic_execution<JobId>& run, const basic_step<JobId>& done,
     basic_history<JobId>& past = run.history;
     if (std::erase(past.stopped, done.job) == 0) past.paid.push_back({done.job, owner, done.cost});
     if (done.kind == step_kind::stop) past.stopped.push_back(done.job);
-    strike_steps(run.rest,
-                 [&](const auto& step) { return step.job == done.job && step.kind == done.kind; });
+    drop_steps(run.rest,
+               [&](const auto& step) { return step.job == done.job && step.kind == done.kind; });
 }
 
 template <key JobId>

@@ -74,24 +74,24 @@ struct scheduled {
 /// Orders changes into steps, by playing them out.
 ///
 /// Whatever can go, goes. When nothing can, the jobs that wait form cycles, and one job is stopped
-/// in each that waits for no other. An owner has `lanes` lanes, and each disturbed job occupies one
-/// from its first step to its last; a step waits for the one that left its lane.
+/// in each that waits for no other. An owner has `permits` permits, and each disturbed job occupies
+/// one from its first step to its last; a step waits for the one that left its permit.
 class sequencer {
 public:
     /// The changes must outlive it.
-    sequencer(const tree& shape, std::span<const change> changes, std::uint32_t lanes)
+    sequencer(const tree& shape, std::span<const change> changes, std::uint32_t permits)
         : changes_{changes}, blockers_{blockers_of(shape, changes)}, vacated_by_(changes.size()) {
         for (std::uint32_t number = 0; number < changes.size(); ++number) {
             waiting_.push_back(number);
             const auto owner = changes[number].owner;
             if (!owner) continue;
-            if (*owner >= owners_.size()) owners_.resize(*owner + 1, {.unused = lanes});
+            if (*owner >= owners_.size()) owners_.resize(*owner + 1, {.unused = permits});
             if (changes[number].is_stopped)
                 owners_[*owner].unused = excess(owners_[*owner].unused, 1U);
         }
     }
 
-    /// The steps, wave by wave. Nothing if the lanes are too few to break some cycle.
+    /// The steps, wave by wave. Nothing if the permits are too few to break some cycle.
     [[nodiscard]] std::optional<std::vector<scheduled>> run() {
         while (!waiting_.empty()) {
             const std::uint32_t first = size32(steps_);
@@ -104,7 +104,7 @@ public:
     }
 
 private:
-    struct lanes_left {
+    struct permits_left {
         std::uint32_t unused = 0;
         std::vector<std::uint32_t> left_by{};
     };
@@ -124,17 +124,17 @@ private:
         }
     }
 
-    bool enter_lane(std::uint32_t number, std::vector<std::uint32_t>& after) {
+    bool take_permit(std::uint32_t number, std::vector<std::uint32_t>& after) {
         const auto owner = changes_[number].owner;
         if (!owner || is_stopped(number)) return true;
-        lanes_left& lanes = owners_[*owner];
-        if (lanes.unused > 0) {
-            --lanes.unused;
+        permits_left& permits = owners_[*owner];
+        if (permits.unused > 0) {
+            --permits.unused;
             return true;
         }
-        if (lanes.left_by.empty()) return false;
-        after.push_back(lanes.left_by.front());
-        lanes.left_by.erase(lanes.left_by.begin());
+        if (permits.left_by.empty()) return false;
+        after.push_back(permits.left_by.front());
+        permits.left_by.erase(permits.left_by.begin());
         return true;
     }
 
@@ -142,7 +142,7 @@ private:
         std::vector<std::uint32_t> after;
         if (!std::ranges::all_of(blockers_[number],
                                  [&](std::uint32_t n) { return is_vacated(n); }) ||
-            !enter_lane(number, after)) {
+            !take_permit(number, after)) {
             return false;
         }
         add_clearing(number, after);
@@ -191,7 +191,7 @@ private:
             return std::pair{all_nodes(*changes_[n].from).size(), n};
         });
         for (const std::uint32_t number : cycle) {
-            if (!enter_lane(number, after)) continue;
+            if (!take_permit(number, after)) continue;
             steps_.push_back({step_kind::stop, number, std::move(after)});
             return;
         }
@@ -222,7 +222,7 @@ private:
     std::span<const change> changes_;
     std::vector<std::vector<std::uint32_t>> blockers_;
     std::vector<std::optional<std::uint32_t>> vacated_by_;  ///< The step that left its old nodes.
-    std::vector<lanes_left> owners_;
+    std::vector<permits_left> owners_;
     std::vector<std::uint32_t> waiting_;
     std::vector<scheduled> steps_;
 };

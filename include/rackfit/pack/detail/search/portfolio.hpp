@@ -15,6 +15,11 @@ namespace rackfit::detail {
 template <class T>
 concept improver = requires(T search, incumbent& best, meter& work) { search.run(best, work); };
 
+/// For a caller that has no packing to improve.
+struct no_improver {
+    void run(incumbent& /*best*/, meter& /*work*/) const noexcept {}
+};
+
 /// Closes the gap between the incumbent and its bound. No one method is best, and which is cannot
 /// be told beforehand, so they take turns that grow longer: an easy problem costs little, and a
 /// hard one a small multiple of what its best method needs.

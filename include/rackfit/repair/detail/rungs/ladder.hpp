@@ -18,9 +18,10 @@ namespace rackfit::detail {
 /// Serves the slices of a draft greedily. Whatever can be mended in place is, before any move, and
 /// again whenever a move frees nodes.
 class ladder {
-public:  /// `order` and `work` must outlive it. See `relocate` for `generous`.
-    ladder(std::span<const std::uint32_t> order, bool generous, meter& work) noexcept
-        : order_{order}, generous_{generous}, work_{&work} {}
+public:
+    /// `order` and `work` must outlive it. See `relocate` for `keeps_together`.
+    ladder(std::span<const std::uint32_t> order, bool keeps_together, meter& work) noexcept
+        : order_{order}, keeps_together_{keeps_together}, work_{&work} {}
 
     /// The rungs as far as `move`, until no open slice can use any.
     void climb(repair_draft& draft) const {
@@ -29,7 +30,7 @@ public:  /// `order` and `work` must outlive it. See `relocate` for `generous`.
             again = false;
             draft.forget_attempts();
             for (const std::uint32_t at : order_) {
-                if (draft.is_open(draft.slices[at]) && relocate(draft, at, generous_, *work_))
+                if (draft.is_open(draft.slices[at]) && relocate(draft, at, keeps_together_, *work_))
                     again = may_have_made_room(draft, draft.slices[at]) || again;
             }
         }
@@ -61,7 +62,8 @@ public:  /// `order` and `work` must outlive it. See `relocate` for `generous`.
         }
     }
 
-private:  /// A slice that leaves frees nodes, and can also make room under its job's own rules.
+private:
+    /// A slice that leaves frees nodes, and can also make room under its job's own rules.
     bool may_have_made_room(repair_draft& draft, const slice_draft& left) const {
         const request& wanted = draft.role_of(left).request;
         return use_freed_nodes(draft) || is_coupled(wanted) || wanted.spread;
@@ -115,7 +117,7 @@ private:  /// A slice that leaves frees nodes, and can also make room under its 
     }
 
     std::span<const std::uint32_t> order_;
-    bool generous_;
+    bool keeps_together_;
     meter* work_;
 };
 

@@ -17,7 +17,8 @@
 namespace rackfit::detail {
 
 class room_maker {
-public:  /// Both must outlive it. The budget of `options` is that of each search.
+public:
+    /// Both must outlive it. The budget of `options` is that of each search.
     room_maker(const defrag_options& options, const ladder& steps)
         : options_{&options}, ladder_{&steps} {}
 
@@ -41,7 +42,8 @@ public:  /// Both must outlive it. The budget of `options` is that of each searc
         return fault_;
     }
 
-private:  /// A draft in which a slice is mended, and what the moves cost.
+private:
+    /// A draft in which a slice is mended, and what the moves cost.
     struct option {
         repair_draft draft;
         std::int64_t cost;
@@ -140,6 +142,25 @@ private:  /// A draft in which a slice is mended, and what the moves cost.
         return made;
     }
 
+    /// A failed node that nobody runs on counts against its rack's reserve, so the commit will free
+    /// as many.
+    static state_view with_reserves_used(const state_view& view) {
+        const tree& shape = view.shape();
+        state_view after = view.without();
+        if (view.state().reserve() == 0) return after;
+        node_set failed = view.flagged(node_flag::down, shape.nodes());
+        node_set kept = view.flagged(node_flag::reserve, shape.nodes());
+        kept -= failed;
+        failed -= view.flagged(node_flag::running, shape.nodes());
+        for (const domain_id rack : shape.domains(shape.slice_level())) {
+            std::vector<node_id> freed = kept.to_vector(shape.nodes(rack));
+            freed.resize(excess(size32(freed),
+                                excess(view.state().reserve(), failed.count(shape.nodes(rack)))));
+            after.set(node_flag::reserve, freed, false);
+        }
+        return after;
+    }
+
     /// Damaged jobs stay where they are, and no job is moved twice.
     std::optional<defrag::numbered_plan> search(const repair_draft& draft, const state_view& view,
                                                 std::vector<defrag::demand> demands) {
@@ -153,7 +174,7 @@ private:  /// A draft in which a slice is mended, and what the moves cost.
             target.past.exempt.push_back(step.job);
             target.past.paid.push_back({step.job, draft.reader->terms(step.job).owner, step.cost});
         }
-        auto room = defrag::plan_for(view, *draft.reader, target, *options_);
+        auto room = defrag::plan_for(with_reserves_used(view), *draft.reader, target, *options_);
         if (room) return std::move(*room);
         if (room.status() == status::invalid) fault_ = error{room.error()};
         is_proved_ = is_proved_ && room.status() != status::unknown;

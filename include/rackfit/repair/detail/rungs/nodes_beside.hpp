@@ -7,7 +7,6 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <rackfit/rules/availability.hpp>
@@ -27,7 +26,8 @@ namespace rackfit::detail {
 
 /// The count against those limits.
 class inner_limits {
-public:  /// `is_leaving` tells the job's nodes that no longer count.
+public:
+    /// `is_leaving` tells the job's nodes that no longer count.
     template <std::predicate<node_id> IsLeaving>
     inner_limits(const tree& shape, std::span<const placement> roles, std::uint32_t role,
                  IsLeaving is_leaving) {

@@ -28,8 +28,8 @@ namespace rackfit::detail {
     return verdict;
 }
 
-/// What a move asks for, and what of its job's it may take besides the survivors of a slice that
-/// moves alone.
+/// Whether a move also asks for spares beside the slices, and whether it may use the spares that
+/// the job has elsewhere.
 enum class move_terms : std::uint8_t { with_new_spares, ranks_only, onto_own_spares };
 
 /// Makes all the moves, or none. `avoided` may be null.
@@ -74,13 +74,13 @@ inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms 
     return verdict == fit::yes;
 }
 
-/// Moves an open slice, with any that must go with it. A `generous` move looks first for room for
-/// spares too, and keeps a job's lost slices together; that is better for the job, but may leave
-/// less for others. The job's spares in other racks are the last resort.
-inline bool relocate(repair_draft& draft, std::uint32_t slice, bool generous, meter& work,
+/// Moves an open slice, with any that must go with it. With `keeps_together` it looks first for
+/// room for spares too, and keeps a job's lost slices together; that is better for the job, but may
+/// leave less for others. The job's spares in other racks are the last resort.
+inline bool relocate(repair_draft& draft, std::uint32_t slice, bool keeps_together, meter& work,
                      const node_set* avoided = nullptr) {
     const job_draft& job = draft.jobs[draft.slices[slice].job];
-    return !job.must_stay && try_moves(draft, slice, generous, [&](const bonded_move& moves) {
+    return !job.must_stay && try_moves(draft, slice, keeps_together, [&](const bonded_move& moves) {
         const auto wants_spares = [&](const slice_move& each) {
             return job.roles[each.role].request.spares > 0;
         };
@@ -90,7 +90,7 @@ inline bool relocate(repair_draft& draft, std::uint32_t slice, bool generous, me
         const auto make = [&](move_terms terms) {
             return make_move(draft, moves, terms, avoided, work);
         };
-        return (generous && std::ranges::any_of(moves, wants_spares) &&
+        return (keeps_together && std::ranges::any_of(moves, wants_spares) &&
                 make(move_terms::with_new_spares)) ||
                make(move_terms::ranks_only) ||
                (draft.rungs.contains(rung::spare) && std::ranges::any_of(moves, has_spares) &&

@@ -18,7 +18,8 @@ namespace rackfit::detail {
 /// A depth-first search, as far as the rung `move`: which slices are mended in place while any can
 /// be, which moves next, and to which rack.
 class exhaustive_search {
-public:  /// Both must outlive it.
+public:
+    /// Both must outlive it.
     exhaustive_search(std::span<const std::uint32_t> slices, meter& work) noexcept
         : slices_{slices}, work_{&work} {}
 
@@ -34,7 +35,8 @@ public:  /// Both must outlive it.
         return std::ranges::all_of(next, [&](const auto& each) { return explore(each, visit); });
     }
 
-private:  /// Where each slice is, or the root while it is open. That stands for the whole draft.
+private:
+    /// Where each slice is, or the root while it is open. That stands for the whole draft.
     [[nodiscard]] std::vector<domain_id> racks_of(const repair_draft& draft) const {
         std::vector<domain_id> racks;
         for (const std::uint32_t at : slices_)

@@ -44,7 +44,8 @@ namespace rackfit::detail {
 }
 
 class repair_order_search {
-public:  /// `start` is the draft before any of `order` is served.
+public:
+    /// `start` is the draft before any of `order` is served.
     repair_order_search(repair_draft start, slice_order order, meter& work)
         : start_{std::move(start)},
           order_{std::move(order)},
@@ -73,9 +74,9 @@ public:  /// `start` is the draft before any of `order` is served.
     [[nodiscard]] repair_draft& best_unshrunk() noexcept { return unshrunk_; }
 
 private:
-    [[nodiscard]] repair_draft climbed(const slice_order& order, bool generous) const {
+    [[nodiscard]] repair_draft climbed(const slice_order& order, bool keeps_together) const {
         repair_draft draft = start_;
-        ladder{order, generous, *work_}.climb(draft);
+        ladder{order, keeps_together, *work_}.climb(draft);
         return draft;
     }
 

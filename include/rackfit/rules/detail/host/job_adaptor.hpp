@@ -27,17 +27,14 @@ namespace rackfit::detail {
     if (auto valid = check_outlines(state, roles); !valid) return valid;
     for (const placement& role : roles) {
         const bool is_exclusive = exclusive_level_of(state.shape, role.request).has_value();
-        for (const node_id node : role.spares) {
-            if (!state.is(node, node_flag::spare))
-                return invalid(state.name(node), " is its spare, but lacks the flag `spare`");
-        }
         for (const node_id node : all_nodes(role)) {
-            const auto has = [&](node_flag flag) { return state.is(node, flag); };
-            if (std::ranges::none_of(all_flags, has))
-                return invalid(state.name(node), " is its own, but is free");
-            if (is_exclusive && !has(node_flag::fenced))
-                return invalid("it is exclusive, but ", state.name(node),
-                               " lacks the flag `fenced`");
+            const auto lacks = [&](const char* flag) {
+                return invalid("it has ", state.name(node), ", which lacks the flag `", flag, "`");
+            };
+            const bool is_spare = std::ranges::count(role.spares, node) > 0;
+            if (!state.is(node, is_spare ? node_flag::spare : node_flag::running))
+                return lacks(is_spare ? "spare" : "running");
+            if (is_exclusive && !state.is(node, node_flag::fenced)) return lacks("fenced");
         }
     }
     return {};

@@ -3,6 +3,8 @@
 /// \file
 /// All that a planner of running jobs reads of its host.
 
+#include <concepts>
+
 #include <rackfit/rules/detail/host/job_adaptor.hpp>
 #include <rackfit/rules/state_view.hpp>
 

@@ -20,11 +20,11 @@ namespace rackfit::detail {
 using job_number = std::uint32_t;
 
 class job_reader {
-public
-    :  /// Reads every job. It is `invalid`, naming the job, if the host's table contradicts itself.
+public:
+    /// Reads every job. It is `invalid`, naming the job, if the host's table contradicts itself.
     [[nodiscard]] virtual result<> read_all() = 0;
 
-    /// The jobs that have a rank on the node: one, or its tenants. 
+    /// The jobs that have a rank on the node: one, or its tenants.
     [[nodiscard]] virtual small_vector<job_number, 2> jobs_on(node_id node) = 0;
 
     /// "job 17".

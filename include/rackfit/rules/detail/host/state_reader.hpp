@@ -1,8 +1,8 @@
 #pragma once
 
 /// \file
-/// Any state behind one interface, so that the rules are compiled once for all states. This is the
-/// only code that asks a host about its nodes.
+/// Any state behind one interface, so that the rules are compiled once for all states. Only the
+/// fast paths of an indexed state go round it.
 
 #include <algorithm>
 #include <concepts>
@@ -42,6 +42,9 @@ public:
     [[nodiscard]] virtual node_set free(node_range range) const = 0;
     [[nodiscard]] virtual node_set tagged(const std::string& tag, node_range range) const = 0;
     [[nodiscard]] virtual std::optional<free_index> index() const = 0;
+
+    /// The nodes that each NVLink domain is to keep in reserve, if the state says.
+    [[nodiscard]] virtual std::uint32_t reserve() const = 0;
 
     /// With their nodes in ascending order.
     [[nodiscard]] virtual std::span<const hold> holds() const = 0;
@@ -96,7 +99,8 @@ class state_adaptor final : public state_reader {
 
     static constexpr bool is_indexed = indexed_occupancy<State>;
 
-public:  /// The state must outlive it.
+public:
+    /// The state must outlive it.
     explicit state_adaptor(const State& state)
         : state_reader{state.tree(), tagged_occupancy<State>, divisible_occupancy<State>},
           state_{&state} {
@@ -116,7 +120,10 @@ public:  /// The state must outlive it.
 
     [[nodiscard]] node_set flagged(node_flag flag, node_range range) const override {
         if constexpr (is_indexed) return {state_->nodes(flag), range};
-        return read(flags_, flag, range, [&](node_id node) { return is(node, flag); });
+        node_set nodes = read(flags_, flag, range, [&](node_id node) { return is(node, flag); });
+        for (std::size_t at = 0; flag == node_flag::held && at < holds_.size(); ++at)
+            nodes.insert(holds_[at].nodes);
+        return nodes;
     }
 
     [[nodiscard]] node_set free(node_range range) const override {
@@ -143,6 +150,11 @@ public:  /// The state must outlive it.
             return free_index{&state_->free_nodes(), state_->free_counts().data(),
                               state_->unavailable()};
         return std::nullopt;
+    }
+
+    [[nodiscard]] std::uint32_t reserve() const override {
+        if constexpr (requires { std::uint32_t{state_->reserve()}; }) return state_->reserve();
+        return 0;
     }
 
     [[nodiscard]] std::span<const hold> holds() const override {

@@ -138,20 +138,21 @@ private:
             node_set region{space.shape().nodes()};
             region.insert(space.shape().nodes(domain));
             const search_space here = space.confined_to(region);
-            std::size_t fitting = 0;
-            std::size_t most = std::min<std::size_t>(room / need, sets.size() - done);
+            const std::size_t most = std::min<std::size_t>(room / need, sets.size() - done);
             std::optional<role_set> best;
-            for (std::size_t count = most; fitting < most; count = most - (most - fitting) / 2) {
-                const auto first = all.begin() + static_cast<std::ptrdiff_t>(done * sets[0].size());
-                const numbers some =
-                    sorted({first, first + static_cast<std::ptrdiff_t>(count * sets[0].size())});
-                role_set trial = filled;
-                meter share{work, work.left() / 4};
-                const fit verdict = solve(here, trial, some, share);
-                is_exact = is_exact && verdict != fit::unknown;
-                if (verdict == fit::yes) best = std::move(trial);
-                (verdict == fit::yes ? fitting : most) = verdict == fit::yes ? count : count - 1;
-            }
+            const std::size_t fitting =
+                greatest_for_which(std::size_t{0}, most, [&](std::size_t count) {
+                    const auto first =
+                        all.begin() + static_cast<std::ptrdiff_t>(done * sets[0].size());
+                    const numbers some = sorted(
+                        {first, first + static_cast<std::ptrdiff_t>(count * sets[0].size())});
+                    role_set trial = filled;
+                    meter share{work, work.left() / 4};
+                    const fit verdict = solve(here, trial, some, share);
+                    is_exact = is_exact && verdict != fit::unknown;
+                    if (verdict == fit::yes) best = std::move(trial);
+                    return verdict == fit::yes;
+                });
             if (best) filled = std::move(*best);
             done += fitting;
             if (done == sets.size() || work.spent()) break;

@@ -80,6 +80,9 @@ public:
     [[nodiscard]] const tree& shape() const noexcept { return space_->shape(); }
     [[nodiscard]] std::span<const resolved_role> roles() const noexcept { return roles_; }
 
+    /// The usable nodes of most of the packable roles; null if there is none.
+    [[nodiscard]] const node_set* commonest() const noexcept { return commonest_; }
+
     /// The roles of a job that has an exclusive one see nodes that no other does.
     [[nodiscard]] bool is_packable(std::uint32_t number) const noexcept {
         return detail::is_packable(roles_[number], space_->bin_level) &&
@@ -88,9 +91,9 @@ public:
                });
     }
 
-    /// *Loose* roles are packable, and all see the same nodes, so counts by size decide exactly for
-    /// them.
-    [[nodiscard]] bool is_loose(std::uint32_t number) const noexcept {
+    /// *Interchangeable* roles are packable, and all see the same nodes, so counts by size decide
+    /// exactly for them.
+    [[nodiscard]] bool is_interchangeable(std::uint32_t number) const noexcept {
         return roles_[number].usable == commonest_ && is_packable(number);
     }
 

@@ -5,14 +5,15 @@
 ///
 /// Taking them in turn can fail where they do fit, so there are three methods, each tried only if
 /// the one before settles nothing:
-///  1. Counts by size decide exactly for loose roles, and can refute any.
+///  1. Counts by size decide exactly for interchangeable roles, and can refute any.
 ///  2. The allocator takes the roles in turn, and one that fails goes first in the next try.
-///  3. Every layout of each role that is not loose is tried.
+///  3. Every layout of each role that is not interchangeable is tried.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <set>
 #include <span>
 #include <tuple>
@@ -39,7 +40,7 @@ public:
     [[nodiscard]] fit solve() {
         if (!work_->spend(pass_work())) return fit::unknown;
         const fit by_counts = fit_by_counts(order_);
-        if (by_counts != fit::unknown || all_loose(order_)) return by_counts;
+        if (by_counts != fit::unknown || all_interchangeable(order_)) return by_counts;
         const fit in_turn = try_in_turn();
         return in_turn == fit::unknown ? try_every_layout() : in_turn;
     }
@@ -66,28 +67,44 @@ private:
         return at(number).rule.item_size(draft_.space().bin_level);
     }
 
-    [[nodiscard]] bool all_loose(numbers pending) const {
-        return std::ranges::all_of(pending, [&](std::uint32_t n) { return draft_.is_loose(n); });
+    [[nodiscard]] bool all_interchangeable(numbers pending) const {
+        return std::ranges::all_of(pending,
+                                   [&](std::uint32_t n) { return draft_.is_interchangeable(n); });
     }
 
-    /// Exact if the roles are all loose. Otherwise they may fit on the nodes that all can use, or
-    /// not fit even on those that any can.
+    /// Exact if the roles are all interchangeable. Otherwise they may fit on the nodes that all can
+    /// use, or be refuted: all of them on the nodes that any can use, or some on those of one.
     [[nodiscard]] fit fit_by_counts(numbers pending) {
         if (pending.empty()) return fit::yes;
         if (std::ranges::all_of(pending, [&](std::uint32_t n) { return draft_.is_packable(n); })) {
             common_ = draft_.usable(pending[0]);
-            if (all_loose(pending))
+            if (all_interchangeable(pending))
                 return fit_exactly(draft_.count(common_, pending), fillings_, *work_);
             for (const std::uint32_t number : pending) common_ &= *at(number).usable;
             fillings_.clear();
             if (fit_by_best_fit(draft_.count(common_, pending), fillings_)) return fit::yes;
         }
-        return may_fit(draft_.count(draft_.space().open, pending)) ? fit::unknown : fit::no;
+        const bool may = may_fit(draft_.count(draft_.space().open, pending)) &&
+                         may_fit_on(draft_.commonest(), pending) &&
+                         may_fit_on(at(pending[0]).usable, pending);
+        return may ? fit::unknown : fit::no;
+    }
+
+    /// Counts only the roles that can use nothing but these nodes, which may be null.
+    [[nodiscard]] bool may_fit_on(const node_set* nodes, numbers pending) const {
+        if (nodes == nullptr || *nodes == draft_.space().open) return true;
+        std::vector<std::uint32_t> confined;
+        std::ranges::copy_if(pending, std::back_inserter(confined), [&](std::uint32_t number) {
+            return at(number).usable == nodes || nodes->includes(*at(number).usable);
+        });
+        node_set open = *nodes;
+        open &= draft_.space().open;
+        return may_fit(draft_.count(std::move(open), confined));
     }
 
     /// Turns the last fillings into nodes. Among bins of equal room the idle ones go first, to the
     /// roles that prefer them.
-    void hand_out(std::span<std::uint32_t> loose) {
+    void hand_out(std::span<std::uint32_t> interchangeable) {
         const node_set& usable = common_;
         node_set vacated = usable;
         vacated -= draft_.space().idle != nullptr ? *draft_.space().idle : usable;
@@ -101,10 +118,10 @@ private:
                 if (const auto room = usable.count(nodes)) by_room[room].push_back(bins[offset]);
             }
         }
-        std::ranges::sort(loose, std::greater{}, [&](std::uint32_t number) {
+        std::ranges::sort(interchangeable, std::greater{}, [&](std::uint32_t number) {
             return std::tuple{size_of(number), at(number).prefers_idle, ~number};
         });
-        auto taker = loose.begin();
+        auto taker = interchangeable.begin();
         std::uint32_t given = 0;
         for (const filling& each : fillings_) {
             for (std::int64_t repeat = 0; repeat < each.bins; ++repeat) {
@@ -143,7 +160,7 @@ private:
         });
         for (int attempt = 0; attempt < tries; ++attempt) {
             fit last = fit::yes;
-            while (last == fit::yes && !all_loose(std::span{order_}.subspan(placed_))) {
+            while (last == fit::yes && !all_interchangeable(std::span{order_}.subspan(placed_))) {
                 last = place_alone(order_[placed_]);
                 if (last == fit::yes) ++placed_;
             }
@@ -159,13 +176,13 @@ private:
     [[nodiscard]] fit try_every_layout() {
         constexpr std::uint64_t deepest = 4096;  // The walk may go a call deep for each node.
         std::ranges::sort(order_, std::greater{}, [&](std::uint32_t number) {
-            return std::tuple{!draft_.is_loose(number), size_of(number), ~number};
+            return std::tuple{!draft_.is_interchangeable(number), size_of(number), ~number};
         });
         kinds_ = {draft_.space().open};
         std::set<const node_set*> dividers;
         std::uint64_t depth = 0;
         for (const std::uint32_t number : order_) {
-            if (!draft_.is_loose(number)) depth += at(number).rule.need;
+            if (!draft_.is_interchangeable(number)) depth += at(number).rule.need;
             if (dividers.insert(at(number).usable).second) split_kinds(*at(number).usable);
             if (depth > deepest || work_->spent()) return fit::unknown;
         }
@@ -187,7 +204,7 @@ private:
         if (!work_->spend(2 * kinds_.size() * pass_work())) return false;
         const numbers pending = std::span{order_}.subspan(placed_);
         const fit by_counts = fit_by_counts(pending);
-        if (by_counts != fit::unknown || all_loose(pending)) {
+        if (by_counts != fit::unknown || all_interchangeable(pending)) {
             is_exhaustive_ = is_exhaustive_ && by_counts != fit::unknown;
             return by_counts == fit::yes;
         }

@@ -27,7 +27,8 @@ struct cell {
 /// cells that are used, with the amount as their room, and returns true to stop.
 template <std::predicate<std::span<const cell>> Visit>
 class layout_walk {
-public:  /// The cells are in the order of their leaves. All arguments must outlive the walk.
+public:
+    /// The cells are in the order of their leaves. All arguments must outlive the walk.
     layout_walk(const tree& shape, const count_rules& rule, std::span<const cell> cells,
                 meter& work, Visit visit)
         : shape_{&shape},
@@ -49,7 +50,8 @@ public:  /// The cells are in the order of their leaves. All arguments must outl
                extend(0, 0, 0, touched);
     }
 
-private:  /// `beside` of the `placed` nodes lie in the slice domain of the last cell used.
+private:
+    /// `beside` of the `placed` nodes lie in the slice domain of the last cell used.
     bool extend(std::size_t first, std::uint32_t placed, std::uint32_t beside,
                 const span_tracker& touched) {
         constexpr std::uint64_t step_work = 8;
@@ -58,7 +60,8 @@ private:  /// `beside` of the `placed` nodes lie in the slice domain of the last
         for (std::size_t at = first; room_from_[at] >= left && work_->spend(step_work); ++at) {
             const auto [leaf, kind, room] = cells_[at];
             const level_id entered = widest_level_entered(leaf);
-            // The domains left behind are complete, and so are all before them at their levels.
+            // Leaving a domain closes it, so the nodes placed so far must make whole quanta of its
+            // level.
             if (placed % rule_->quantum[entered] != 0) return false;
             const std::uint32_t near = entered <= rule_->slice_level ? 0 : beside;
             const bool is_spread = rule_->spread && rule_->slice_level != shape_->node_level();

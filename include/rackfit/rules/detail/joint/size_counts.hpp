@@ -8,13 +8,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/detail/sorted.hpp>
-#include <rackfit/pack/detail/search/bin_completion.hpp>
+#include <rackfit/pack/detail/search/portfolio.hpp>
 #include <rackfit/rules/count_rules.hpp>
 
 namespace rackfit::detail {
@@ -89,14 +88,18 @@ struct filling {
     return true;
 }
 
-/// The counts as the packer takes them. Single nodes go anywhere, so they are left out.
+/// The counts as the packer takes them. Single nodes go anywhere, so they are left out, with the
+/// bins that nothing else fits in.
 [[nodiscard]] inline tally as_tally(const size_counts& all) {
     tally problem;
+    const amount smallest = std::find_if(all.items.begin() + 2, all.items.end(),
+                                         [](std::int64_t count) { return count > 0; }) -
+                            all.items.begin();
     for (amount size = all.largest(); size > 1; --size) {
         const auto add = [&](const histogram& counts, size_table& sizes, auto& volumes,
                              auto& stock) {
             const std::int64_t count = counts[static_cast<std::size_t>(size)];
-            if (count == 0) return;
+            if (count == 0 || size < smallest) return;
             sizes.push_back({&size, 1});
             volumes.push_back(size);
             stock.push_back(static_cast<std::uint32_t>(count));
@@ -112,23 +115,33 @@ struct filling {
     made.clear();
     if (fit_by_best_fit(all, made)) return fit::yes;
     if (!may_fit(all)) return fit::no;
+
+    // An item that fills a bin may as well go there: whatever else would can swap with it.
+    made.clear();
+    for (std::uint32_t size = 2; size <= all.largest(); ++size) {
+        const std::int64_t exact = std::min(all.items[size], all.rooms[size]);
+        if (exact > 0) made.push_back({size, size, 1, exact});
+        all.items[size] -= exact;
+        all.rooms[size] -= exact;
+    }
+    if (!may_fit(all)) return fit::no;
     const tally problem = as_tally(all);
     incumbent packing{problem};
     packing.raise_bound(packing.cost() - 1);  // Any number of bins will do.
-    bin_completion{problem, {problem, problem.volumes, problem.bin_volumes}, packing, work}.run();
+    portfolio{problem, packing, no_improver{}}.run(work);
     if (!packing.found()) return packing.proved() ? fit::no : fit::unknown;
 
-    made.clear();
-    for (const pattern& bin : packing.patterns()) {
+    for (pattern bin : packing.patterns()) {
+        sort_by(bin.portions, [](const item_portion& each) { return each.kind; });
         auto room = static_cast<std::uint32_t>(problem.bin_volumes[bin.type]);
-        --all.rooms[room];
+        all.rooms[room] -= bin.copies;
         for (const auto [kind, count] : bin.portions) {
             const auto size = static_cast<std::uint32_t>(problem.volumes[kind]);
-            made.push_back({size, room, count, 1});
-            all.items[size] -= count;
+            made.push_back({size, room, count, bin.copies});
+            all.items[size] -= std::int64_t{count} * bin.copies;
             room -= size * count;
         }
-        ++all.rooms[room];
+        all.rooms[room] += bin.copies;
     }
     sort_by(made, [](const filling& each) { return ~each.size; });
     return fit_by_best_fit(std::move(all), made) ? fit::yes : fit::no;

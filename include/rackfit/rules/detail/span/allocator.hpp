@@ -33,8 +33,8 @@ namespace rackfit::detail {
 
 /// Places one role on a given set of nodes, with the least span. The view must outlive it.
 class allocator {
-public
-    :  /// `members` are the nodes that the role has already; `rule.need` is what it wants besides.
+public:
+    /// `members` are the nodes that the role has already; `rule.need` is what it wants besides.
     allocator(const state_view& view, const count_rules& rule, node_set usable,
               std::span<const node_id> members = {})
         : shape_{&view.shape()},
@@ -129,21 +129,16 @@ public
     /// What fits still fits with a piece less, so a binary search finds it.
     [[nodiscard]] std::pair<std::uint32_t, bool> largest(std::uint32_t least, meter& work) const {
         const std::uint32_t step = rule_.step;
-        std::uint32_t high = most_that_may_fit(problem(rule_.need)) / step;
+        const std::uint32_t high = most_that_may_fit(problem(rule_.need)) / step;
         if (high * step < least) return {0, true};
         if (bound_is_exact()) return {high * step, true};
         const std::uint32_t too_few = std::max(least / step, 1U) - 1;
-        std::uint32_t low = too_few;
         bool proved = true;
-        for (std::uint32_t pieces = high; low < high; pieces = high - (high - low) / 2) {
-            const span_answer answer = solve(pieces * step, work);
-            if (answer.shares.empty()) {
-                high = pieces - 1;
-                proved = proved && answer.proved;
-            } else {
-                low = pieces;
-            }
-        }
+        const std::uint32_t low = greatest_for_which(too_few, high, [&](std::uint32_t steps) {
+            const span_answer answer = solve(steps * step, work);
+            proved = proved && (answer.proved || !answer.shares.empty());
+            return !answer.shares.empty();
+        });
         return {low == too_few ? 0 : low * step, proved};
     }
 

@@ -4,8 +4,8 @@
 /// Whether a job may take the nodes that a plan gave it, in the state as it is now.
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,30 +15,11 @@ namespace rackfit::detail {
 
 /// "node 'gpu007' is down".
 [[nodiscard]] inline error unavailable(const state_reader& state, node_id node, cause why) {
-    const std::string name = state.name(node);
-    switch (why) {
-        case cause::selector:
-            return conflict(name, " does not match the selector");
-        case cause::down:
-            return conflict(name, " is down");
-        case cause::cordoned:
-            return conflict(name, " is cordoned");
-        case cause::held:
-            return conflict(name, " is held");
-        case cause::reserve:
-            return conflict(name, " is in reserve");
-        case cause::running:
-            return conflict(name, " belongs to ", state.claimant(node, node_flag::running));
-        case cause::spare:
-            return conflict(name, " is a spare of ", state.claimant(node, node_flag::spare));
-        case cause::fenced:
-            return conflict(name, " lies in a domain that another job has to itself");
-        case cause::shared:
-            return conflict("exclusive: ", name,
-                            " lies in a domain that another job or a hold is in");
-        default:
-            return conflict(name, " is not among those that the job may use");
-    }
+    const bool is_claim = why == cause::running || why == cause::spare;
+    return conflict(
+        state.name(node), " ", causes[static_cast<std::size_t>(why)].phrase,
+        is_claim ? state.claimant(node, why == cause::spare ? node_flag::spare : node_flag::running)
+                 : "");
 }
 
 [[nodiscard]] inline result<> check_hold_name(const state_reader& state, std::string_view name) {
