@@ -1,5 +1,5 @@
-// The three things that a host can bring: a score for racks, a cost of moving a job, and a rule for
-// when a search stops.
+// What a host can bring: a filter of nodes, a score for racks, a cost of moving a job, and a rule
+// for when a search stops.
 
 #include <chrono>
 #include <cstdint>
@@ -22,9 +22,12 @@ bool place_on_the_coolest_racks() {
         if (each.level != tree.leaf_level()) return 0;
         return coolant_celsius[to_index(each.domain) - tree.leaves().first()];
     };
-    const auto placed =
-        place(cluster, {.nodes = 32, .slice = 16}, rackfit::prefer(coolest, rackfit::best_fit{}));
-    if (!placed) return false;
+    const auto has_image = [](const std::uint64_t* /*job*/, const rackfit::request& /*role*/,
+                              rackfit::node_id node) { return to_index(node) != 18; };
+    const rackfit::host_policy policy{
+        .filter = has_image, .domain_score = rackfit::prefer(coolest, rackfit::best_fit{})};
+    const auto placed = place(cluster, {.nodes = 32, .slice = 16}, policy);
+    if (!placed || placed->nodes[0] != rackfit::node_id{19}) return false;
 
     const auto racks = domains_touched(tree, placed->nodes, tree.leaf_level());
     for (const auto rack : racks) std::cout << cluster.topology().path_name(rack) << '\n';

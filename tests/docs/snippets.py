@@ -13,7 +13,7 @@ from pages import Block
 HERE = Path(__file__).resolve().parent
 
 # ctest builds and runs each of these.
-CPP_SOURCES = ("examples/*.cpp", "tests/docs/*_test.cpp")
+CPP_SOURCES = ("examples/*.cpp", "examples/*.hpp", "tests/docs/*_test.cpp")
 
 # CI runs these, with the commands that are too slow for a test, or need root.
 SCRIPTS = (".ci/run", "tests/embedding/slurm/manual.sh")

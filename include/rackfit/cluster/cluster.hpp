@@ -192,6 +192,12 @@ public:
         return &table().at(state_.claims().runner(node));
     }
 
+    /// A hint that the job on the node is about to be mended, so that its reads wait for memory
+    /// together.
+    void expect_repair(node_id node) const {
+        if (is(node, node_flag::running)) table().expect(state_.claims().runner(node));
+    }
+
     /// The job whose spare the node is, or null.
     [[nodiscard]] const job_type* job_keeping(node_id node) const {
         return is(node, node_flag::spare) ? &table().at(state_.claims().keeper(node)) : nullptr;

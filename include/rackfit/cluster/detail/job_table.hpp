@@ -87,6 +87,9 @@ public:
         return entries_[slot].full.get_or_make([&] { return in_full(slot); });
     }
 
+    /// Starts to load what a later `find` of the job will read.
+    void expect(std::uint32_t slot) const { index_.expect(hash(entries_[slot].id)); }
+
     /// The job is in full from now on. It can throw only if it was not.
     [[nodiscard]] basic_job<JobId>& edit(std::uint32_t slot) {
         basic_job<JobId>& job = entries_[slot].full.get_or_make([&] { return in_full(slot); });

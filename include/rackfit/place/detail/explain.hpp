@@ -67,8 +67,11 @@ namespace rackfit::detail {
                       .ruled_out = open.ruled_out()};
     for (const domain_id domain : shape.domains(rule.slice_level)) {
         missing.largest_slice = std::max(missing.largest_slice, tried.free(domain));
-        if (rule.unit > 1 && shape.has_unknown_domains() && shape.is_unknown(domain))
-            missing.ruled_out.no_domain += tried.free(domain);
+    }
+    for (const domain_id domain : rule.unit > 1 && shape.has_unknown_domains()
+                                      ? shape.domains(rule.slice_level)
+                                      : domain_range{}) {
+        if (shape.is_unknown(domain)) missing.ruled_out.no_domain += tried.free(domain);
     }
     node_set selected = open.usable(cause::selector);
     open.drop_own(selected);
