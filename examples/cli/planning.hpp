@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/model/cost.hpp>
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/defrag/options.hpp>
+#include <rackfit/model/cost.hpp>
 
 #include "command.hpp"
 #include "protocol.hpp"

@@ -7,7 +7,6 @@
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/cluster/fragmentation.hpp>
 #include <rackfit/core/version.hpp>
-#include <rackfit/rules/check.hpp>
 #include <rackfit/model/expected_stay.hpp>
 #include <rackfit/model/layout.hpp>
 #include <rackfit/model/span.hpp>
@@ -15,6 +14,7 @@
 #include <rackfit/place/earliest.hpp>
 #include <rackfit/place/grow.hpp>
 #include <rackfit/place/place.hpp>
+#include <rackfit/rules/check.hpp>
 #include <rackfit/topology/builder.hpp>
 #include <rackfit/topology/presets.hpp>
 #include <rackfit/topology/uniform.hpp>

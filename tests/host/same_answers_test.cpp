@@ -120,8 +120,14 @@ private:
     void fail() {
         const std::vector failed{any_node(), any_node()};
         const repair_options options{.rungs = rung_set::up_to(rung::shrink), .now = now};
-        const auto plan_on = [&](const auto& state) { auto made = plan_repair(state, failed, options); for (auto& repair : made.value().repairs) repair.message.clear();  // It has labels only if the state does.
-return made; }; const auto plan = plan_on(own_); agree("repair", plan, plan_on(host_));
+        const auto plan_on = [&](const auto& state) {
+            auto made = plan_repair(state, failed, options);
+            for (auto& repair : made.value().repairs)
+                repair.message.clear();  // It has labels only if the state does.
+            return made;
+        };
+        const auto plan = plan_on(own_);
+        agree("repair", plan, plan_on(host_));
         commit(own_, *plan).value();
         commit(host_, *plan).value();
         REQUIRE(damaged_slices(own_) == damaged_slices(host_).value());

@@ -88,8 +88,8 @@ inline void grow_job(world& at) {
     const std::string id = chosen->id;
     const std::size_t role = at.roll.below(chosen->roles.size());
     const request& wanted = chosen->roles[role].request;
-    const auto grown = grow(at.state(), chosen->roles, role, wanted.ranks_per_step(),
-                            {.budget = small_budget()});
+    const auto grown =
+        grow(at.state(), chosen->roles, role, wanted.ranks_per_step(), {.budget = small_budget()});
     ensure((grown.status() == status::invalid) == wanted.portion.has_value(),
            "all but a portion may grow");
     if (!grown) return;

@@ -101,8 +101,7 @@ struct world {
 
     gang any_gang() {
         gang wanted{.roles = {any_request(), any_request()}, .replicas = roll.one_of({1U, 1U, 2U})};
-        for (request& role : wanted.roles)
-            role.nodes = role.ranks_per_step() * roll.between(1, 2);
+        for (request& role : wanted.roles) role.nodes = role.ranks_per_step() * roll.between(1, 2);
         if (roll.percent(40)) wanted.within = "block";
         if (roll.percent(40)) wanted.at_most = {{"rack", roll.between(2, 4)}};
         if (roll.percent(50)) wanted.replica_within = roll.one_of({"rack", "block"});

@@ -68,7 +68,7 @@ public:
         return nodes;
     }
 
-    /// The nodes that have no flag .
+    /// The nodes that have no flag.
     [[nodiscard]] node_set free(node_range range) const {
         if (is_unchanged()) return state_->free(range);
         node_set nodes = node_set::full(range);
