@@ -40,3 +40,9 @@ test_a_gang_and_a_part_of_a_node_have_an_earliest_start() {
     expect 0 earliest state.json --id p --gpus 1 --now 0
     has out 'p: can start at 60, in 60 s, on c01'
 }
+
+test_a_job_with_no_duration_starts_on_nodes_whose_hold_is_over() {
+    expect 0 hold topology.conf firmware --domain r0 --from 100 --until 200 --save state.json
+    expect 1 place state.json --id all --nodes 72 --now 150 --commit
+    expect 0 place state.json --id all --nodes 72 --now 200 --commit
+}

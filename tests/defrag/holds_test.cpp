@@ -70,4 +70,23 @@ TEST_CASE("each job of a batch meets holds by its own duration") {
     CHECK(chosen.jobs[0][0].nodes[0] == node_id{3});
 }
 
+TEST_CASE("a job grows onto held nodes only if the rest of its stay misses the hold") {
+    cluster state = one_way_out(50, {now + 100, now + 200});
+    const placement running = state.find_job(1)->roles[0];
+    CHECK(grow(state, running, 2, {.now = now + 45}).status() ==
+          status::blocked);  // It is overdue.
+    CHECK(
+        state.extend(1, grow(state, running, 2, {.now = now + 30}).value(), 0, {.now = now + 30}));
+}
+
+TEST_CASE("a stored plan whose step waits for one that does not exist is invalid") {
+    cluster state = one_way_out(50, {now + 100, now + 200});
+    auto run =
+        take(state, plan_defrag(state, request{.nodes = 2, .slice = 2}, {.now = now}).value(),
+             "room")
+            .value();
+    run.rest.steps[0].after = {7};
+    CHECK(next_steps(state, run).status() == status::invalid);
+}
+
 }  // namespace

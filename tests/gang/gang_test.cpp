@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -256,6 +257,17 @@ TEST_CASE("a batch is worth what the best subset is") {
         for (std::uint64_t id = 100; const role_list& roles : chosen.jobs)
             CHECK((roles.empty() || state.commit(id++, roles)));
     }
+}
+
+TEST_CASE("many slices of two sizes that best fit cannot pack are placed within a small budget") {
+    rackfit::cluster state{rackfit::nvl72(32)};
+    for (std::uint32_t rack = 24; rack < 32; ++rack) {
+        const std::uint32_t down = std::array{1U, 1U, 1U, 1U, 1U, 1U, 7U, 9U}[rack - 24];
+        for (std::uint32_t node = 0; node < down; ++node)
+            state.set_down(rackfit::node_id{18 * rack + node}).value();
+    }
+    const rackfit::gang wanted{{{.nodes = 3 * 6, .slice = 6}, {.nodes = 121 * 4, .slice = 4}}};
+    CHECK(oracle::is_in_shape(state.tree(), place(state, wanted, {.budget = {100'000}}).value()));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <rackfit/topology/edit.hpp>
 
 #include "repair/helpers.hpp"
+#include "support/job_list.hpp"
 
 namespace {
 
@@ -160,6 +161,19 @@ TEST_CASE("a plan under way is carried over, derailed or abandoned, as the chang
         CHECK(carried.abandoned == names{"room"});
         CHECK(carried.cluster.holds().empty());
     }
+}
+
+TEST_CASE("a reserve that a failure has used up is room for a slice that must move") {
+    rackfit::cluster state{support::small_racks(1, 2, 3)};
+    const auto node = [](std::uint32_t number) { return rackfit::node_id{number}; };
+    state.commit(1, {{.nodes = 2, .slice = 2}, {node(0), node(1)}}).value();
+    state.set_reserve(1).value();
+    const std::vector failed{node(0), node(1), node(3)};
+    const auto plan =
+        plan_repair(state, failed, {.rungs = rackfit::rung_set::up_to(rackfit::rung::defrag)})
+            .value();
+    CHECK(plan.repairs[0].to[0].nodes == rackfit::node_list{node(4), node(5)});
+    CHECK(commit(state, plan));
 }
 
 }  // namespace
