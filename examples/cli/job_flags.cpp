@@ -57,7 +57,7 @@ json spelt_out(const std::string& role) {
 void spell_out_roles(json& job) {
     json shared = json::object();
     for (const char* const key : {"spares", "spread", "slice_level", "groups", "exclusive",
-                                  "selector", "borrow", "duration"}) {
+                                  "selector", "avoid", "borrow", "duration"}) {
         if (!job.contains(key)) continue;
         shared[key] = job[key];
         job.erase(key);
@@ -133,6 +133,7 @@ std::vector<flag> job_flags(const std::vector<flag>& others) {
         {"--all-of", "/job/selector/all_of", texts, "TAG", "Only nodes with each such tag"},
         {"--any-of", "/job/selector/any_of", texts, "TAG", "Only nodes with some such tag"},
         {"--none-of", "/job/selector/none_of", texts, "TAG", "Only nodes with no such tag"},
+        {"--avoid", "/job/avoid", text, "HOSTLIST", "Nodes that it may not have"},
         {"--borrow", "/job/borrow", none, "",
          "It may run on idle spares, and be evicted from them"},
         {"--role", "/job/roles", texts, "N[/SLICE]",

@@ -32,7 +32,8 @@ json write_exclusions(const rackfit::exclusions& out) {
     return {{"unselected", out.unselected}, {"down", out.down},
             {"cordoned", out.cordoned},     {"held", out.held},
             {"reserve", out.reserve},       {"busy", out.busy},
-            {"shared", out.shared},         {"no_domain", out.no_domain}};
+            {"shared", out.shared},         {"no_domain", out.no_domain},
+            {"avoided", out.avoided}};
 }
 
 }  // namespace
@@ -85,9 +86,9 @@ pending_job read_job_or_gang(record& members, const cluster& state,
     const field id = members["id"];
     pending_job job{.id = id.string()};
     if (const auto roles = members.find("roles")) {
-        job.gang = io::read_gang(members, *roles, state.tree());
+        job.gang = io::read_gang(members, *roles, state.topology());
     } else {
-        job.request = io::read_request(members, state.tree());
+        job.request = io::read_request(members, state.topology());
     }
     job.terms = io::read_terms(members);
     members.finish();

@@ -128,3 +128,14 @@ test_list_shows_jobs_with_their_terms_and_holds() {
     has out '{"id":"train","priority":3,"checkpoint":70,'
     expect 2 set-terms state.json nobody --movable
 }
+
+test_a_job_keeps_off_the_nodes_that_it_avoids_after_it_is_saved() {
+    expect 0 place topology.conf --id j --nodes 1 --avoid 'a[01-02],a04' --save state.json
+    has out a03
+    expect 0 repair state.json --failed a03 --commit
+    has out "a03 -> a05"
+    expect 1 place state.json --nodes 72 --avoid a01
+    has out "1 avoided"
+    expect 2 place state.json --nodes 1 --avoid nowhere
+    has err "there is no node 'nowhere'"
+}

@@ -62,7 +62,7 @@ inline std::optional<placement> laid_on(const cluster& state, const request& wan
         std::uint32_t ranks = here / (wanted.slice + wanted.spares) * wanted.slice;
         for (const node_id node : shape.nodes(domain)) {
             if ((nodes >> to_index(node) & 1U) == 0) continue;
-            if (!oracle::is_selected(state, wanted.selector, node)) return std::nullopt;
+            if (!oracle::is_selected(state, wanted, node)) return std::nullopt;
             ranks > 0 ? placed.nodes.push_back(node) : placed.spares.push_back(node);
             if (ranks > 0) --ranks;
         }

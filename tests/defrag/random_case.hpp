@@ -19,6 +19,7 @@ inline request any_request(dice& roll, const tree& shape, std::uint32_t most) {
         const std::uint32_t slice = roll.between(1, 3);
         request wanted{.nodes = slice * roll.between(1, 2), .slice = slice};
         if (roll.percent(45)) wanted = random_case::any_request(roll, shape);
+        if (roll.percent(15)) wanted.avoid = {node_id{roll.below(shape.nodes().size())}};
         wanted.borrow = wanted.spares == 0 && wanted.exclusive.empty() && roll.percent(8);
         if (wanted.nodes / wanted.slice * (wanted.slice + wanted.spares) <= most) return wanted;
     }

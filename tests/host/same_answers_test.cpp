@@ -63,6 +63,7 @@ private:
         if (!is_example && roll_.percent(15)) wanted = {.portion = portion{roll_.between(1, 2)}};
         if (roll_.percent(50)) wanted.duration = roll_.percent(70) ? 50 : 500;
         if (roll_.percent(20)) wanted.selector.all_of = {"fast"};
+        if (roll_.percent(20)) wanted.avoid = {any_node(), any_node()};
         if (wanted.portion) return wanted;
         if (roll_.percent(20)) wanted.within = "block";
         if (is_example) return wanted;

@@ -182,7 +182,7 @@ inline void check_new_ranks(const cluster& before, const cluster& after, const j
                    "a replacement is sound");
             ensure(!meets_hold(before, now, node, time) || before.job_keeping(node) == was,
                    "a replacement is in no hold that the job may meet");
-            ensure(oracle::is_selected(after, role.request.selector, node),
+            ensure(oracle::is_selected(after, role.request, node),
                    "a replacement matches the selector");
         }
     }

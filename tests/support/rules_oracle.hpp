@@ -18,7 +18,9 @@
 namespace oracle {
 
 template <class State>
-bool is_selected(const State& state, const rackfit::selector& rule, rackfit::node_id node) {
+bool is_selected(const State& state, const rackfit::request& wanted, rackfit::node_id node) {
+    const rackfit::selector& rule = wanted.selector;
+    if (std::ranges::count(wanted.avoid, node) > 0) return false;
     const auto has = [&](const std::string& tag) { return state.has_tag(node, tag); };
     return std::ranges::all_of(rule.all_of, has) && std::ranges::none_of(rule.none_of, has) &&
            (rule.any_of.empty() || std::ranges::any_of(rule.any_of, has));

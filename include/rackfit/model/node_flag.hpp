@@ -34,6 +34,8 @@ struct exclusions {
     std::uint32_t busy = 0;        ///< A job runs on them, or keeps them.
     std::uint32_t shared = 0;      ///< Free, but the request is exclusive and the domain is in use.
     std::uint32_t no_domain = 0;   ///< Free, but in no known domain of the slice level.
+    std::uint32_t avoided =
+        0;  ///< The request names them in `avoid`. This cause comes before all others.
 
     friend bool operator==(const exclusions&, const exclusions&) = default;
 };

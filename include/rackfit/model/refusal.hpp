@@ -86,6 +86,7 @@ private:
             if (count == 0) return;
             causes += detail::text(causes.empty() ? "; ruled out: " : ", ", count, " ", cause);
         };
+        list(out.avoided, "avoided");
         list(out.unselected, "not selected");
         list(out.down, "down");
         list(out.cordoned, "cordoned");

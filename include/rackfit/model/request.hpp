@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <rackfit/core/ids.hpp>
 #include <rackfit/model/portion.hpp>
 
 namespace rackfit {
@@ -97,10 +98,15 @@ struct request {
     /// Which nodes it may have, as ranks or as spares. By default, any.
     rackfit::selector selector{};
 
+    /// Nodes that it may not have, as ranks or as spares, in any order. `carry_over` renumbers
+    /// them.
+    std::vector<node_id> avoid{};
+
     /// Limits that it shares with the other roles of its job. Write a `gang` to get them.
     std::vector<bond> bonds{};
 
-    /// Makes it a job of a part of one node. It can then have a selector, and no other rule.
+    /// Makes it a job of a part of one node. It can then have a selector and `avoid`, and no other
+    /// rule.
     std::optional<rackfit::portion> portion{};
 
     /// The ranks by which the job grows and shrinks: those of its widest group, or else of a slice.

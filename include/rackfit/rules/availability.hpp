@@ -24,6 +24,7 @@ namespace rackfit::detail {
 /// Why a role may not use a node, in the order in which a refusal counts them.
 enum class cause : std::uint8_t {
     // What holds even on an empty, healthy cluster.
+    avoided,
     selector,
     // What holds whichever jobs leave.
     down,
@@ -48,6 +49,7 @@ struct cause_report {
 };
 
 inline constexpr std::array causes{
+    cause_report{cause::avoided, &exclusions::avoided, "is one that the job avoids"},
     cause_report{cause::selector, &exclusions::unselected, "does not match the selector"},
     cause_report{cause::down, &exclusions::down, "is down"},
     cause_report{cause::cordoned, &exclusions::cordoned, "is cordoned"},
@@ -164,7 +166,7 @@ public:
     [[nodiscard]] bool is_like(const availability& other) const {
         const request& a = *wanted_;
         const request& b = *other.wanted_;
-        return a.selector == b.selector && a.exclusive == b.exclusive &&
+        return a.avoid == b.avoid && a.selector == b.selector && a.exclusive == b.exclusive &&
                a.portion.has_value() == b.portion.has_value() && borrows() == other.borrows() &&
                access_.reserve == other.access_.reserve && access_.region == other.access_.region &&
                access_.own.empty() && other.access_.own.empty() && !view_->policy().has_filter &&
@@ -187,6 +189,9 @@ private:
     void remove(cause why, node_set& nodes) const {
         const node_range range = nodes.range();
         switch (why) {
+            case cause::avoided:
+                nodes.erase(wanted_->avoid);
+                break;
             case cause::selector:
                 keep_selected(nodes);
                 break;

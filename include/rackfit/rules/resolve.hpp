@@ -15,7 +15,7 @@ namespace rackfit::detail {
 
 /// Whether the request may refuse a node that is free.
 [[nodiscard]] inline bool selects_nodes(const request& wanted) noexcept {
-    return !wanted.selector.empty() || !wanted.exclusive.empty();
+    return !wanted.avoid.empty() || !wanted.selector.empty() || !wanted.exclusive.empty();
 }
 
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
@@ -108,7 +108,7 @@ namespace rackfit::detail {
 [[nodiscard]] inline result<> validate_portion(const request& wanted) {
     if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.borrow ||
         wanted.min_nodes || names_a_level(wanted)) {
-        return invalid("portion: such a job has 1 node, and no rule but a selector");
+        return invalid("portion: such a job has 1 node, and no rule but a selector and avoid");
     }
     return validate(*wanted.portion);
 }
@@ -118,6 +118,9 @@ namespace rackfit::detail {
     if (auto valid = validate_sizes(wanted); !valid) return valid.error();
     if (wanted.portion) {
         if (auto valid = validate_portion(wanted); !valid) return valid.error();
+    }
+    for (const node_id node : wanted.avoid) {
+        if (!shape.nodes().contains(node)) return invalid("avoid: there is no node ", node);
     }
     const std::uint32_t unit = wanted.slice + wanted.spares;
     count_rules out{.slice = wanted.slice,

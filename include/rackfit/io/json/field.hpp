@@ -8,7 +8,7 @@
 /// const json message = parse_json(line);
 /// const field whole{message};
 /// record members{whole};
-/// const request wanted = read_request(members, cluster.tree());
+/// const request wanted = read_request(members, cluster.topology());
 /// members.finish();
 /// \endcode
 ///

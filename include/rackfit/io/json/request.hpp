@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <rackfit/io/json/nodes.hpp>
 #include <rackfit/io/json/portion.hpp>
 #include <rackfit/rules/gang_roles.hpp>
 #include <rackfit/rules/resolve.hpp>
@@ -52,8 +53,9 @@ namespace detail {
 }
 
 /// `nodes` may be left out for a portion. A role of a gang may have 0, and is then not validated.
-[[nodiscard]] inline request read_request_members(record& job, const tree& shape,
+[[nodiscard]] inline request read_request_members(record& job, const topology& named,
                                                   std::uint32_t least_nodes) {
+    const tree& shape = named.tree();
     request wanted;
     job.read("portion", wanted.portion, read_portion);
     if (wanted.portion) {
@@ -71,6 +73,7 @@ namespace detail {
     job.read("within", wanted.within, read_level);
     job.read("exclusive", wanted.exclusive, read_level);
     job.read("selector", wanted.selector, read_selector);
+    job.read("avoid", wanted.avoid, read_nodes, std::cref(named));
     job.read("at_most", wanted.at_most, read_span_limits);
     job.read("bonds", wanted.bonds, read_bonds);
     if (const auto groups = job.find("groups")) {
@@ -85,7 +88,7 @@ namespace detail {
     return wanted;
 }
 
-inline void write_request(json& job, const request& wanted) {
+inline void write_request(json& job, const request& wanted, const topology& named) {
     job["nodes"] = wanted.nodes;
     put(job, "slice", wanted.slice, 1);
     put(job, "spares", wanted.spares);
@@ -105,6 +108,7 @@ inline void write_request(json& job, const request& wanted) {
         job["bonds"].push_back(
             {{"number", each.number}, {"level", each.level}, {"domains", each.domains}});
     }
+    if (!wanted.avoid.empty()) job["avoid"] = write_nodes(wanted.avoid, named);
     if (wanted.portion) job["portion"] = write_portion(*wanted.portion);
     if (!wanted.selector.empty()) {
         json& rule = job["selector"];
@@ -116,17 +120,17 @@ inline void write_request(json& job, const request& wanted) {
 
 }  // namespace detail
 
-/// The request among a job's members. It must be valid on this tree.
-[[nodiscard]] inline request read_request(record& job, const tree& shape) {
-    return detail::read_request_members(job, shape, 1);
+/// The request among a job's members. It must be valid on this topology.
+[[nodiscard]] inline request read_request(record& job, const topology& named) {
+    return detail::read_request_members(job, named, 1);
 }
 
-/// The gang among the members of a job that lists its `roles`. It must be valid on this tree.
-[[nodiscard]] inline gang read_gang(record& job, const field& roles, const tree& shape) {
+/// The gang among the members of a job that lists its `roles`. It must be valid on this topology.
+[[nodiscard]] inline gang read_gang(record& job, const field& roles, const topology& named) {
     gang wanted;
     roles.for_each([&](const field& each) {
         record role{each};
-        wanted.roles.push_back(detail::read_request_members(role, shape, 0));
+        wanted.roles.push_back(detail::read_request_members(role, named, 0));
         role.finish();
     });
     job.read("replicas", wanted.replicas, &field::count, 1U);
@@ -134,7 +138,7 @@ inline void write_request(json& job, const request& wanted) {
     job.read("at_most", wanted.at_most, detail::read_span_limits);
     job.read("replica_within", wanted.replica_within, detail::read_level);
     job.read("replica_at_most", wanted.replica_at_most, detail::read_span_limits);
-    job.object().require(requests_of(shape, wanted));
+    job.object().require(requests_of(named.tree(), wanted));
     return wanted;
 }
 

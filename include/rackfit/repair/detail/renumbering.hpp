@@ -53,6 +53,7 @@ inline void renumber_roles(const tree& shape, const node_renumbering& renumber,
     for (placement& role : roles) {
         std::ranges::transform(role.nodes, role.nodes.begin(), std::cref(renumber));
         role.spares = renumber.those_left(role.spares);
+        role.request.avoid = renumber.those_left(role.request.avoid);
         const level_id level = slice_level_of(shape, role.request);
         const std::vector<domain_id> racks = domains_touched(shape, role.nodes, level);
         drop_spares(role, [&](node_id node) {

@@ -9,7 +9,7 @@
 
 namespace rackfit::detail {
 
-/// Whether the request is for whole nodes, and names no level and no tag, as most do not.
+/// Whether the request is for whole nodes, and names no level, tag or node, as most do not.
 [[nodiscard]] inline bool is_plain(const request& wanted) noexcept {
     return !names_a_level(wanted) && !selects_nodes(wanted) && !wanted.portion;
 }
@@ -18,7 +18,8 @@ namespace rackfit::detail {
 /// in this file.
 inline void copy_plain(const request& from, request& to) noexcept {
     [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
-                                  within, exclusive, at_most, groups, tags, bonds, part] = from;
+                                  within, exclusive, at_most, groups, tags, avoid, bonds, part] =
+        from;
     to.nodes = nodes;
     to.slice = slice;
     to.spares = spares;

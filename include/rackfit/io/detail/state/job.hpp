@@ -46,7 +46,7 @@ template <saved_id JobId>
 }
 
 [[nodiscard]] inline placement read_role(record& role, const topology& named) {
-    placement placed{.request = read_request(role, named.tree())};
+    placement placed{.request = read_request(role, named)};
     const auto ranks = read_ranks(role["placement"], named);
     placed.nodes = {ranks.begin(), ranks.end()};
     if (const auto list = role.find("spare_nodes")) {
@@ -73,7 +73,7 @@ template <saved_id JobId>
 inline void write_roles(json& job, const role_list& roles, const topology& named) {
     for (const placement& role : roles) {
         json& object = roles.size() == 1 ? job : job["roles"].emplace_back();
-        write_request(object, role.request);
+        write_request(object, role.request, named);
         write_placement(object, role, named);
     }
 }
