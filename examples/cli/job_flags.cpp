@@ -56,8 +56,9 @@ json spelt_out(const std::string& role) {
 /// The flags that a gang has no use for itself are for each of its roles.
 void spell_out_roles(json& job) {
     json shared = json::object();
-    for (const char* const key : {"spares", "spread", "slice_level", "groups", "exclusive",
-                                  "selector", "avoid", "borrow", "duration"}) {
+    for (const char* const key :
+         {"spares", "spread", "slice_level", "groups", "exclusive", "selector", "avoid", "balanced",
+          "nodes_per", "prefer", "borrow", "duration"}) {
         if (!job.contains(key)) continue;
         shared[key] = job[key];
         job.erase(key);
@@ -134,6 +135,10 @@ std::vector<flag> job_flags(const std::vector<flag>& others) {
         {"--any-of", "/job/selector/any_of", texts, "TAG", "Only nodes with some such tag"},
         {"--none-of", "/job/selector/none_of", texts, "TAG", "Only nodes with no such tag"},
         {"--avoid", "/job/avoid", text, "HOSTLIST", "Nodes that it may not have"},
+        {"--nodes-per", "/job/nodes_per", counts, "NAME=N",
+         "At most N nodes in one domain of a level, or member of a grouping"},
+        {"--balanced", "/job/balanced", none, "", "Its racks differ by at most one slice"},
+        {"--prefer", "/job/prefer", counts, "TAG=POINTS", "Of equal spans, the most points"},
         {"--borrow", "/job/borrow", none, "",
          "It may run on idle spares, and be evicted from them"},
         {"--role", "/job/roles", texts, "N[/SLICE]",

@@ -93,6 +93,11 @@ pending_job read_job_or_gang(record& members, const cluster& state,
     job.terms = io::read_terms(members);
     members.finish();
     if (state.find_job(job.id) != nullptr) id.fail(io::excerpt(job.id), " is in use");
+    // A waiting job has no terms in the library, so its requests must name its owner.
+    if (!job.terms.owner.empty() &&
+        std::ranges::count(state.holds(), job.terms.owner, &rackfit::hold::owner) > 0) {
+        for (rackfit::request& role : job.roles()) role.hold_owner = job.terms.owner;
+    }
     if (job.terms.movable && !job.terms.checkpoint) job.terms.checkpoint = now;
     const auto has_duration = [](const rackfit::request& role) {
         return role.duration.has_value();

@@ -77,6 +77,10 @@ struct pending_job {
     rackfit::request request{};
     std::optional<rackfit::gang> gang{};  ///< In place of the request.
     rackfit::job_terms terms{};
+
+    [[nodiscard]] std::span<rackfit::request> roles() {
+        return gang ? std::span{gang->roles} : std::span{&request, 1};
+    }
 };
 
 /// A movable job that has no checkpoint gets `now` as one: it has no work to lose before that. One

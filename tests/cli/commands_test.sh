@@ -139,3 +139,20 @@ test_a_job_keeps_off_the_nodes_that_it_avoids_after_it_is_saved() {
     expect 2 place state.json --nodes 1 --avoid nowhere
     has err "there is no node 'nowhere'"
 }
+
+test_caps_balance_preferences_and_own_holds_are_saved_and_kept() {
+    expect 0 tag topology.conf feed=x --domain r0 --domain r1 --save state.json
+    expect 0 hold state.json team --domain r3 --owner red --commit
+    expect 0 place state.json --id j --nodes 20 --balanced --nodes-per feed=4 --prefer feed=x=-1 --owner red --commit
+    has out 'c[01-10]'
+    has out 'd[01-10]'
+    for key in balanced nodes_per prefer '"owner"'; do has state.json "$key"; done
+    expect 0 repair state.json --failed d01 --commit
+    has out "d01 -> d11"
+    expect 0 place state.json --id guest --nodes 7 --slice 7 --avoid 'a[01-18],b[01-18],c[01-18]' --hold team --commit
+    expect 0 release state.json j --commit
+    expect 0 repair state.json --failed d12 --commit
+    has out "d12 -> d02"
+    expect 2 place state.json --nodes 1 --nodes-per power=4
+    has err "there is no level or grouping 'power'"
+}

@@ -5,6 +5,7 @@
 
 #include <rackfit/defrag/execute.hpp>
 #include <rackfit/place/batch.hpp>
+#include <rackfit/repair/repair.hpp>
 
 #include "support/job_list.hpp"
 
@@ -87,6 +88,36 @@ TEST_CASE("a stored plan whose step waits for one that does not exist is invalid
             .value();
     run.rest.steps[0].after = {7};
     CHECK(next_steps(state, run).status() == status::invalid);
+}
+
+TEST_CASE("a job starts, grows, moves and is mended inside a hold that is its own") {
+    cluster state{support::small_racks(1, 2, 2)};
+    state.add_hold({.name = "team", .nodes = {node_id{1}, node_id{3}}, .owner = "red"}).value();
+    state.commit(2, {.nodes = {node_id{2}}}).value();
+    request wanted;
+    job_terms terms{.movable = true};
+    bool is_own = true;
+    SUBCASE("by its terms") {
+        terms.owner = "red";
+    }
+    SUBCASE("by its request's owner") {
+        wanted.hold_owner = "red";
+    }
+    SUBCASE("by name") {
+        wanted.hold = "team";
+    }
+    SUBCASE("not if its terms name another owner") {
+        wanted.hold_owner = "red";
+        terms.owner = "blue";
+        is_own = false;
+    }
+    state.commit(1, {wanted, {node_id{0}}}, terms).value();
+    CHECK(place(state, wanted).has_value() == (wanted != request{}));
+    CHECK(grow(state, state.find_job(1)->roles[0], 2).has_value() == is_own);
+    CHECK((plan_repair(state, node_id{0}).value().repairs[0].status == status::ok) == is_own);
+    const auto plan = plan_defrag(state, request{.nodes = 2, .slice = 2, .hold_owner = "red"});
+    REQUIRE(plan.has_value() == is_own);
+    if (plan) CHECK(commit(state, *plan, {{9}}));
 }
 
 }  // namespace

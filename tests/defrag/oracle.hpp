@@ -67,7 +67,9 @@ inline std::optional<placement> laid_on(const cluster& state, const request& wan
             if (ranks > 0) --ranks;
         }
     }
-    return oracle::is_in_shape(shape, placed) ? std::optional{placed} : std::nullopt;
+    return oracle::is_in_shape(shape, placed) && oracle::keeps_feed_caps(state, placed)
+               ? std::optional{placed}
+               : std::nullopt;
 }
 
 inline std::vector<placement> all_placements(const cluster& state, const request& wanted) {

@@ -20,6 +20,9 @@ inline request any_request(dice& roll, const tree& shape, std::uint32_t most) {
         request wanted{.nodes = slice * roll.between(1, 2), .slice = slice};
         if (roll.percent(45)) wanted = random_case::any_request(roll, shape);
         if (roll.percent(15)) wanted.avoid = {node_id{roll.below(shape.nodes().size())}};
+        if (roll.percent(15))
+            wanted.nodes_per = {{roll.one_of({"l0", "feed"}), roll.between(2, 3)}};
+        wanted.balanced = roll.percent(20);
         wanted.borrow = wanted.spares == 0 && wanted.exclusive.empty() && roll.percent(8);
         if (wanted.nodes / wanted.slice * (wanted.slice + wanted.spares) <= most) return wanted;
     }
@@ -47,6 +50,8 @@ inline cluster any_cluster(dice& roll) {
     cluster state{any_topology(roll)};
     const tree& shape = state.tree();
     for (const node_id node : shape.nodes()) state.set_tag(node, "new", roll.percent(75)).value();
+    for (const node_id node : shape.nodes())
+        state.set_tag(node, "feed=" + std::to_string(roll.below(3))).value();
     const auto cost_unit = roll.one_of<std::int64_t>({1, 1, 1000, max_cost / 20});
     const std::uint32_t left_free = roll.between(3, 6);
     for (std::uint64_t id = 0; id < 12 && state.jobs().size() < 5 && state.free_count() > left_free;

@@ -95,35 +95,35 @@ bool fuzz_cluster(std::string_view text) {
     return kind && ((*kind == Own) || ...);
 }
 
-struct target {
+struct fuzz_target {
     std::string_view name;
     bool (*run)(std::string_view);
 };
 
 constexpr std::array targets{
-    target{"faults", fuzz_faults},
-    target{"hostlist", fuzz_hostlist},
-    target{"inventory", fuzz_cluster<syntax::table>},
-    target{"items", fuzz_items},
-    target{"kubernetes", fuzz_cluster<syntax::json, syntax::yaml>},
-    target{"nvidia_smi", fuzz_cluster<syntax::nvidia_smi>},
-    target{"scontrol", fuzz_cluster<syntax::pairs>},
-    target{"slurm_columns", fuzz_cluster<syntax::columns>},
-    target{"slurm_conf", fuzz_cluster<syntax::pairs>},
-    target{"slurm_json", fuzz_cluster<syntax::json>},
-    target{"slurm_yaml", fuzz_cluster<syntax::yaml>},
-    target{"state", fuzz_cluster<syntax::json>},
-    target{"trace", fuzz_trace},
+    fuzz_target{"faults", fuzz_faults},
+    fuzz_target{"hostlist", fuzz_hostlist},
+    fuzz_target{"inventory", fuzz_cluster<syntax::table>},
+    fuzz_target{"items", fuzz_items},
+    fuzz_target{"kubernetes", fuzz_cluster<syntax::json, syntax::yaml>},
+    fuzz_target{"nvidia_smi", fuzz_cluster<syntax::nvidia_smi>},
+    fuzz_target{"scontrol", fuzz_cluster<syntax::pairs>},
+    fuzz_target{"slurm_columns", fuzz_cluster<syntax::columns>},
+    fuzz_target{"slurm_conf", fuzz_cluster<syntax::pairs>},
+    fuzz_target{"slurm_json", fuzz_cluster<syntax::json>},
+    fuzz_target{"slurm_yaml", fuzz_cluster<syntax::yaml>},
+    fuzz_target{"state", fuzz_cluster<syntax::json>},
+    fuzz_target{"trace", fuzz_trace},
 };
 
-const target* chosen = nullptr;
+const fuzz_target* chosen = nullptr;
 
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's own.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     for (const std::string_view argument : std::span{*argv, static_cast<std::size_t>(*argc)}) {
-        for (const target& each : targets) {
+        for (const fuzz_target& each : targets) {
             if (argument == io::detail::text("--target=", each.name)) chosen = &each;
         }
     }

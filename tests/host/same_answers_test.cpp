@@ -66,6 +66,9 @@ private:
         if (roll_.percent(20)) wanted.avoid = {any_node(), any_node()};
         if (wanted.portion) return wanted;
         if (roll_.percent(20)) wanted.within = "block";
+        wanted.balanced = roll_.percent(20);
+        if (roll_.percent(20)) wanted.prefer = {{"fast", -2}};
+        if (roll_.percent(15)) wanted.nodes_per = {{"rack", 4}};
         if (is_example) return wanted;
         if (roll_.percent(20)) wanted.spares = 1;
         if (roll_.percent(10)) wanted.exclusive = "rack";

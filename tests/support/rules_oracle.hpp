@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -62,6 +63,32 @@ inline bool keeps_bonds(const rackfit::tree& shape, std::span<const rackfit::pla
     return true;
 }
 
+/// The caps of `nodes_per` on levels and, if `member_of` gives a node's member, on groupings.
+inline bool keeps_caps(const rackfit::tree& shape, const rackfit::placement& role,
+                       const std::function<std::string(rackfit::node_id)>& member_of = {}) {
+    for (const auto& [name, most] : role.request.nodes_per) {
+        std::map<std::string, std::size_t> counts;
+        for (const rackfit::node_id node : nodes_of(role)) {
+            std::string part = member_of ? member_of(node) : "";
+            if (const auto level = shape.find_level(name))
+                part = std::to_string(to_index(shape.domain_of(node, *level)));
+            if (!part.empty() && ++counts[part] > most) return false;
+        }
+    }
+    return true;
+}
+
+/// The tests' one grouping is `feed`, with the members 0, 1 and 2.
+template <class State>
+bool keeps_feed_caps(const State& state, const rackfit::placement& role) {
+    return keeps_caps(state.tree(), role, [&](rackfit::node_id node) -> std::string {
+        for (const char* tag : {"feed=0", "feed=1", "feed=2"}) {
+            if (state.has_tag(node, tag)) return tag;
+        }
+        return "";
+    });
+}
+
 /// A job that has used some of its spares `may_lack_spares`.
 inline bool is_in_shape(const rackfit::tree& shape, const rackfit::placement& role,
                         bool may_lack_spares = false) {
@@ -89,6 +116,10 @@ inline bool is_in_shape(const rackfit::tree& shape, const rackfit::placement& ro
     for (const auto& [rack, counts] : in_rack) {
         const std::size_t slices = counts.first / wanted.slice;
         const std::size_t due = slices * wanted.spares;
+        const auto has_far_more = [&](const auto& other) {
+            return other.second.first / wanted.slice > slices + 1;
+        };
+        if (wanted.balanced && std::ranges::any_of(in_rack, has_far_more)) return false;
         if ((wanted.spread && slices > 1) || counts.second > due ||
             (counts.second < due && !may_lack_spares))
             return false;
@@ -98,7 +129,8 @@ inline bool is_in_shape(const rackfit::tree& shape, const rackfit::placement& ro
     const auto is_kept = [&](const rackfit::span_limit& limit) {
         return domains(shape, nodes, limit.level).size() <= limit.domains;
     };
-    return std::ranges::all_of(limits, is_kept) && keeps_bonds(shape, {&role, 1});
+    return std::ranges::all_of(limits, is_kept) && keeps_caps(shape, role) &&
+           keeps_bonds(shape, {&role, 1});
 }
 
 inline bool is_in_shape(const rackfit::tree& shape, std::span<const rackfit::placement> roles) {

@@ -124,9 +124,11 @@ json hold_operation(session& context, record& message) {
     const std::string name = message["name"].string();
     std::vector<rackfit::node_id> nodes = read_nodes_and_domains(message, state.topology());
     const rackfit::period during = io::read_period(message);
+    std::string owner;
+    message.read("owner", owner, &field::string);
     message.finish();
 
-    if (auto held = state.add_hold({name, std::move(nodes), during}); !held) {
+    if (auto held = state.add_hold({name, std::move(nodes), during, std::move(owner)}); !held) {
         return failure(held.error());
     }
     json reply = success();
@@ -177,7 +179,8 @@ command hold_command() {
                   {"--nodes", "/nodes", text, "HOSTLIST", "The nodes to hold"},
                   {"--domain", "/domains", texts, "DOMAIN", "A rack or block to hold whole"},
                   {"--from", "/from", number, "SECONDS", "Jobs that end by then may enter"},
-                  {"--until", "/until", number, "SECONDS", "When it is over"}},
+                  {"--until", "/until", number, "SECONDS", "When it is over"},
+                  {"--owner", "/owner", text, "NAME", "Jobs of this owner may use it"}},
         .run = run_hold};
 }
 

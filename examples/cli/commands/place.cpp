@@ -93,7 +93,7 @@ json place_operation(session& context, record& message) {
     const planning common = read_planning(message);
     const field given = message["job"];
     record members{given};
-    const pending_job job = read_job_or_gang(members, state, common.now);
+    pending_job job = read_job_or_gang(members, state, common.now);
     rackfit::place_options options{
         .now = common.now, .pinned = !job.terms.movable, .budget = common.budget};
     policy chosen = policy::usual;
@@ -109,6 +109,9 @@ json place_operation(session& context, record& message) {
     }
     message.read("hold", options.hold, &field::string);
     message.finish();
+    for (rackfit::request& role : job.roles()) {
+        if (!options.hold.empty()) role.hold = options.hold;
+    }
 
     if (job.gang) return place_all_roles(state, job, options, common.commit);
     const auto placed = mix.empty()
@@ -142,7 +145,7 @@ command place_command() {
             {{"--policy", "/policy", word, "NAME",
               "For ties: default, best_fit, end_together, first_fit, most_free"},
              {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
-             {"--hold", "/hold", text, "NAME", "The job may use the nodes of this hold"},
+             {"--hold", "/hold", text, "NAME", "The job may use this hold while it runs"},
              {"--now", "/now", number, "SECONDS", "The present time"},
              {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}}),
         .run = run_place};

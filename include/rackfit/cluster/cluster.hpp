@@ -225,10 +225,7 @@ public:
             if (auto valid = detail::check_outlines(detail::state_adaptor{*this}, roles); !valid)
                 return valid;
             if (auto valid = check(tree(), roles); !valid) return valid;
-            if (auto free =
-                    check_available({}, roles, terms.start ? terms.start : options.now, options);
-                !free)
-                return free;
+            if (auto free = check_available({}, roles, terms, options); !free) return free;
         }
         state_.add_job(id, roles, terms);
         return {};
@@ -267,8 +264,7 @@ public:
         const job_type& job = table().at(*slot);
         if (options.hold.empty() && promote(*slot, roles)) return {};
         if (auto free = check_unclaimed(&job, roles); !free) return free;
-        if (auto free = check_available(job.roles, roles, job.terms.start, options); !free)
-            return free;
+        if (auto free = check_available(job.roles, roles, job.terms, options); !free) return free;
         state_.replace_roles(*slot, roles);
         return {};
     }
@@ -425,16 +421,22 @@ private:
         detail::node_context host{*this};
         if (auto valid = detail::check_outlines(host.state, roles); !valid) return valid;
         if (running != nullptr) host.view.take_out(running->roles);
-        return detail::check_unclaimed(host.view, state_.claims(), roles);
+        for (const placement& role : roles) {
+            if (auto free = detail::check_unclaimed(host.view, state_.claims(), role); !free)
+                return free;
+        }
+        return {};
     }
 
     result<> check_available(std::span<const placement> had, std::span<const placement> roles,
-                             detail::seconds start, const commit_options& options) const {
+                             const job_terms& terms, const commit_options& options) const {
+        const detail::seconds start = terms.start || !had.empty() ? terms.start : options.now;
         detail::node_context host{*this};
         auto allowed = detail::access_for(host.state, options.hold, std::nullopt, std::nullopt);
         if (!allowed) return allowed.error();
         allowed->stay = detail::remaining_stay(options.now ? options.now : start, start,
                                                detail::duration_of(roles));
+        allowed->owner = terms.owner;
         allowed->reserve = options.reserve;
         allowed->own = had;
         host.view.take_out(had);

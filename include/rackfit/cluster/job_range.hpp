@@ -4,7 +4,6 @@
 /// The jobs of a cluster, as a range.
 
 #include <cstddef>
-#include <span>  // Declares the traits of ranges, and is lighter than <ranges>
 #include <span>  // Declares the traits of ranges, and is lighter than <ranges>.
 
 #include <rackfit/cluster/detail/job_table.hpp>

@@ -24,6 +24,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/cluster/cluster.hpp>
 #include <rackfit/defrag/commit.hpp>
 #include <rackfit/defrag/detail/steps/progress.hpp>
 #include <rackfit/defrag/plan_defrag.hpp>

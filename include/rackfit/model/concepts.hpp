@@ -46,6 +46,12 @@ concept tagged_occupancy =
         { state.has_tag(node, tag) } -> std::convertible_to<bool>;
     };
 
+/// A state that lists its tags, so that those which share a key make a grouping: see `node_cap`.
+template <class State>
+concept grouped_occupancy = tagged_occupancy<State> && requires(const State& state) {
+    { *state.tags().begin() } -> std::convertible_to<std::string>;
+};
+
 /// A state with holds that a placement can name. `find_hold` gives null for an unknown name.
 template <class State>
 concept holding_occupancy =

@@ -26,21 +26,22 @@ using seconds = std::optional<std::int64_t>;
     return {from, std::min(from + length, max_seconds)};
 }
 
-[[nodiscard]] inline const request& request_of(const request& role) noexcept {
-    return role;
+[[nodiscard]] inline seconds duration_of(const request& role) noexcept {
+    return role.duration;
 }
-[[nodiscard]] inline const request& request_of(const placement& role) noexcept {
-    return role.request;
+[[nodiscard]] inline seconds duration_of(const placement& role) noexcept {
+    return role.request.duration;
 }
 
 /// A job lasts as long as its longest role.
 template <class Roles>
-    requires requires(const Roles& roles) { request_of(*roles.begin()); }
+    requires requires(const Roles& roles) { duration_of(*roles.begin()); }
 [[nodiscard]] seconds duration_of(const Roles& roles) noexcept {
     std::int64_t longest = 0;
     for (const auto& role : roles) {
-        if (!request_of(role).duration) return std::nullopt;
-        longest = std::max(longest, *request_of(role).duration);
+        const seconds own = duration_of(role);
+        if (!own) return std::nullopt;
+        longest = std::max(longest, *own);
     }
     return longest;
 }

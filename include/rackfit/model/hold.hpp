@@ -24,13 +24,14 @@ struct period {
     friend constexpr bool operator==(period, period) = default;
 };
 
-/// Nodes kept for a purpose, such as a waiting job or maintenance. Only a placement that names the
-/// hold may take them, or one that is expected to run wholly outside its period. A job that runs on
-/// one is not disturbed, but the node does not become free when it leaves.
+/// Nodes kept for a purpose, such as a waiting job or maintenance. Only a job that names the hold
+/// or has its owner may take them, or one that is expected to run wholly outside its period. A job
+/// that runs on one is not disturbed, but the node does not become free when it leaves.
 struct hold {
     std::string name{};            ///< Not empty, and unique in a cluster.
     std::vector<node_id> nodes{};  ///< In any order. A cluster sorts them, and drops repeats.
     period during{};               ///< Two holds may share a node if their periods do not overlap.
+    std::string owner{};           ///< Jobs of this owner may use it. Empty for none.
 
     friend bool operator==(const hold&, const hold&) = default;
 };

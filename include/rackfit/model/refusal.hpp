@@ -58,6 +58,9 @@ public:
         return shortfall_;
     }
 
+    /// What ends the sentence, such as the rule to blame. It may be empty.
+    [[nodiscard]] const std::string& note() const noexcept { return note_; }
+
     /// "7 of 8 slices fit; rack 41 is 1 node short; ruled out: 3 down, 1800 busy".
     [[nodiscard]] std::string message() const {
         return describe([](const near_miss& miss) { return detail::text(miss.number); });

@@ -50,6 +50,26 @@ struct bond {
     friend bool operator==(const bond&, const bond&) = default;
 };
 
+/// The job has at most this many nodes in any one domain of a level, or member of a grouping.
+///
+/// A *grouping* is a set of tags that share a key: the nodes tagged `power=a` are the member `a` of
+/// `power`. It may cut across the tree. A node that has no such tag is not capped, and one that has
+/// several counts in the first.
+struct node_cap {
+    std::string name{};       ///< That of a level, or else of a grouping.
+    std::uint32_t nodes = 1;  ///< From 1 to `max_nodes`. Spares count too.
+
+    friend bool operator==(const node_cap&, const node_cap&) = default;
+};
+
+/// What each node that has a tag is worth to a job.
+struct tag_points {
+    std::string tag{};        ///< Compared whole.
+    std::int32_t points = 1;  ///< Negative for a tag that the job would rather do without.
+
+    friend bool operator==(const tag_points&, const tag_points&) = default;
+};
+
 /// What a job needs of the cluster.
 ///
 /// It is plain data and names its levels, so it holds as it is when the job is moved, repaired,
@@ -66,6 +86,9 @@ struct request {
 
     /// At most one slice in a domain of the slice level.
     bool spread = false;
+
+    /// The domains of the slice level that it touches differ by at most one slice.
+    bool balanced = false;
 
     /// The job may run on idle spares and reserves, and is evicted when they are needed. It can
     /// then have no spares or exclusive domains of its own.
@@ -102,11 +125,23 @@ struct request {
     /// them.
     std::vector<node_id> avoid{};
 
+    /// Caps on its nodes in one fault domain: `{{"rack", 8}, {"power", 64}}`.
+    std::vector<node_cap> nodes_per{};
+
+    /// Among placements of least span, its nodes have the most points. The policy breaks ties.
+    std::vector<tag_points> prefer{};
+
+    /// It may use the hold of this name, while there is one, for as long as it runs.
+    std::string hold{};
+
+    /// It may use every hold of this owner. Once it runs, the owner in its terms comes first.
+    std::string hold_owner{};
+
     /// Limits that it shares with the other roles of its job. Write a `gang` to get them.
     std::vector<bond> bonds{};
 
-    /// Makes it a job of a part of one node. It can then have a selector and `avoid`, and no other
-    /// rule.
+    /// Makes it a job of a part of one node. Its only other rules can be a selector, `avoid` and
+    /// holds.
     std::optional<rackfit::portion> portion{};
 
     /// The ranks by which the job grows and shrinks: those of its widest group, or else of a slice.

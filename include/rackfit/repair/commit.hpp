@@ -28,31 +28,44 @@ template <indexed_occupancy State>
     return is_all ? job : nullptr;
 }
 
+[[nodiscard]] inline error has_changed(const job_reader& jobs, job_number job) {
+    return conflict(jobs.name(job), " has changed");
+}
+
+/// Adds the evicted borrowers and the mended jobs to a change.
 template <changeable_occupancy State>
-[[gnu::noinline]] result<> commit_repair(State& state,
-                                         const basic_repair_plan<typename State::job_id>& plan) {
-    state_change change{state, {.reserve = true}, plan.time};
-    if (auto valid = change.set(node_flag::down, plan.failed); !valid) return valid;
+[[nodiscard]] result<> add_repairs(state_change<State>& change,
+                                   const basic_repair_plan<typename State::job_id>& plan) {
     job_adaptor<State>& jobs = change.jobs();
-    const auto changed = [&](job_number job) { return conflict(jobs.name(job), " has changed"); };
     for (const auto& borrower : plan.reclaimed_from) {
         const auto job = jobs.find(borrower.id);
-        if (job && jobs.roles(*job) != borrower.roles) return changed(*job);
-        if (job) change.edit(*job).roles.clear();
+        if (!job) continue;
+        if (jobs.roles(*job) != borrower.roles) return has_changed(jobs, *job);
+        change.edit(*job).roles.clear();
     }
     for (const auto& repair : plan.repairs) {
         if (repair.from == repair.to) continue;
         const auto job = jobs.find(repair.job);
         if (!job)
             return jobs.fault() ? conflict("there is no job ", quote(repair.job)) : jobs.fault();
-        if (jobs.roles(*job) != repair.from) return changed(*job);
+        if (jobs.roles(*job) != repair.from) return has_changed(jobs, *job);
         if (repair.to.empty()) return invalid(jobs.name(*job), " cannot change its roles");
         change.edit(*job).roles = repair.to;
     }
+    return {};
+}
+
+template <changeable_occupancy State>
+[[gnu::noinline]] result<> commit_repair(State& state,
+                                         const basic_repair_plan<typename State::job_id>& plan) {
+    state_change change{state, {.reserve = true}, plan.time};
+    if (auto valid = change.set(node_flag::down, plan.failed); !valid) return valid;
+    if (auto added = add_repairs(change, plan); !added) return added;
+    job_adaptor<State>& jobs = change.jobs();
     for (const auto& step : plan.steps) {
         const auto job = jobs.find(step.job);
         if (!job) continue;
-        if (change.edit(*job).roles != step.from) return changed(*job);
+        if (change.edit(*job).roles != step.from) return has_changed(jobs, *job);
         if (!jobs.terms(*job).movable) return conflict(jobs.name(*job), " is pinned");
         defrag::apply_step(change.edit(*job), step, plan.time);
     }

@@ -27,7 +27,8 @@ struct basic_damaged_slice {
     /// Sound ranks outside the rack that has most of the slice.
     std::uint32_t strays = 0;
 
-    /// It must move for the job to meet `spread`, a group, `within`, `at_most` or a bond.
+    /// It must move for the job to meet `spread`, `balanced`, `nodes_per`, a group, `within`,
+    /// `at_most` or a bond.
     bool misplaced = false;
 
     friend bool operator==(const basic_damaged_slice&, const basic_damaged_slice&) = default;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/cluster/cluster.hpp>
 #include <rackfit/core/node_span.hpp>
 #include <rackfit/repair/commit.hpp>
 #include <rackfit/repair/damage.hpp>

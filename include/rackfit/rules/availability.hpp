@@ -68,6 +68,7 @@ inline constexpr std::array causes{
 struct access {
     period stay{};  ///< A hold that misses it bars nothing.
     const hold* own_hold = nullptr;
+    std::string_view owner{};         ///< That of a running job.
     bool reserve = false;             ///< It may take idle reserves, as a repair does.
     bool may_borrow = true;           ///< Otherwise the request's `borrow` is ignored.
     std::optional<job_number> job{};  ///< For the host's filter.
@@ -92,6 +93,7 @@ struct access {
 /// The access of a running job.
 [[nodiscard]] inline access access_for(const job_reader& jobs, job_number job, seconds now) {
     return {.stay = remaining_stay(now, jobs.terms(job).start, duration_of(jobs.roles(job))),
+            .owner = jobs.terms(job).owner,
             .job = job};
 }
 
@@ -156,7 +158,7 @@ public:
     /// Whether the same holds bar the two. \pre They have the same view.
     [[nodiscard]] bool meets_same_holds(const availability& other) const {
         const auto holds = view_->state().holds();
-        return access_.own_hold == other.access_.own_hold &&
+        return access_.own_hold == other.access_.own_hold && wanted_->hold == other.wanted_->hold &&
                std::all_of(holds.begin(), holds.end(), [&](const hold& each) {
                    return is_barred_by(each) == other.is_barred_by(each);
                });
@@ -233,7 +235,7 @@ private:
     [[nodiscard]] bool takes_only_free_nodes() const {
         const auto holds = view_->state().holds();
         return view_->is_unchanged() && !borrows() && !access_.reserve && !wanted_->portion &&
-               access_.own_hold == nullptr && access_.own.empty() &&
+               access_.own_hold == nullptr && wanted_->hold.empty() && access_.own.empty() &&
                std::all_of(holds.begin(), holds.end(),
                            [&](const hold& each) { return is_barred_by(each); });
     }
@@ -264,14 +266,19 @@ private:
     }
 
     [[nodiscard]] bool is_barred_by(const hold& other) const noexcept {
-        return &other != access_.own_hold && other.during.overlaps(access_.stay);
+        const std::string_view owner = access_.owner.empty() ? wanted_->hold_owner : access_.owner;
+        const bool is_own = &other == access_.own_hold || other.name == wanted_->hold ||
+                            (!owner.empty() && other.owner == owner);
+        return !is_own && other.during.overlaps(access_.stay);
     }
 
     /// A node that is flagged, but lies in no hold that the state lists, is held for ever.
     [[nodiscard]] node_set held(node_range range) const {
         node_set nodes = view_->flagged(node_flag::held, range);
         const auto holds = view_->state().holds();
-        if (holds.empty() && access_.own_hold != nullptr) nodes.erase(access_.own_hold->nodes);
+        for (const hold* own : {access_.own_hold, view_->state().find_hold(wanted_->hold)}) {
+            if (holds.empty() && own != nullptr) nodes.erase(own->nodes);
+        }
         for (const bool bars : {false, true}) {
             for (const hold& each : holds) {
                 if (is_barred_by(each) != bars) continue;

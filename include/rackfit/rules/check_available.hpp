@@ -4,12 +4,14 @@
 /// Whether a job may take the nodes that a plan gave it, in the state as it is now.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include <rackfit/rules/availability.hpp>
+#include <rackfit/rules/cap_tracker.hpp>
 
 namespace rackfit::detail {
 
@@ -36,6 +38,21 @@ namespace rackfit::detail {
         return {};
     return conflict(view.state().name(node), " is short of ",
                     lacking(view.room(node), *role.request.portion).value_or("room on those GPUs"));
+}
+
+/// Whether the caps have room for the nodes that are new to a job, beside those that it had.
+template <std::predicate<node_id> IsOwn>
+[[nodiscard]] result<> check_caps(const state_reader& state, const placement& role, IsOwn is_own) {
+    if (role.request.nodes_per.empty()) return {};
+    cap_tracker caps{state.shape, &state, *resolve(state.shape, role.request)};
+    std::vector<node_id> nodes = all_nodes(role);
+    sort_by(nodes, [&](node_id node) { return !is_own(node); });
+    for (const node_id node : nodes) {
+        if (!is_own(node) && caps.left(node) == 0)
+            return conflict("nodes_per: ", state.name(node), " would be one too many");
+        caps.add(node);
+    }
+    return {};
 }
 
 /// Whether the ranks and spares that are new to a job are available. It keeps those of
@@ -70,6 +87,11 @@ namespace rackfit::detail {
         if (barred != no_node)
             return unavailable(view.state(), barred, open.why_not(barred).value_or(cause::held));
         if (auto fits = check_room(view, role); !fits) return fits;
+        const auto is_own = [&](node_id node) {
+            return std::binary_search(ranks.begin(), ranks.end(), node) ||
+                   std::binary_search(spares.begin(), spares.end(), node);
+        };
+        if (auto fits = check_caps(view.state(), role, is_own); !fits) return fits;
     }
     return {};
 }

@@ -7,11 +7,14 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/limits.hpp>
-#include <rackfit/model/request.hpp>
+#include <rackfit/model/placement.hpp>
 #include <rackfit/topology/tree.hpp>
 
 namespace rackfit::detail {
@@ -61,6 +64,15 @@ struct count_rules {
     /// entered for them.
     per_level<std::uint32_t> most{unlimited};
 
+    /// The most nodes in one domain of each level, and in one member of some groupings.
+    per_level<std::uint32_t> cap{unlimited};
+    std::vector<node_cap> member_caps{};
+
+    bool balanced = false;
+    std::map<domain_id, std::uint32_t>
+        slices_had{};  ///< If so, those of a role that is being added to.
+    std::vector<tag_points> prefer{};
+
     friend bool operator==(const count_rules&, const count_rules&) = default;
 
     /// The ranks among `amount` nodes.
@@ -70,13 +82,50 @@ struct count_rules {
 
     /// The most of the job that a domain can hold, if its children can hold `amount` between them.
     [[nodiscard]] std::uint32_t holds(level_id level, std::uint32_t amount) const noexcept {
-        amount = std::min(amount, spread && level == slice_level ? unit : need);
+        amount = std::min({amount, spread && level == slice_level ? unit : need, cap[level]});
         return quantum[level] == 1 ? amount : round_down(amount, quantum[level]);
     }
 
     /// Whether the level's limit says more than the limits below it imply.
     [[nodiscard]] bool is_limited(level_id level, const tree& shape) const noexcept {
         return most[level] < (level == shape.node_level() ? unlimited : most[level_below(level)]);
+    }
+
+    [[nodiscard]] bool is_capped_above(level_id level) const noexcept {
+        return level != level_id{0} &&
+               (cap[level_above(level)] != unlimited || is_capped_above(level_above(level)));
+    }
+
+    /// Whether it has a cap or is balanced, so that not every domain with room will do.
+    [[nodiscard]] bool limits_shares(const tree& shape) const noexcept {
+        return balanced || !member_caps.empty() || is_capped_above(shape.node_level());
+    }
+
+    /// Notes the slices that a balanced role has already.
+    void start_from(const tree& shape, const placement& had) {
+        slices_had.clear();
+        for (std::uint32_t number = 0; balanced && number < had.slice_count(); ++number) {
+            const auto ranks = had.slice(number);
+            const auto first = std::find_if(ranks.begin(), ranks.end(),
+                                            [](node_id node) { return node != no_node; });
+            if (first != ranks.end()) ++slices_had[shape.domain_of(*first, slice_level)];
+        }
+    }
+
+    /// Whether the role is balanced, if it must be, once it has these further slices and their
+    /// spares.
+    [[nodiscard]] bool is_balanced_with(const tree& shape, std::span<const node_id> added) const {
+        if (!balanced) return true;
+        std::map<domain_id, std::uint32_t> nodes;
+        for (const auto& [domain, slices] : slices_had) nodes[domain] = slices * unit;
+        for (const node_id node : added) ++nodes[shape.domain_of(node, slice_level)];
+        std::uint32_t fewest = unlimited;
+        std::uint32_t greatest = 0;
+        for (const auto& [domain, count] : nodes) {
+            fewest = std::min(fewest, count);
+            greatest = std::max(greatest, count);
+        }
+        return excess(greatest, fewest) <= unit;
     }
 
     /// The nodes that must lie together in one domain of `level`: each such lot is an item to pack.

@@ -77,8 +77,9 @@ namespace detail {
 [[nodiscard]] inline result<std::vector<request>> requests_of(const state_reader& state,
                                                               const gang& wanted) {
     for (std::size_t role = 0; role < wanted.roles.size(); ++role) {
-        const auto valid = state.can_judge(wanted.roles[role]);
-        if (!valid) return invalid("roles[", role, "].", valid.error().message());
+        if (wanted.roles[role].nodes == 0) continue;
+        if (const auto valid = resolve(state, wanted.roles[role]); !valid)
+            return invalid("roles[", role, "].", valid.error().message());
     }
     return rackfit::requests_of(state.shape, wanted);
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <rackfit/rules/detail/host/state_reader.hpp>
 #include <rackfit/rules/detail/node_room.hpp>
@@ -18,9 +19,16 @@ namespace rackfit::detail {
     return !wanted.avoid.empty() || !wanted.selector.empty() || !wanted.exclusive.empty();
 }
 
+/// Whether any free node is as good to the request as any other, and no other node will do.
+[[nodiscard]] inline bool takes_any_free_node(const request& wanted) noexcept {
+    return !selects_nodes(wanted) && wanted.prefer.empty() && wanted.hold.empty() &&
+           wanted.hold_owner.empty() && !wanted.portion;
+}
+
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
-    return !(wanted.slice_level.empty() && wanted.within.empty() && wanted.exclusive.empty() &&
-             wanted.at_most.empty() && wanted.groups.empty() && wanted.bonds.empty());
+    return !(wanted.nodes_per.empty() && wanted.slice_level.empty() && wanted.within.empty() &&
+             wanted.exclusive.empty() && wanted.at_most.empty() && wanted.groups.empty() &&
+             wanted.bonds.empty());
 }
 
 /// The part of validation that needs no tree.
@@ -105,10 +113,42 @@ namespace rackfit::detail {
     return wanted.within.empty() ? result<>{} : limit(wanted.within, 1, "within");
 }
 
+/// Whether an earlier entry of the list has the same name.
+template <class Entry>
+[[nodiscard]] bool is_repeated(const std::vector<Entry>& list, std::string Entry::* name,
+                               const Entry& entry) {
+    return std::any_of(list.data(), &entry,
+                       [&](const Entry& other) { return other.*name == entry.*name; });
+}
+
+/// A name that is no level's is taken for a grouping's, which only a state can tell.
+[[nodiscard]] inline result<> resolve_caps(const tree& shape, const request& wanted,
+                                           count_rules& out) {
+    for (const node_cap& each : wanted.nodes_per) {
+        if (each.nodes == 0 || each.nodes > max_nodes)
+            return invalid("nodes_per: must be 1 to ", max_nodes);
+        if (is_repeated(wanted.nodes_per, &node_cap::name, each))
+            return invalid("nodes_per: ", quote(each.name), " is given twice");
+        if (const auto level = shape.find_level(each.name)) {
+            out.cap[*level] = each.nodes;
+        } else {
+            out.member_caps.push_back(each);
+        }
+    }
+    for (const tag_points& each : wanted.prefer) {
+        if (is_repeated(wanted.prefer, &tag_points::tag, each))
+            return invalid("prefer: ", quote(each.tag), " is given twice");
+    }
+    out.balanced = wanted.balanced && !wanted.spread;
+    out.prefer = wanted.prefer;
+    return {};
+}
+
 [[nodiscard]] inline result<> validate_portion(const request& wanted) {
-    if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.borrow ||
-        wanted.min_nodes || names_a_level(wanted)) {
-        return invalid("portion: such a job has 1 node, and no rule but a selector and avoid");
+    if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.balanced ||
+        wanted.borrow || wanted.min_nodes || !wanted.prefer.empty() || names_a_level(wanted)) {
+        return invalid(
+            "portion: such a job has 1 node, and no rule but a selector, avoid and holds");
     }
     return validate(*wanted.portion);
 }
@@ -141,12 +181,18 @@ namespace rackfit::detail {
     }
     if (auto valid = resolve_quanta(shape, wanted, out); !valid) return valid.error();
     if (auto valid = resolve_limits(shape, wanted, out); !valid) return valid.error();
+    if (auto valid = resolve_caps(shape, wanted, out); !valid) return valid.error();
     return out;
 }
 
-/// The same; and `invalid` if the request needs what the state cannot tell.
+/// The same for a job that is to start: `invalid` too if it needs what the state cannot tell, or
+/// names a grouping that the state lacks.
 [[nodiscard]] inline result<count_rules> resolve(const state_reader& state, const request& wanted) {
     if (auto valid = state.can_judge(wanted); !valid) return valid.error();
+    for (const node_cap& each : wanted.nodes_per) {
+        if (!state.shape.find_level(each.name) && state.members_of(each.name).empty())
+            return invalid("nodes_per: there is no level or grouping ", quote(each.name));
+    }
     return resolve(state.shape, wanted);
 }
 

@@ -26,9 +26,9 @@ namespace rackfit::detail {
     const resolved_role& role = roles.front();
     work.spend(500 + 8 * std::uint64_t{problem.shape().leaves().size()} + role.members.size());
     const allocator source{problem.view(), role.rule, *role.usable, role.members};
-    const span_answer answer = source.solve(role.rule.need, work);
+    const span_answer answer = source.solve(role.rule.need, work, found != nullptr);
     if (answer.shares.empty()) return answer.proved ? fit::no : fit::unknown;
-    if (found != nullptr) *found = {source.assign(answer.shares)};
+    if (found != nullptr) *found = {source.assign(answer)};
     return fit::yes;
 }
 
@@ -78,16 +78,23 @@ inline void refine(const placement_problem& problem, std::vector<assignment>& fo
     const allocator source{problem.view(), rule, std::move(usable), role.members};
     const std::uint32_t amount =
         least < most ? std::max(source.largest(least, work).first, least) : least;
-    const share_list shares = source.solve(amount, work).shares;
-    if (!shares.empty()) found[number] = source.assign(shares);
+    const span_answer answer = source.solve(amount, work);
+    if (!answer.shares.empty()) found[number] = source.assign(answer);
 }
 
-/// The joint search knows only best fit. Under any other policy, this refines each role in turn.
+/// The joint search knows only best fit, so a role that prefers anything else is to be refined.
+[[nodiscard]] inline bool has_preferences(const placement_problem& problem,
+                                          std::uint32_t number) noexcept {
+    return problem.view().policy().has_scores() || !problem.roles[number].rule.prefer.empty();
+}
+
+/// Refines each such role in turn.
 inline void apply_policy(const placement_problem& problem, std::vector<assignment>& found,
                          meter& work) {
-    if (problem.roles.size() == 1 || !problem.view().policy().has_scores()) return;
-    for (std::uint32_t number = 0; number < found.size(); ++number)
-        refine(problem, found, number, problem.roles[number].rule.need, work);
+    for (std::uint32_t number = 0; found.size() > 1 && number < found.size(); ++number) {
+        if (has_preferences(problem, number))
+            refine(problem, found, number, problem.roles[number].rule.need, work);
+    }
 }
 
 }  // namespace rackfit::detail

@@ -99,35 +99,48 @@ private:
         std::optional<role_list> kept{};  // Between the two, if other jobs may want what it leaves.
     };
 
+    /// Every job first gives up what it is to lose, and then each in turn takes what it is to gain.
     result<> check() {
         if (!jobs().fault()) return jobs().fault();
         state_view after = view().without();
         after.set(node_flag::down, failed_);
         for (entry& each : entries_) {
-            if (!each.after.roles.empty()) {
-                if (auto valid = check_outlines(host_.state, each.after.roles); !valid)
-                    return valid;
-            }
-            if (each.before == nullptr) continue;
-            if (!each.after.roles.empty() && each.after.roles.size() != each.before->size())
-                return invalid("job ", quote(each.after.id), " cannot change its roles");
-            after.take_out(*each.before);
-            if (each.after.roles.empty() || entries_.size() == 1) continue;
-            each.kept = claims_kept(*each.before, each.after.roles);
-            after.put_in(*each.kept);
+            if (auto valid = leave(each, after); !valid) return valid;
         }
-        for (auto& [before, job, kept] : entries_) {
-            if (kept) after.take_out(*kept);
-            if (kept && *kept == *before) kept.reset();
-            const seconds start = before != nullptr || job.terms.start ? job.terms.start : now_;
-            access allowed = allowed_;
-            allowed.stay =
-                remaining_stay(before != nullptr ? now_ : start, start, duration_of(job.roles));
-            if (before != nullptr) allowed.own = *before;
-            if (auto free = check_available(after, job.roles, allowed); !free) return free;
-            after.put_in(job.roles);
+        for (entry& each : entries_) {
+            if (auto free = arrive(each, after); !free) return free;
         }
         return {};
+    }
+
+    result<> leave(entry& each, state_view& after) const {
+        const role_list& roles = each.after.roles;
+        if (each.before != nullptr) after.take_out(*each.before);
+        if (roles.empty()) return {};
+        if (auto valid = check_outlines(host_.state, roles); !valid) return valid;
+        if (each.before == nullptr) return {};
+        if (roles.size() != each.before->size())
+            return invalid("job ", quote(each.after.id), " cannot change its roles");
+        if (entries_.size() > 1) after.put_in(each.kept.emplace(claims_kept(*each.before, roles)));
+        return {};
+    }
+
+    result<> arrive(entry& each, state_view& after) const {
+        auto& [before, job, kept] = each;
+        if (kept) after.take_out(*kept);
+        if (kept && *kept == *before) kept.reset();
+        access allowed = allowed_;
+        allowed.owner = job.terms.owner;
+        if (before != nullptr) {
+            allowed.stay = remaining_stay(now_, job.terms.start, duration_of(job.roles));
+            allowed.own = *before;
+        } else {
+            allowed.stay =
+                expected_stay(job.terms.start ? job.terms.start : now_, duration_of(job.roles));
+        }
+        auto free = check_available(after, job.roles, allowed);
+        if (free) after.put_in(job.roles);
+        return free;
     }
 
     /// The first call may move the host's jobs, so nothing here reads them.

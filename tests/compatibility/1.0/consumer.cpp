@@ -132,6 +132,10 @@ struct own_tables {
 
     [[nodiscard]] const rackfit::tree& tree() const { return rows.tree(); }
     [[nodiscard]] bool is_free(rackfit::node_id node) const { return rows.is_free(node); }
+    // The upgrade step in docs/changelog.md.
+    [[nodiscard]] bool is(rackfit::node_id node, rackfit::node_flag flag) const {
+        return rows.is(node, flag);
+    }
     [[nodiscard]] std::vector<rackfit::basic_job<job_id>> jobs() const {
         return {*rows.find_job(1), *rows.find_job(2)};
     }

@@ -4,7 +4,6 @@
 /// The least that a cluster asks of whatever it records: that no two claims collide.
 
 #include <algorithm>
-#include <span>
 
 #include <rackfit/cluster/detail/claims.hpp>
 #include <rackfit/rules/check_available.hpp>
@@ -14,27 +13,23 @@ namespace rackfit::detail {
 /// No node gets two runners or two keepers, and only a borrower runs on a spare. The view does not
 /// have the job.
 [[nodiscard]] inline result<> check_unclaimed(const state_view& view, const claims& known,
-                                              std::span<const placement> roles) {
+                                              const placement& role) {
     const auto taken = [&](node_id node, cause why) {
         return unavailable(view.state(), node, why);
     };
-    for (const placement& role : roles) {
-        for (const node_id node : role.nodes) {
-            if (node == no_node) continue;
-            const bool is_shared =
-                role.request.portion && known.tenancy().part_used().contains(node);
-            if (view.is(node, node_flag::running) && !is_shared) return taken(node, cause::running);
-            if (view.is(node, node_flag::spare) && !role.request.borrow)
-                return taken(node, cause::spare);
-        }
-        for (const node_id node : role.spares) {
-            if (view.is(node, node_flag::spare)) return taken(node, cause::spare);
-            if (view.is(node, node_flag::running) && !known.is_borrowing(node))
-                return taken(node, cause::running);
-        }
-        if (auto fits = check_room(view, role); !fits) return fits;
+    for (const node_id node : role.nodes) {
+        if (node == no_node) continue;
+        const bool is_shared = role.request.portion && known.tenancy().part_used().contains(node);
+        if (view.is(node, node_flag::running) && !is_shared) return taken(node, cause::running);
+        if (view.is(node, node_flag::spare) && !role.request.borrow)
+            return taken(node, cause::spare);
     }
-    return {};
+    for (const node_id node : role.spares) {
+        if (view.is(node, node_flag::spare)) return taken(node, cause::spare);
+        if (view.is(node, node_flag::running) && !known.is_borrowing(node))
+            return taken(node, cause::running);
+    }
+    return check_room(view, role);
 }
 
 /// The hold has a name of its own and a period, and no other has one of its nodes then. \pre Its

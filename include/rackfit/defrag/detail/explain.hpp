@@ -59,9 +59,10 @@ namespace rackfit::detail::defrag {
             continue;
         }
         const refusal alone = explain(open, source, {}, true, work);
-        std::string note = given.demands.size() > 1
-                               ? text("that is ", given.is_gang ? "role " : "request ", number)
-                               : "";
+        std::string note = alone.note();
+        if (given.demands.size() > 1)
+            note += text(note.empty() ? "" : "; ", "that is ", given.is_gang ? "role " : "request ",
+                         number);
         if (alone.status() == status::blocked) {
             const auto& nearest = alone.shortfall()->nearest;
             note += text(note.empty() ? "" : ", and ", "no plan can make room",

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,23 @@ namespace detail {
     return all;
 }
 
+[[nodiscard]] inline std::vector<node_cap> read_node_caps(const field& caps) {
+    std::vector<node_cap> all;
+    caps.for_each_member([&](const std::string& name, const field& count) {
+        all.push_back({name, count.count(1)});
+    });
+    return all;
+}
+
+[[nodiscard]] inline std::vector<tag_points> read_tag_points(const field& tags) {
+    using limits = std::numeric_limits<std::int32_t>;
+    std::vector<tag_points> all;
+    tags.for_each_member([&](const std::string& tag, const field& points) {
+        all.push_back({tag, static_cast<std::int32_t>(points.whole(limits::min(), limits::max()))});
+    });
+    return all;
+}
+
 [[nodiscard]] inline std::vector<bond> read_bonds(const field& list) {
     std::vector<bond> all;
     list.for_each([&](const field& each) {
@@ -66,6 +84,7 @@ namespace detail {
     job.read("slice", wanted.slice, &field::count, 1U);
     job.read("spares", wanted.spares, &field::count, 0U);
     job.read("spread", wanted.spread, &field::flag);
+    job.read("balanced", wanted.balanced, &field::flag);
     job.read("borrow", wanted.borrow, &field::flag);
     job.read("min_nodes", wanted.min_nodes, &field::count, 1U);
     job.read("duration", wanted.duration, &field::seconds);
@@ -75,6 +94,10 @@ namespace detail {
     job.read("selector", wanted.selector, read_selector);
     job.read("avoid", wanted.avoid, read_nodes, std::cref(named));
     job.read("at_most", wanted.at_most, read_span_limits);
+    job.read("nodes_per", wanted.nodes_per, read_node_caps);
+    job.read("prefer", wanted.prefer, read_tag_points);
+    job.read("hold", wanted.hold, &field::string);
+    job.read("hold_owner", wanted.hold_owner, &field::string);
     job.read("bonds", wanted.bonds, read_bonds);
     if (const auto groups = job.find("groups")) {
         groups->for_each_member([&](const std::string& level, const field& nodes) {
@@ -93,6 +116,9 @@ inline void write_request(json& job, const request& wanted, const topology& name
     put(job, "slice", wanted.slice, 1);
     put(job, "spares", wanted.spares);
     put(job, "spread", wanted.spread);
+    put(job, "balanced", wanted.balanced);
+    put(job, "hold", wanted.hold);
+    put(job, "hold_owner", wanted.hold_owner);
     put(job, "borrow", wanted.borrow);
     put(job, "min_nodes", wanted.min_nodes);
     put(job, "duration", wanted.duration);
@@ -103,6 +129,8 @@ inline void write_request(json& job, const request& wanted, const topology& name
         json& limit = job["at_most"][level];
         limit = limit.is_null() ? domains : std::min(domains, limit.get<std::uint32_t>());
     }
+    for (const auto& [name, nodes] : wanted.nodes_per) job["nodes_per"][name] = nodes;
+    for (const auto& [tag, points] : wanted.prefer) job["prefer"][tag] = points;
     for (const auto& [level, nodes] : wanted.groups) job["groups"][level] = nodes;
     for (const bond& each : wanted.bonds) {
         job["bonds"].push_back(

@@ -22,15 +22,22 @@ namespace rackfit::detail {
     return {domain, short_by, shape.name(level), to_index(domain) - shape.domains(level).first()};
 }
 
+/// The narrowest level above the nodes of which the job may touch one domain only.
+[[nodiscard]] inline std::optional<level_id> confining_level(const tree& shape,
+                                                             const count_rules& rule) {
+    std::optional<level_id> within;
+    for (const level_id level : shape.levels()) {
+        if (level != shape.node_level() && rule.most[level] == 1) within = level;
+    }
+    return within;
+}
+
 /// The domain that lacks the fewest nodes to hold the whole job, if the job must lie in one and
 /// none has enough; else the one that lacks the fewest for another slice.
 [[nodiscard]] inline std::optional<near_miss> nearest_miss(const allocator& tried) {
     const tree& shape = tried.shape();
     const count_rules& rule = tried.rule();
-    std::optional<level_id> within;
-    for (const level_id level : shape.levels()) {
-        if (level != shape.node_level() && rule.most[level] == 1) within = level;
-    }
+    const auto within = confining_level(shape, rule);
     const auto nearest_of = [&](level_id level, auto wanted_in) -> std::optional<near_miss> {
         std::optional<share> best;
         for (const domain_id domain : shape.domains(level)) {
@@ -54,6 +61,24 @@ namespace rackfit::detail {
         const std::uint32_t fitting = round_down(tried.free(domain), rule.unit);
         return rule.spread && fitting > 0 ? unlimited : fitting + rule.unit;
     });
+}
+
+/// Names `balanced` or `nodes_per` if the role would fit without it.
+[[nodiscard]] inline std::string rule_to_blame(const availability& open, const allocator& tried,
+                                               std::span<const node_id> members, meter& work) {
+    count_rules rule = tried.rule();
+    const auto fits = [&] {
+        return allocator{open.view(), rule, tried.usable(), members}
+                   .largest(rule.least, work)
+                   .first > 0;
+    };
+    const bool was_balanced = std::exchange(rule.balanced, false);
+    if (was_balanced && fits()) return "it would fit if it were not balanced";
+    if (!rule.limits_shares(tried.shape())) return {};
+    rule.cap = per_level<std::uint32_t>{unlimited};
+    rule.member_caps.clear();
+    return fits() ? text("it would fit but for nodes_per", was_balanced ? " and balanced" : "")
+                  : "";
 }
 
 /// The refusal for a role that `tried` could not place. `proved` is false if it ran out of work.
@@ -80,8 +105,9 @@ namespace rackfit::detail {
     // The count only informs, so it comes after the verdict, and gets a part of the work.
     meter counting{work, work.left() / 8};
     missing.slices_fit = tried.largest(0, counting).first / rule.unit;
-    if (on_empty == 0 && certain) return {status::impossible, std::move(missing)};
-    return {proved ? status::blocked : status::unknown, std::move(missing)};
+    std::string note = rule_to_blame(open, tried, members, counting);
+    if (on_empty == 0 && certain) return {status::impossible, std::move(missing), std::move(note)};
+    return {proved ? status::blocked : status::unknown, std::move(missing), std::move(note)};
 }
 
 /// "no node has room for it: 12 short of GPUs, 3 short of cpu, 40 busy or out of service".

@@ -26,7 +26,9 @@ namespace rackfit::detail {
     }
     whole.nodes += extra;
     auto rule = resolve(shape, whole);
-    if (rule) rule->least = rule->need = extra / rule->slice * rule->unit;
+    if (!rule) return rule;
+    rule->least = rule->need = extra / rule->slice * rule->unit;
+    rule->start_from(shape, roles[role]);
     return rule;
 }
 
@@ -42,8 +44,9 @@ template <occupancy State>
     if constexpr (attributed_occupancy<State>) {
         const node_id node = roles.front().nodes.front();
         const auto* const job = node == no_node ? nullptr : state.job_on(node);
-        if (job != nullptr)
-            allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));
+        if (job == nullptr) return allowed;
+        allowed->owner = job->terms.owner;
+        allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));
     }
     return allowed;
 }

@@ -91,7 +91,8 @@ private:
             place_role({view, role, allowed}, *resolve(view.shape(), role), nullptr, options);
         if (alone || alone.status() == status::unknown) continue;
         return {is_impossible ? status::impossible : alone.status(), *alone.error().shortfall(),
-                text("that is role ", number, " alone")};
+                text(alone.error().note(), alone.error().note().empty() ? "" : "; ",
+                     "that is role ", number, " alone")};
     }
     if (is_impossible)
         return error{status::impossible, "the roles would not fit together on an empty cluster"};

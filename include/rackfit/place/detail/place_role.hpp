@@ -52,8 +52,8 @@ namespace rackfit::detail {
         if (running != nullptr) static_cast<placement&>(*placed) = *running;
         placed->request = open.wanted();
         const std::size_t first = placed->nodes.size();
-        placed->nodes.resize_for_overwrite(first + source.amount_of(answer.shares));
-        source.write_nodes(answer.shares, placed->nodes.data() + first);
+        placed->nodes.resize_for_overwrite(first + allocator::amount_of(answer.shares));
+        source.write_nodes(answer, placed->nodes.data() + first);
         set_spares_aside(shape, rule, first, *placed);
         placed->request.nodes = size32(placed->nodes);
         placed->optimal = answer.proved && is_largest;

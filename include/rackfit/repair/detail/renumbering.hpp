@@ -104,7 +104,8 @@ template <indexed_occupancy Cluster>
         }
     }
     for (const hold& each : from.holds()) {
-        if (auto added = to.add_hold({each.name, renumber.those_left(each.nodes), each.during});
+        if (auto added =
+                to.add_hold({each.name, renumber.those_left(each.nodes), each.during, each.owner});
             !added) {
             return added;
         }

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include <rackfit/rules/detail/host/state_reader.hpp>
+#include <rackfit/rules/cap_tracker.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
 
@@ -117,8 +117,31 @@ namespace rackfit::detail {
     return invalid("spares: each slice must have ", wanted.spares, " in its ", shape.name(level));
 }
 
-/// The roles of one job keep their groups, limits and bonds. \pre Their outlines are sound.
+/// Whether a role is balanced, if it must be. Slices that are wholly vacant do not count.
+[[nodiscard]] inline bool is_balanced(const tree& shape, const placement& role) {
+    if (!role.request.balanced) return true;
+    count_rules rule{.slice_level = slice_level_of(shape, role.request), .balanced = true};
+    rule.start_from(shape, role);
+    return rule.is_balanced_with(shape, {});
+}
+
+/// The role keeps its caps: those on groupings too, if `state` is not null. \pre Its outline is
+/// sound.
+[[nodiscard]] inline bool keeps_caps(const tree& shape, const state_reader* state,
+                                     const placement& role) {
+    return role.request.nodes_per.empty() ||
+           cap_tracker{shape, state, *resolve(shape, role.request)}.try_add(all_nodes(role));
+}
+
+/// The roles of one job keep their balance, caps on levels, groups, limits and bonds. \pre Their
+/// outlines are sound.
 [[nodiscard]] inline result<> check_limits(const tree& shape, std::span<const placement> roles) {
+    for (const placement& role : roles) {
+        if (!is_balanced(shape, role))
+            return invalid("balanced: its domains differ by more than one slice");
+        if (!keeps_caps(shape, nullptr, role))
+            return invalid("nodes_per: it has too many nodes in one domain");
+    }
     for (const slice_limit& limit : limits_of(shape, roles)) {
         if (limit.is_kept(shape, roles)) continue;
         const std::string most = counted(limit.most, shape.name(limit.level));

@@ -9,17 +9,18 @@
 
 namespace rackfit::detail {
 
-/// Whether the request is for whole nodes, and names no level, tag or node, as most do not.
+/// Whether the request is for whole nodes, is not balanced, and names no level, tag, node or hold,
+/// as most do not.
 [[nodiscard]] inline bool is_plain(const request& wanted) noexcept {
-    return !names_a_level(wanted) && !selects_nodes(wanted) && !wanted.portion;
+    return !names_a_level(wanted) && !wanted.balanced && takes_any_free_node(wanted);
 }
 
 /// `to = from`, for plain requests. Naming every member makes it an error to add one, and forget it
 /// in this file.
 inline void copy_plain(const request& from, request& to) noexcept {
-    [[maybe_unused]] const auto& [nodes, slice, spares, spread, borrow, min_nodes, duration, level,
-                                  within, exclusive, at_most, groups, tags, avoid, bonds, part] =
-        from;
+    [[maybe_unused]] const auto& [nodes, slice, spares, spread, balanced, borrow, min_nodes,
+                                  duration, level, within, exclusive, at_most, groups, tags, avoid,
+                                  caps, points, hold, owner, bonds, part] = from;
     to.nodes = nodes;
     to.slice = slice;
     to.spares = spares;
@@ -44,7 +45,7 @@ inline void copy_plain(const request& from, request& to) noexcept {
         (wanted.spread && wanted.nodes != wanted.slice)) {
         return 0;
     }
-    if (selects_nodes(wanted) || wanted.portion) return 0;
+    if (!takes_any_free_node(wanted) || !wanted.nodes_per.empty()) return 0;
     const auto rule = resolve(shape, wanted);
     const bool fits = rule && rule->slice_level != shape.node_level() &&
                       rule->most[shape.node_level()] >= rule->need;

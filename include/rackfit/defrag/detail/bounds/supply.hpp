@@ -149,7 +149,7 @@ inline void add_grouping(const problem& given, const demand& wanted, supply& mad
             availability{given.view, each.wanted, each.allowed}.usable(cause::held) ==
                 given.in_service;
         if (each.role.wants_nodes() &&
-            !(sees_common_nodes && is_packable(each.role, given.bin_level)))
+            !(sees_common_nodes && is_packable(*given.shape, each.role, given.bin_level)))
             all.push_back(own_supply(given, number));
     }
     histogram sizes = given.demanded().items;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <optional>
 #include <span>
@@ -87,23 +88,31 @@ public:
 
 private:
     /// A bound must count every node that some job could use. Jobs differ in which holds bar them,
-    /// so it takes the union over their stays.
+    /// so it takes the union over them.
     void read_nodes() {
         const state_view& view = problem_.view;
         const node_range all = view.shape().nodes();
-        const request anything;
+        std::list<request> anything;
         std::vector<availability> by_stay;
-        const auto consider = [&](period stay) {
-            const availability open{view, anything, {stay, problem_.own_hold}};
-            const auto is_known = [&](const availability& other) {
-                return open.meets_same_holds(other);
-            };
-            if (std::ranges::none_of(by_stay, is_known)) by_stay.push_back(open);
+        const auto consider = [&](const request& wanted, const access& allowed) {
+            const availability open{view, wanted, allowed};
+            if (std::ranges::any_of(by_stay, [&](const availability& other) {
+                    return open.meets_same_holds(other);
+                }))
+                return;
+            by_stay.emplace_back(view,
+                                 anything.emplace_back(
+                                     request{.hold = wanted.hold, .hold_owner = wanted.hold_owner}),
+                                 access{allowed.stay, allowed.own_hold, allowed.owner});
         };
-        consider(expected_stay(problem_.now, std::nullopt));
-        for (const demand& each : problem_.demands) consider(each.allowed.stay);
-        for (job_number job = 0; !view.state().holds().empty() && job < jobs_->size(); ++job) {
-            if (pinned_because(job) == nullptr) consider(problem_.access_of(job).stay);
+        consider({}, {expected_stay(problem_.now, std::nullopt), problem_.own_hold});
+        for (const demand& each : problem_.demands) consider(each.wanted, each.allowed);
+        const bool has_holds =
+            !view.state().holds().empty() || !view.flagged(node_flag::held, all).empty();
+        for (job_number job = 0; has_holds && job < jobs_->size(); ++job) {
+            if (pinned_because(job) != nullptr) continue;
+            for (const placement& role : jobs_->roles(job))
+                consider(role.request, problem_.access_of(job));
         }
         problem_.in_service = problem_.idle = node_set{all};
         for (const availability& open : by_stay) {

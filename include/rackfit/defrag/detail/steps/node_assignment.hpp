@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <iterator>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -138,8 +139,9 @@ private:
         const auto is_own = [&](node_id node) { return std::ranges::count(old.spares, node) > 0; };
         near.erase_if([&](node_id node) { return !is_own(node) && !given_->idle.contains(node); });
         if (near.empty()) return no_node;
+        const node_points points{given_->view.state(), old.request.prefer, near.range()};
         const node_id taken = std::ranges::min(near.to_vector(), {}, [&](node_id node) {
-            return std::pair{!is_own(node), given_->view.policy().score(node)};
+            return std::tuple{!is_own(node), -points(node), given_->view.policy().score(node)};
         });
         usable.erase(taken);
         return taken;
@@ -149,28 +151,30 @@ private:
     [[nodiscard]] bool is_in_shape(placement kept) const {
         if (is_plain(kept.request) && !kept.request.spread) return true;
         kept.nodes.erase(std::ranges::remove(kept.nodes, no_node).begin(), kept.nodes.end());
+        // The slices that are yet to be placed may restore the balance.
+        if (kept.nodes.size() < kept.request.nodes) kept.request.balanced = false;
         kept.request.nodes = size32(kept.nodes);
         kept.request.min_nodes.reset();
-        return check(shape(), kept).has_value();
+        return check(shape(), kept) && keeps_caps(shape(), &given_->view.state(), kept);
     }
 
     /// Makes the nodes of `kept` the role's members, unless the rest would then not fit.
     bool still_fits(std::uint32_t number, const placement& kept) {
         resolved_role& role = role_at(number);
-        std::vector<node_id> before = std::exchange(role.members, all_nodes(kept));
-        const std::uint32_t added = size32(role.members) - size32(before);
-        role.rule.need -= added;
+        const resolved_role before = role;
+        role.members = all_nodes(kept);
+        role.rule.need -= size32(role.members) - size32(before.members);
+        role.rule.start_from(shape(), kept);
         work_.spend(kept.nodes.size());
         if (left_.solve(&work_, &found_) == fit::yes) return true;
-        role.members = std::move(before);
-        role.rule.need += added;
+        role = before;
         return false;
     }
 
     void fill_vacancies(std::uint32_t number, placement& kept) {
         const count_rules& rule = role_at(number).rule;
         meter work{budget_};
-        if (given_->view.policy().has_scores())
+        if (has_preferences(left_.placing(), number))
             refine(left_.placing(), found_, number, rule.need, work);
         const placement added = extended(shape(), {}, rule, found_[number]);
         const node_id* next = added.nodes.begin();

@@ -14,6 +14,25 @@
 
 namespace rackfit::io::detail {
 
+/// Each member becomes the tag `grouping=member`, as which it is saved.
+template <saved_id JobId>
+void read_groupings(const field& groupings, basic_cluster<JobId>& cluster) {
+    groupings.for_each_member([&](const std::string& name, const field& members) {
+        if (name.empty() || name.find('=') != std::string::npos || cluster.tree().find_level(name))
+            members.fail("a grouping needs a name that has no '=', and is no level's");
+        node_set seen{cluster.tree().nodes()};
+        members.for_each_member([&](const std::string& member, const field& list) {
+            const std::vector<node_id> nodes = read_nodes(list, cluster.topology());
+            for (const node_id node : nodes) {
+                if (seen.contains(node))
+                    list.fail(excerpt(cluster.topology().label(node)), " is in another member too");
+                list.require(cluster.set_tag(node, rackfit::detail::text(name, "=", member)));
+            }
+            seen.insert(nodes);
+        });
+    });
+}
+
 template <saved_id JobId>
 void read_conditions(record& state, basic_cluster<JobId>& cluster) {
     const auto each_node = [&](const std::optional<field>& list, auto change) {
@@ -37,11 +56,13 @@ void read_conditions(record& state, basic_cluster<JobId>& cluster) {
             members.finish();
         });
     }
+    if (const auto groupings = state.find("groupings")) read_groupings(*groupings, cluster);
     if (const auto holds = state.find("holds")) {
         holds->for_each([&](const field& each) {
             record members{each};
             hold added{members["name"].string(), read_nodes(members["nodes"], cluster.topology())};
             added.during = read_period(members);
+            members.read("owner", added.owner, &field::string);
             members.finish();
             each.require(cluster.add_hold(std::move(added)));
         });
@@ -97,6 +118,7 @@ void write_cluster(json& state, const basic_cluster<JobId>& cluster) {
     for (const hold& each : cluster.holds()) {
         holds.push_back({{"name", each.name}, {"nodes", write_nodes(each.nodes, named)}});
         write_period(holds.back(), each.during);
+        put(holds.back(), "owner", each.owner);
     }
     json& jobs = state["jobs"] = json::array();
     for (const auto& job : cluster.jobs()) jobs.push_back(write_job(job, named));

@@ -9,12 +9,13 @@
 #include <iterator>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
 
 namespace rackfit::detail {
@@ -37,7 +38,16 @@ struct slice_damage {
 /// Whether where one slice goes restricts the others to the same domains.
 [[nodiscard]] inline bool is_coupled(const request& wanted) noexcept {
     return !wanted.groups.empty() || !wanted.at_most.empty() || !wanted.within.empty() ||
-           !wanted.bonds.empty();
+           !wanted.bonds.empty() || wanted.balanced || !wanted.nodes_per.empty();
+}
+
+/// \pre The slice has a home.
+[[nodiscard]] inline std::vector<node_id> ranks_at_home(const tree& shape, const placement& role,
+                                                        const slice_damage& slice) {
+    std::vector<node_id> ranks;
+    std::ranges::copy_if(role.slice(slice.slice), std::back_inserter(ranks),
+                         [&](node_id node) { return shape.nodes(*slice.home).contains(node); });
+    return ranks;
 }
 
 /// Marks the slices that the limit has no room for. The domains with the most ranks have the first
@@ -55,10 +65,7 @@ inline void keep_fullest_domains(const tree& shape, std::span<const placement> r
     for (const auto [role, first, last] : limit.runs) {
         for (slice_damage& each : std::span{slices[role]}.subspan(first, last - first)) {
             if (!each.home || each.misplaced) continue;
-            std::vector<node_id> ranks;
-            std::ranges::copy_if(
-                roles[role].slice(each.slice), std::back_inserter(ranks),
-                [&](node_id node) { return shape.nodes(*each.home).contains(node); });
+            std::vector<node_id> ranks = ranks_at_home(shape, roles[role], each);
             const domain_id domain = shape.domain_of(ranks.front(), limit.level);
             ranks_in[domain] += roles[role].request.slice;
             claims.push_back({&each, std::move(ranks), domain});
@@ -73,16 +80,35 @@ inline void keep_fullest_domains(const tree& shape, std::span<const placement> r
     }
 }
 
-/// Marks the slices that must move for the job to meet `spread` and its limits. `slices` has all
-/// those of each role.
-inline void find_misplaced(const tree& shape, std::span<const placement> roles,
-                           std::span<std::vector<slice_damage>> slices) {
-    for (std::size_t role = 0; role < roles.size(); ++role) {
-        std::set<domain_id> homes;
-        for (slice_damage& each : slices[role])
-            each.misplaced =
-                roles[role].request.spread && each.home && !homes.insert(*each.home).second;
+/// Marks the slices that `spread`, the balance or the caps of a role have no room for. Earlier
+/// slices have the first claim.
+inline void keep_first_slices(const state_reader& state, const placement& role,
+                              std::span<slice_damage> slices) {
+    const tree& shape = state.shape;
+    if (!role.request.spread && !is_coupled(role.request)) return;
+    const count_rules rule = *resolve(shape, role.request);
+    std::map<domain_id, std::uint32_t> slices_in;
+    for (const slice_damage& each : slices) {
+        if (each.home) ++slices_in[*each.home];
     }
+    std::uint32_t most = rule.spread ? 1 : unlimited;
+    for (const auto& [home, count] : slices_in)
+        most = std::min(most, rule.balanced ? count + 1 : most);
+    slices_in.clear();
+    cap_tracker caps{shape, &state, rule};
+    for (slice_damage& each : slices) {
+        each.misplaced = each.home && (++slices_in[*each.home] > most ||
+                                       !caps.try_add(ranks_at_home(shape, role, each)));
+    }
+}
+
+/// Marks the slices that must move for the job to meet its rules about counts. `slices` has all
+/// those of each role.
+inline void find_misplaced(const state_reader& state, std::span<const placement> roles,
+                           std::span<std::vector<slice_damage>> slices) {
+    const tree& shape = state.shape;
+    for (std::size_t role = 0; role < roles.size(); ++role)
+        keep_first_slices(state, roles[role], slices[role]);
     for (const slice_limit& limit : limits_of(shape, roles))
         keep_fullest_domains(shape, roles, slices, limit);
 }

@@ -112,7 +112,7 @@ using rank_counts = std::map<domain_id, std::uint32_t>;
             }
         }
     }
-    find_misplaced(shape, roles, slices);
+    find_misplaced(view.state(), roles, slices);
     std::vector<slice_damage> found;
     for (const auto& of_role : slices)
         std::ranges::copy_if(of_role, std::back_inserter(found), [](const slice_damage& each) {

@@ -26,7 +26,7 @@ public:
           home_{draft.shape().nodes(*slice.home)},
           others_{draft.view.without(roles())},
           usable_{usable_in(others_)},
-          limits_{draft.shape(), roles(), slice.role,
+          limits_{draft.view.state(), roles(), slice.role,
                   [&](node_id node) { return is_leaving(node); }} {
         const auto climbs_to = [&](rung next) {
             if (missing() == 0 || !draft.rungs.contains(next)) return false;
@@ -109,9 +109,10 @@ private:
         const node_range near = lost == ranks.end() ? home_ : shape.nodes(shape.leaf_of(*lost));
         std::vector<node_id> idle = usable_.to_vector();
         std::erase_if(idle, [&](node_id node) { return is_own_spare(node); });
+        const node_points points{others_.state(), wanted().prefer, home_};
         sort_by(idle, [&](node_id node) {
             return std::tuple{!near.contains(node), !others_.is(node, node_flag::reserve),
-                              others_.policy().score(node)};
+                              -points(node), others_.policy().score(node)};
         });
         for (const node_id node : idle) add(node);
     }

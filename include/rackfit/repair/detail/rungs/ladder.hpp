@@ -55,7 +55,12 @@ public:
                     drop_piece(trial, *worst);
                     if (may_have_made_room(trial, *worst) && !work_->spent()) climb(trial);
                 }
-                if (!trial.can_run(job)) continue;
+                const auto keeps_balance = [&](const placement& role) {
+                    return is_balanced(draft.shape(), role);
+                };
+                if (!trial.can_run(job) ||
+                    !std::ranges::all_of(trial.jobs[job].roles, keeps_balance))
+                    continue;
                 draft = std::move(trial);
                 again = true;
             }

@@ -86,6 +86,7 @@ namespace rackfit::detail {
         defrag::demand& added =
             demands.emplace_back(defrag::demand_for(draft.shape(), wanted, allowed));
         added.role.members = all_nodes(rest);
+        added.role.rule.start_from(draft.shape(), rest);
         added.region.emplace(region_for(draft, rest, move)).erase(kept);
         for (const bond& each : wanted.bonds) bonds.insert(each.number);
     }

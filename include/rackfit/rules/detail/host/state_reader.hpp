@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -29,12 +30,16 @@ struct free_index {
     exclusions unavailable;
 };
 
+/// What `members_of` gives for a node in no member.
+inline constexpr std::uint32_t no_member = unlimited;
+
 /// A query about a range of nodes costs what the range has: a word or two for a rack, on an indexed
 /// state.
 class state_reader {
 public:
     const tree& shape;
     const bool has_tags;
+    const bool has_groupings;
     const bool has_portions;
 
     [[nodiscard]] virtual bool is(node_id node, node_flag flag) const = 0;
@@ -42,6 +47,10 @@ public:
     [[nodiscard]] virtual node_set free(node_range range) const = 0;
     [[nodiscard]] virtual node_set tagged(const std::string& tag, node_range range) const = 0;
     [[nodiscard]] virtual std::optional<free_index> index() const = 0;
+
+    /// The number of each node's member of a grouping. Empty if no node has one.
+    [[nodiscard]] virtual const std::vector<std::uint32_t>& members_of(
+        const std::string& grouping) const = 0;
 
     /// The nodes that each NVLink domain is to keep in reserve, if the state says.
     [[nodiscard]] virtual std::uint32_t reserve() const = 0;
@@ -69,14 +78,21 @@ public:
     [[nodiscard]] result<> can_judge(const request& wanted) const {
         if (!has_tags && !wanted.selector.empty())
             return invalid("selector: this state has no tags; it needs has_tag(node, tag)");
+        if (!has_tags && !wanted.prefer.empty())
+            return invalid("prefer: this state has no tags; it needs has_tag(node, tag)");
+        for (const node_cap& each : wanted.nodes_per) {
+            if (!has_groupings && !shape.find_level(each.name))
+                return invalid("nodes_per: ", quote(each.name),
+                               " is no level, and this state has no groupings; it needs tags()");
+        }
         if (!has_portions && wanted.portion)
             return invalid("portion: this state has no parts of nodes");
         return {};
     }
 
 protected:
-    state_reader(const tree& of_state, bool tags, bool portions) noexcept
-        : shape{of_state}, has_tags{tags}, has_portions{portions} {}
+    state_reader(const tree& of_state, bool tags, bool groupings, bool portions) noexcept
+        : shape{of_state}, has_tags{tags}, has_groupings{groupings}, has_portions{portions} {}
     ~state_reader() = default;
 };
 
@@ -102,7 +118,8 @@ class state_adaptor final : public state_reader {
 public:
     /// The state must outlive it.
     explicit state_adaptor(const State& state)
-        : state_reader{state.tree(), tagged_occupancy<State>, divisible_occupancy<State>},
+        : state_reader{state.tree(), tagged_occupancy<State>, grouped_occupancy<State>,
+                       divisible_occupancy<State>},
           state_{&state} {
         if constexpr (timed_occupancy<State> && !is_indexed) {
             for (const hold& each : state.holds()) sort_unique(holds_.emplace_back(each).nodes);
@@ -150,6 +167,24 @@ public:
             return free_index{&state_->free_nodes(), state_->free_counts().data(),
                               state_->unavailable()};
         return std::nullopt;
+    }
+
+    [[nodiscard]] const std::vector<std::uint32_t>& members_of(
+        const std::string& grouping) const override {
+        const auto [known, is_new] = groupings_.try_emplace(grouping);
+        std::vector<std::uint32_t>& members = known->second;
+        if constexpr (grouped_occupancy<State>) {
+            if (!is_new) return members;
+            for (std::uint32_t number = 0; const auto& tag : state_->tags()) {
+                if (!std::string_view{tag}.starts_with(grouping + '=')) continue;
+                members.resize(shape.nodes().size(), no_member);
+                tagged(tag, shape.nodes()).for_each([&](node_id node) {
+                    members[to_index(node)] = std::min(members[to_index(node)], number);
+                });
+                ++number;
+            }
+        }
+        return members;
     }
 
     [[nodiscard]] std::uint32_t reserve() const override {
@@ -254,6 +289,7 @@ private:
     std::vector<hold> holds_;
     mutable std::map<node_flag, node_set> flags_;
     mutable std::map<std::string, node_set> tags_;
+    mutable std::map<std::string, std::vector<std::uint32_t>> groupings_;
     mutable std::vector<std::uint32_t> exclusive_;
     std::pair<node_capacity, node_room> no_parts_;
 };

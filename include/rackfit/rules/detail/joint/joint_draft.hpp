@@ -46,12 +46,13 @@ struct search_space {
 };
 
 /// Whether any of its usable nodes will do for the role, so long as each item lies in one bin.
-[[nodiscard]] inline bool is_packable(const resolved_role& role, level_id bin_level) noexcept {
+[[nodiscard]] inline bool is_packable(const tree& shape, const resolved_role& role,
+                                      level_id bin_level) noexcept {
     const count_rules& rule = role.rule;
     const bool is_whole = role.members.empty();
     const level_id below = level_below(bin_level);
-    if (rule.exclusive || rule.quantum[below] != 1 || rule.most[below] != unlimited ||
-        (rule.spread && !(is_whole && rule.need == rule.unit))) {
+    if (rule.exclusive || rule.limits_shares(shape) || rule.quantum[below] != 1 ||
+        rule.most[below] != unlimited || (rule.spread && !(is_whole && rule.need == rule.unit))) {
         return false;
     }
     return (is_whole && rule.most[bin_level] == 1) ||
@@ -70,7 +71,8 @@ public:
             const resolved_role& role = roles[number];
             taken_.insert(role.members);
             if (role.rule.exclusive) exclusive_.push_back(number);
-            if (!role.wants_nodes() || !detail::is_packable(role, space.bin_level)) continue;
+            if (!role.wants_nodes() || !detail::is_packable(shape(), role, space.bin_level))
+                continue;
             if (lead == 0) commonest_ = role.usable;
             commonest_ == role.usable ? ++lead : --lead;
         }
@@ -85,7 +87,7 @@ public:
 
     /// The roles of a job that has an exclusive one see nodes that no other does.
     [[nodiscard]] bool is_packable(std::uint32_t number) const noexcept {
-        return detail::is_packable(roles_[number], space_->bin_level) &&
+        return detail::is_packable(shape(), roles_[number], space_->bin_level) &&
                std::ranges::none_of(exclusive_, [&](std::uint32_t other) {
                    return roles_[other].job == roles_[number].job;
                });

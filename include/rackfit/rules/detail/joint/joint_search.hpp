@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <map>
 #include <set>
 #include <span>
 #include <tuple>
@@ -21,8 +22,8 @@
 #include <vector>
 
 #include <rackfit/rules/detail/joint/joint_draft.hpp>
-#include <rackfit/rules/detail/joint/layout_walk.hpp>
 #include <rackfit/rules/detail/span/allocator.hpp>
+#include <rackfit/rules/detail/span/layout_walk.hpp>
 
 namespace rackfit::detail {
 
@@ -144,8 +145,9 @@ private:
         if (!work_->spend(passes * pass_work())) return fit::unknown;
         const allocator source{*draft_.space().view, at(number).rule, draft_.usable(number),
                                at(number).members};
-        const span_answer answer = source.solve(source.rule().need, *work_);
-        for (const auto [leaf, amount] : answer.shares) {
+        const span_answer answer = source.solve(source.rule().need, *work_, false);
+        draft_.add(number, answer.nodes);
+        for (const auto [leaf, amount] : answer.nodes.empty() ? answer.shares : share_list{}) {
             draft_.add(number, source.usable(), shape().nodes(leaf), amount);
         }
         if (!answer.shares.empty()) return fit::yes;
@@ -184,10 +186,19 @@ private:
         for (const std::uint32_t number : order_) {
             if (!draft_.is_interchangeable(number)) depth += at(number).rule.need;
             if (dividers.insert(at(number).usable).second) split_kinds(*at(number).usable);
+            for (const node_cap& each : at(number).rule.member_caps)
+                split_kinds(draft_.space().view->state().members_of(each.name));
             if (depth > deepest || work_->spent()) return fit::unknown;
         }
         if (place_the_rest()) return fit::yes;
         return is_exhaustive_ && !work_->spent() ? fit::no : fit::unknown;
+    }
+
+    void split_kinds(const std::vector<std::uint32_t>& members) {
+        std::map<std::uint32_t, node_set> nodes;
+        for (std::uint32_t node = 0; node < members.size(); ++node)
+            nodes.try_emplace(members[node], shape().nodes()).first->second.insert(node_id{node});
+        for (const auto& member : nodes) split_kinds(member.second);
     }
 
     void split_kinds(const node_set& divider) {
@@ -215,19 +226,32 @@ private:
         for (const domain_id leaf : shape().leaves()) {
             for (std::uint32_t kind = 0; kind < kinds_.size(); ++kind) {
                 const std::uint32_t room = usable[kind].count(shape().nodes(leaf));
-                if (room > 0) cells.push_back({leaf, kind, room});
+                if (room > 0)
+                    usable[kind].copy_n(shape().nodes(leaf), 1,
+                                        &cells.emplace_back(cell{{}, kind, room}).sample);
             }
         }
         const auto go_on = [&](std::span<const cell> layout) {
             for (const cell& each : layout) {
-                draft_.add(number, usable[each.kind], shape().nodes(each.leaf), each.room);
+                draft_.add(number, usable[each.kind], shape().nodes(shape().leaf_of(each.sample)),
+                           each.room);
             }
             ++placed_;
             if (place_the_rest()) return true;
             draft_.take_back(order_[--placed_]);
             return false;
         };
-        return layout_walk{shape(), at(number).rule, cells, *work_, go_on}.run(at(number).members);
+        const auto never = [](std::span<const cell> /*start*/, const span_tracker& /*span*/) {
+            return false;
+        };
+        return layout_walk{draft_.space().view->state(),
+                           at(number).rule,
+                           at(number).members,
+                           cells,
+                           *work_,
+                           go_on,
+                           never}
+            .run();
     }
 
     joint_draft draft_;

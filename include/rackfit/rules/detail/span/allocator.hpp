@@ -7,9 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/rules/detail/span/least_span.hpp>
+#include <rackfit/rules/detail/span/node_search.hpp>
 #include <rackfit/rules/resolved_role.hpp>
-#include <rackfit/rules/state_view.hpp>
 
 namespace rackfit::detail {
 
@@ -37,10 +36,12 @@ public:
     /// `members` are the nodes that the role has already; `rule.need` is what it wants besides.
     allocator(const state_view& view, const count_rules& rule, node_set usable,
               std::span<const node_id> members = {})
-        : shape_{&view.shape()},
+        : view_{&view},
+          shape_{&view.shape()},
           policy_{&view.policy()},
           rule_{rule},
           touched_{*shape_, rule.most, members},
+          members_(members.begin(), members.end()),
           own_nodes_{std::move(usable)} {
         own_nodes_.erase(members);
         if (rule.spread) drop_domains_of(*shape_, members, rule.slice_level, own_nodes_);
@@ -50,7 +51,8 @@ public:
 
     /// Places a new job on the free nodes of a state, straight from its index.
     allocator(const state_view& view, const count_rules& rule, const free_index& index)
-        : shape_{&view.shape()},
+        : view_{&view},
+          shape_{&view.shape()},
           policy_{&view.policy()},
           rule_{rule},
           touched_{*shape_, rule.most},
@@ -75,27 +77,35 @@ public:
     [[nodiscard]] span_problem problem(std::uint32_t amount) const {
         count_rules resized = rule_;
         resized.need = amount;
-        return {*shape_, resized, free_, touched_};
+        return {*shape_, resized, free_, touched_, members_};
     }
 
-    /// The least-span shares of `amount` nodes.
+    /// The least-span shares of `amount` nodes. Unless `wants_best`, a search may stop at the first
+    /// that work.
+    [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work, const level_order& order,
+                                    bool wants_best = true) const {
+        span_answer answer = solve_by_counts(amount, work, order);
+        if (!rule_.balanced && rule_.member_caps.empty() && (rule_.prefer.empty() || !wants_best))
+            return answer;
+        count_rules resized = rule_;
+        resized.need = amount;
+        return node_search{*view_, resized, *usable_, members_, order, work}.run(answer,
+                                                                                 wants_best);
+    }
+
     [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work,
-                                    const level_order& order) const {
-        if (fits_one_leaf(amount)) {
-            const domain_id leaf = policy_->best_leaf(*shape_, free_, amount);
-            if (leaf != tree::root) return {{{leaf, amount}}};
+                                    bool wants_best = true) const {
+        return solve(amount, work, *resolve_order(*shape_), wants_best);
+    }
+
+    /// Writes the nodes of an answer in ascending order. Unless it names them, they are of each
+    /// leaf the best-scored, and then the first.
+    void write_nodes(const span_answer& answer, node_id* next) const {
+        if (!answer.nodes.empty()) {
+            std::copy(answer.nodes.begin(), answer.nodes.end(), next);
+            return;
         }
-        return least_span(problem(amount), {policy_, shape_, free_}, order, work);
-    }
-
-    [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work) const {
-        return solve(amount, work, *resolve_order(*shape_));
-    }
-
-    /// Writes the nodes of the shares in ascending order: of each leaf the best-scored, and then
-    /// the first.
-    void write_nodes(const share_list& shares, node_id* next) const {
-        for (const auto [leaf, amount] : shares) {
+        for (const auto [leaf, amount] : answer.shares) {
             const node_range nodes = shape_->nodes(leaf);
             if (policy_->scores_nodes) {
                 std::vector<std::pair<std::int64_t, node_id>> scored;
@@ -119,9 +129,9 @@ public:
         return total;
     }
 
-    [[nodiscard]] assignment assign(const share_list& shares) const {
-        assignment given{std::vector<node_id>(amount_of(shares))};
-        write_nodes(shares, given.nodes.data());
+    [[nodiscard]] assignment assign(const span_answer& answer) const {
+        assignment given{std::vector<node_id>(amount_of(answer.shares))};
+        write_nodes(answer, given.nodes.data());
         return given;
     }
 
@@ -135,7 +145,7 @@ public:
         const std::uint32_t too_few = std::max(least / step, 1U) - 1;
         bool proved = true;
         const std::uint32_t low = greatest_for_which(too_few, high, [&](std::uint32_t steps) {
-            const span_answer answer = solve(steps * step, work);
+            const span_answer answer = solve(steps * step, work, false);
             proved = proved && (answer.proved || !answer.shares.empty());
             return !answer.shares.empty();
         });
@@ -143,8 +153,18 @@ public:
     }
 
 private:
+    [[nodiscard]] span_answer solve_by_counts(std::uint32_t amount, meter& work,
+                                              const level_order& order) const {
+        if (fits_one_leaf(amount)) {
+            const domain_id leaf = policy_->best_leaf(*shape_, free_, amount);
+            if (leaf != tree::root) return {{{leaf, amount}}};
+        }
+        return least_span(problem(amount), {policy_, shape_, free_}, order, work);
+    }
+
     /// With one limit at most, and no groups above it, the roomiest domains of its level are best.
     [[nodiscard]] bool bound_is_exact() const noexcept {
+        if (rule_.limits_shares(*shape_)) return false;
         std::uint32_t limits = 0;
         for (const level_id level : shape_->levels()) {
             if (level == shape_->node_level() || !rule_.is_limited(level, *shape_)) continue;
@@ -159,16 +179,19 @@ private:
     /// Whether any leaf that has this many free nodes can take them all.
     [[nodiscard]] bool fits_one_leaf(std::uint32_t amount) const noexcept {
         const level_id level = shape_->leaf_level();
-        return touched_.empty() && amount <= shape_->largest_domain(level) &&
+        return touched_.empty() && !rule_.is_capped_above(shape_->node_level()) &&
+               amount <= shape_->largest_domain(level) &&
                amount <= rule_.most[shape_->node_level()] &&
                rule_.quantum[shape_->node_level()] == 1 && amount % rule_.quantum[level] == 0 &&
                !(rule_.spread && amount > rule_.unit && rule_.slice_level <= level);
     }
 
+    const state_view* view_;
     const tree* shape_;
     const policy_reader* policy_;
     count_rules rule_;
     span_tracker touched_;
+    std::vector<node_id> members_;
     node_set own_nodes_;
     per_domain own_counts_;
     const node_set* usable_ = &own_nodes_;

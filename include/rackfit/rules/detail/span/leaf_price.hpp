@@ -29,6 +29,7 @@ public:
         const level_id leaves = problem.shape().leaf_level();
         const count_rules& rule = problem.rule();
         return leaves != level_id{0} && problem.touched().empty() && rule.slice_level >= leaves &&
+               !rule.is_capped_above(leaves) &&
                rule.quantum[level_above(leaves)] == rule.quantum[leaves];
     }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
 #include <rackfit/rules/detail/span/span_program.hpp>
@@ -15,6 +16,9 @@ struct span_answer {
 
     /// That the span is least, or that there is no placement.
     bool proved = true;
+
+    /// In ascending order, where it matters which nodes of a leaf are taken. Otherwise empty.
+    std::vector<node_id> nodes{};
 };
 
 /// Takes the fewest children of each domain, from the root down.
@@ -37,7 +41,8 @@ struct span_answer {
 [[nodiscard]] inline share_list share_roomiest(const span_problem& problem) {
     const tree& shape = problem.shape();
     const count_rules& rule = problem.rule();
-    if (rule.slice_level < shape.leaf_level() || rule.quantum[shape.leaf_level()] != rule.step) {
+    if (rule.slice_level < shape.leaf_level() || rule.quantum[shape.leaf_level()] != rule.step ||
+        rule.is_capped_above(shape.leaf_level())) {
         return {};
     }
     // Those that the job touches already come first, and then the roomiest.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 
 #include <rackfit/rules/detail/host/policy_reader.hpp>
@@ -79,18 +80,24 @@ class span_problem {
 public:
     /// `free` counts the usable nodes of each domain, which exclude those that `spread` rules out
     /// beside `touched`: what the job has already. The tree and `touched` must outlive the problem.
+    /// The `members` count against the caps, and a domain of the slice level that cannot have
+    /// `least_share` nodes gets none.
     span_problem(const tree& shape, const count_rules& rule, const std::uint32_t* free,
-                 const span_tracker& touched)
+                 const span_tracker& touched, std::span<const node_id> members = {},
+                 std::uint32_t least_share = 0)
         : shape_{&shape}, rule_{rule}, touched_{&touched}, room_{shape} {
         // A slice cannot be wider than a node if the node is its domain.
         if (rule.quantum[shape.node_level()] > 1) {
             room_.zero();
             return;
         }
-        set_rooms(shape.leaf_level(), free);
-        for (level_id level = shape.leaf_level(); level != level_id{0};) {
-            room_.sum_children(shape, shape.domains(level = level_above(level)));
-            set_rooms(level, room_.data());
+        for (level_id level = shape.node_level(); level != level_id{0};) {
+            level = level_above(level);
+            const bool is_leaves = level == shape.leaf_level();
+            if (!is_leaves) room_.sum_children(shape, shape.domains(level));
+            set_rooms(level, is_leaves ? free : room_.data());
+            if (rule.cap[level] != unlimited)
+                cap_rooms(level, members, level == rule.slice_level ? least_share : 0);
         }
         room_.sum_children(shape, {0, 1});
     }
@@ -134,6 +141,17 @@ private:
                 return by_quantum.divide(static_cast<std::uint32_t>(std::min(amount, most))) *
                        quantum;
             });
+        }
+    }
+
+    void cap_rooms(level_id level, std::span<const node_id> members, std::uint32_t least_share) {
+        std::map<domain_id, std::uint32_t> had;
+        for (const node_id node : members) ++had[shape_->domain_of(node, level)];
+        for (const auto& [domain, count] : had)
+            room_[domain] = std::min(
+                room_[domain], round_down(excess(rule_.cap[level], count), rule_.quantum[level]));
+        for (const domain_id domain : shape_->domains(level)) {
+            if (room_[domain] < least_share && !had.contains(domain)) room_[domain] = 0;
         }
     }
 

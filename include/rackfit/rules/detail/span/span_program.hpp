@@ -265,7 +265,7 @@ private:
         frontier options = empty_frontier();
         const auto offer = [&](label counts, std::uint32_t amount) {
             counts[column_[level]] = own;
-            amount = problem_->rule().holds(level, amount);
+            amount = std::min(problem_->rule().holds(level, amount), problem_->room(part.domain));
             if (amount >= part.least) options.push(view(counts), amount);
         };
         if (level == problem_->shape().leaf_level()) {
