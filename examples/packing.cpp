@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <rackfit/pack/cheapest.hpp>
 #include <rackfit/pack/pack.hpp>
 #include <rackfit/pack/subset.hpp>
 
@@ -28,5 +29,12 @@ int main() {
     const auto chosen = pack_most_value(slices, free_nodes, &slice::worth, {}, &slice::nodes);
     if (!chosen) return 1;
     std::cout << "a worth of " << chosen->value << " fits now\n";
-    return packed->bins_used == 2 && chosen->value == 46 ? 0 : 1;
+
+    const std::vector<rackfit::bin_kind> machines{{.capacity = {18}, .price = 10, .count = 1},
+                                                  {.capacity = {9}, .price = 6}};
+    const rackfit::packing_rules rules{.apart = {{0, 3}}};  // Training and serving.
+    const auto bought = pack_cheapest(slices, machines, {.rules = rules}, &slice::nodes);
+    if (!bought) return 1;
+    std::cout << "the cheapest machines cost " << bought->price << '\n';
+    return packed->bins_used == 2 && chosen->value == 46 && bought->price == 22 ? 0 : 1;
 }

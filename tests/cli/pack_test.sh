@@ -56,3 +56,11 @@ test_serve_packs_without_a_cluster() {
     has out 'items[0][0]: must be a whole number'
     has out 'values: must have one number for each item'
 }
+
+test_pack_buys_the_cheapest_kinds() {
+    printf 'name,gpu,count\npod,4,5\n' >pods.csv
+    expect 0 pack pods.csv --kind 8=10x1 --kind 4=6 --json
+    has out '"price":28,"lower_bound":28'
+    expect 2 pack pods.csv --kind 8
+    has err '--kind: expected'
+}

@@ -51,7 +51,7 @@ TEST_CASE("sizes beyond the limits are invalid") {
     using support::check_invalid;
     check_invalid(pack(std::vector{1, -1}, 5), "the size of item 1 must be");
     check_invalid(pack(std::vector{UINT64_MAX}, 5), "the size of item 0 must be");
-    check_invalid(pack(std::vector{1}, max_amount + 1), "the capacity must be");
+    check_invalid(pack(std::vector{1}, max_size + 1), "the capacity must be");
     check_invalid(pack(std::vector{1}, bin_set::listed(std::vector{1, -1})), "of bin 1 must be");
     check_invalid(pack(std::vector(1, oracle::size{}), 5), "1 to 64 numbers");
     check_invalid(pack(std::vector(1, oracle::size(65)), 5), "1 to 64 numbers");

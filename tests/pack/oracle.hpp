@@ -49,7 +49,8 @@ struct problem {
 inline problem random_problem(support::dice& dice, std::uint32_t most_items, bool endless) {
     const auto dimensions = dice.one_of<std::size_t>({1, 1, 2, 3});
     const auto capacity = dice.one_of<std::uint32_t>({6, 18, 60});
-    const std::int64_t scale = dice.percent(20) ? rackfit::max_amount / capacity : 1;
+    const std::int64_t scale =
+        dice.percent(20) ? dice.one_of({rackfit::max_amount, rackfit::max_size}) / capacity : 1;
     const auto draw = [&](std::uint32_t least, std::uint32_t most) {
         size drawn(dimensions);
         for (auto& part : drawn) {
@@ -63,7 +64,8 @@ inline problem random_problem(support::dice& dice, std::uint32_t most_items, boo
     for (std::uint32_t left = dice.between(1, most_items); left > 0; --left) {
         const bool repeats = !made.items.empty() && dice.percent(30);
         made.items.push_back(repeats ? made.items.back() : draw(least, capacity * 3 / 5));
-        made.values.push_back(scale * dice.below(capacity));
+        made.values.push_back(std::min(scale, rackfit::max_amount / capacity) *
+                              dice.below(capacity));
     }
     for (std::size_t left = endless ? made.items.size() - 1 : dice.below(6); left > 0; --left) {
         const bool repeats = endless || dice.percent(40);

@@ -83,10 +83,25 @@ std::string labels_of(const item_rows& rows, const json& positions) {
     return printable(labels);
 }
 
+/// "8,96=30" is a bin of that capacity for 30, and "8,96=30x4" says that there are four.
+json spelt_out_kind(const std::string& typed) {
+    const std::size_t equals = std::min(typed.find('='), typed.size());
+    std::string terms = typed.substr(std::min(equals + 1, typed.size()));
+    std::ranges::replace(terms, 'x', ',');
+    const json capacity = json::parse("[" + typed.substr(0, equals) + "]", nullptr, false);
+    const json rest = json::parse("[" + terms + "]", nullptr, false);
+    if (!capacity.is_array() || !rest.is_array() || rest.empty() || rest.size() > 2)
+        io::reject("--kind: expected N,...=PRICE or N,...=PRICExCOUNT, not ", io::excerpt(typed));
+    json kind{{"capacity", capacity}, {"price", rest[0]}};
+    if (rest.size() == 2) kind["count"] = rest[1];
+    return kind;
+}
+
 void print_packing(const json& reply, const item_rows& items, const item_rows& bins) {
     for (std::size_t bin = 0; bin < reply["bins"].size(); ++bin) {
         if (reply["bins"][bin].empty()) continue;
-        fmt::print("bin {}: {}\n", printable(label_of(bins, bin)),
+        fmt::print("bin {}{}: {}\n", printable(label_of(bins, bin)),
+                   reply.contains("kinds") ? ", of kind " + reply["kinds"][bin].dump() : "",
                    labels_of(items, reply["bins"][bin]));
     }
     std::string outcome = counted(reply["bins_used"], "bin");
@@ -96,6 +111,9 @@ void print_packing(const json& reply, const item_rows& items, const item_rows& b
             fmt::print("left out: {}\n", labels_of(items, reply["left_out"]));
         outcome = fmt::format("A value of {} in {}", reply["value"].dump(), outcome);
         bound = fmt::format("at most {} is possible", reply["upper_bound"].dump());
+    } else if (reply.contains("price")) {
+        outcome = fmt::format("{} for {}", outcome, reply["price"].dump());
+        bound = fmt::format("none costs less than {}", reply["lower_bound"].dump());
     } else {
         bound = fmt::format("at least {} are needed", reply["lower_bound"].dump());
     }
@@ -107,7 +125,9 @@ int run_pack(const invocation& call) {
     const item_list items =
         open_items(take_member(message, "file"), split_at_commas(take_member(message, "columns")));
     item_list bins;
-    if (const json path = take_member(message, "bins_from"); path.is_null()) {
+    if (message.contains("kinds")) {
+        for (json& kind : message["kinds"]) kind = spelt_out_kind(kind);
+    } else if (const json path = take_member(message, "bins_from"); path.is_null()) {
         add_capacity(message, items);
     } else {
         // A lone column of sizes may have another name there, such as "free" for "nodes".
@@ -148,6 +168,8 @@ command pack_command() {
              {"--capacity", "/capacity", numbers, "N,...", "Of each bin, in place of the file's"},
              {"--bins", "/bin_count", number, "N", "There are only this many bins"},
              {"--bins-from", "/bins_from", text, "FILE", "A table of the bins, which may differ"},
+             {"--kind", "/kinds", texts, "N,...=PRICE[xCOUNT]",
+              "A kind of bin; the total price is made least"},
              {"--most-value", "/most_value", none, "", "Pack the most valuable subset"},
              {"--rule", "/rule", word, "NAME",
               "No search, only this rule: first, best, worst, dot_product, norm"},

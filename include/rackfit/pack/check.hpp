@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <utility>
 
+#include <rackfit/pack/detail/problem/add_rules.hpp>
 #include <rackfit/pack/detail/problem/instance.hpp>
 
 namespace rackfit {
@@ -39,16 +39,24 @@ namespace detail {
 
 }  // namespace detail
 
-/// Verifies, in linear time, that every item is in one of the bins or is left out, and that no bin
-/// is overfull. Bins that are opened as needed are numbered below the count of items. The error is
-/// `invalid`.
+/// Verifies, in linear time, that every item is in one of the bins or is left out, that no bin is
+/// overfull, and that the rules hold. Bins that are opened as needed are numbered below the count
+/// of items. The error is `invalid`.
 template <class Items, class SizeOf = std::identity>
     requires sized_by<Items, SizeOf>
 [[nodiscard]] result<void, pack_error> check_packing(Items&& items, const bin_set& bins,
-                                                     const packing& packed, SizeOf size_of = {}) {
-    const auto given = detail::read_instance(std::forward<Items>(items), bins, std::move(size_of));
+                                                     const packing& packed, SizeOf size_of = {},
+                                                     const packing_rules& rules = {}) {
+    auto given = detail::read_instance(std::forward<Items>(items), bins, std::move(size_of));
     if (!given) return given.error();
-    return detail::check_bins(*given, packed.bin_of);
+    if (auto fitting = detail::check_bins(*given, packed.bin_of); !fitting) return fitting;
+    given = detail::with_rules(std::move(given), rules);
+    if (!given) return given.error();
+    const auto kept = detail::check_bins(*given, packed.bin_of);
+    if (kept) return kept;
+    const std::uint32_t item = kept.error().item().value_or(0);
+    return pack_error{detail::invalid("item ", item, " breaks a rule in bin ", packed.bin_of[item]),
+                      item};
 }
 
 }  // namespace rackfit

@@ -19,6 +19,8 @@ struct pack_options {
     /// A packing of every item to improve on. The answer uses no more bins. It is read during the
     /// call only.
     const packing* start = nullptr;
+
+    packing_rules rules{};  ///< By default there are none.
 };
 
 /// A packing of every item, and how good it is.
@@ -46,10 +48,7 @@ namespace detail {
     if (options.start != nullptr) best.offer(groups.patterns_of(options.start->bin_of));
     meter work{options.budget};
     seek_fewest_bins(given, groups, best, work);
-    if (!best.found()) {
-        if (best.proved()) return overflow_error(given);
-        return error{status::unknown, "the budget ran out before every item had a bin"};
-    }
+    if (!best.found()) return no_packing_error(given, best.proved());
     bounded_packing made{make_packing(groups.bins_of(best.patterns())),
                          static_cast<std::uint32_t>(best.bound())};
     made.optimal = made.bins_used == made.lower_bound;
@@ -71,7 +70,8 @@ template <class Items, class SizeOf = std::identity>
 [[nodiscard]] result<bounded_packing, pack_error> pack(Items&& items, const bin_set& bins,
                                                        const pack_options& options = {},
                                                        SizeOf size_of = {}) {
-    const auto given = detail::read_packable(std::forward<Items>(items), bins, std::move(size_of));
+    const auto given = detail::packable_with_rules(
+        detail::read_packable(std::forward<Items>(items), bins, std::move(size_of)), options.rules);
     if (!given) return given.error();
     return detail::pack_fewest(*given, options);
 }

@@ -10,12 +10,14 @@
 
 #include <rackfit/core/detail/meter.hpp>
 #include <rackfit/pack/detail/most_value.hpp>
+#include <rackfit/pack/detail/problem/add_rules.hpp>
 
 namespace rackfit {
 
 /// For `pack_most_value`.
 struct subset_options {
     rackfit::budget budget{};  ///< If it runs out, the answer is the best packing so far.
+    packing_rules rules{};     ///< By default there are none.
 };
 
 /// A packing of some of the items, and how good it is. The others are in `no_bin`.
@@ -78,13 +80,14 @@ template <std::ranges::forward_range Items, class ValueOf, class SizeOf = std::i
                                                                  ValueOf value_of,
                                                                  const subset_options& options = {},
                                                                  SizeOf size_of = {}) {
-    const auto given = detail::read_instance(items, bins, std::move(size_of));
+    const auto given =
+        detail::with_rules(detail::read_instance(items, bins, std::move(size_of)), options.rules);
     if (!given) return given.error();
     if (given->bins.endless) return detail::invalid("choosing a subset needs a fixed set of bins");
     std::vector<detail::amount> values;
     for (auto&& item : items) {
         const auto value = std::invoke(value_of, item);
-        if (!detail::is_amount(value)) {
+        if (!detail::is_amount(value, max_amount)) {
             return pack_error{detail::invalid("the value of item ", values.size(),
                                               " must be from 0 to ", max_amount),
                               detail::size32(values)};

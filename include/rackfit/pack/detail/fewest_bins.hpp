@@ -14,20 +14,21 @@
 
 namespace rackfit::detail {
 
-/// Greedy rules favour the first bins, so a list is given to them from the largest.
+/// Greedy rules favour the first bins, so a list is given to them in the `order` of its merit.
 [[nodiscard]] inline std::vector<pattern> greedy_patterns(pack_instance& given,
                                                           const grouping& groups,
+                                                          std::span<const std::uint32_t> order,
                                                           greedy_options how, meter& work) {
     if (given.bins.endless) return groups.patterns_of(fit_greedily(given, how, work));
     size_table sorted{given.items.dimensions()};
-    for (const std::uint32_t bin : groups.largest_bins()) {
+    for (const std::uint32_t bin : order) {
         sorted.push_back(given.bins.capacities[bin]);
     }
     std::swap(sorted, given.bins.capacities);
     std::vector<std::uint32_t> bin_of = fit_greedily(given, how, work);
     std::swap(sorted, given.bins.capacities);
     for (std::uint32_t& bin : bin_of) {
-        if (bin != no_bin) bin = groups.largest_bins()[bin];
+        if (bin != no_bin) bin = order[bin];
     }
     return groups.patterns_of(std::move(bin_of));
 }
@@ -55,7 +56,7 @@ inline void seek_fewest_bins(pack_instance given, const grouping& groups, incumb
                              meter& work) {
     const auto greedy = [&](greedy_options how) {
         meter share{work, work.left() / 8};
-        return greedy_patterns(given, groups, how, share);
+        return greedy_patterns(given, groups, groups.largest_bins(), how, share);
     };
     std::vector<pattern> start = greedy({given.bins.endless ? fit_rule::best : fit_rule::first});
     best.offer(start);

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
-#include <functional>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -16,8 +13,10 @@ namespace rackfit::detail {
 
 /// The price of one unit of cost. Prices are finer than costs, but never above `max_amount`.
 [[nodiscard]] inline amount price_unit(const tally& problem) noexcept {
-    return problem.may_leave_out() ? max_amount / std::ranges::max(problem.values)
-                                   : max_amount / 16;
+    if (problem.may_leave_out()) return max_amount / std::ranges::max(problem.values);
+    return max_amount / 16 /
+           (problem.bin_prices.empty() ? 1
+                                       : std::max<amount>(std::ranges::max(problem.bin_prices), 1));
 }
 
 /// The form of nearly every bound here. Give each kind a price, and each type a *limit* that the
@@ -27,14 +26,19 @@ namespace rackfit::detail {
 /// The argument is exact in integers, wherever the prices came from.
 class price_bound {
 public:
-    /// \pre Prices are from 0 to `max_amount`, and no more than the value in price units, if any.
+    /// \pre Prices are not negative, their sum is within `max_total_size`, and each is no more than
+    /// the value in price units, if any.
     price_bound(const tally& problem, std::vector<amount> prices, std::vector<amount> limits)
         : prices_{std::move(prices)},
           limits_{std::move(limits)},
-          richest_(limits_.size()),
+
           value_unit_{problem.may_leave_out() ? price_unit(problem) : 0} {
-        std::iota(richest_.begin(), richest_.end(), 0U);
-        std::ranges::sort(richest_, std::greater{}, [&](auto type) { return limits_[type]; });
+        for (std::uint32_t type = 0; type < limits_.size(); ++type) {
+            if (limits_[type] > 0) richest_.push_back({type, problem.bin_cost(type)});
+        }
+        std::ranges::sort(richest_, [&](const bin_type& a, const bin_type& b) {
+            return wide_amount{limits_[a.type]} * b.cost > wide_amount{limits_[b.type]} * a.cost;
+        });
     }
 
     [[nodiscard]] std::span<const amount> prices() const noexcept { return prices_; }
@@ -42,15 +46,15 @@ public:
     /// No packing of this stock costs less.
     [[nodiscard]] amount least_cost(const stock& left) const noexcept {
         wide_amount uncovered = sum_of(left.items, prices_);
-        amount bins = 0;
-        for (const std::uint32_t type : richest_) {
-            if (uncovered <= 0 || limits_[type] == 0) break;
-            const amount used = std::min<amount>(
-                left.bins[type], divide_up(static_cast<amount>(uncovered), limits_[type]));
-            uncovered -= wide_amount{used} * limits_[type];
-            bins += used;
+        wide_amount cost = 0;
+        for (const auto [type, each] : richest_) {
+            const wide_amount covered =
+                std::min(uncovered, wide_amount{left.bins[type]} * limits_[type]);
+            if (covered > 0) cost += (covered * each + limits_[type] - 1) / limits_[type];
+            uncovered -= covered;
         }
-        if (value_unit_ == 0) return uncovered > 0 ? incumbent::no_packing : bins;
+        if (value_unit_ == 0)
+            return uncovered > 0 ? incumbent::no_packing : static_cast<amount>(cost);
         return uncovered > 0 ? divide_up(static_cast<amount>(uncovered), value_unit_) : 0;
     }
 
@@ -58,20 +62,25 @@ public:
     [[nodiscard]] wide_amount most_price(std::span<const std::uint32_t> bins,
                                          amount cost) const noexcept {
         wide_amount covered = wide_amount{cost} * value_unit_;
-        amount allowed = value_unit_ == 0 ? cost : max_items;
-        for (const std::uint32_t type : richest_) {
-            const amount used = std::min<amount>(bins[type], allowed);
-            covered += wide_amount{used} * limits_[type];
-            allowed -= used;
+        for (const auto [type, each] : richest_) {
+            const wide_amount all = wide_amount{bins[type]} * limits_[type];
+            if (bins[type] * each > cost) return covered + wide_amount{cost} * limits_[type] / each;
+            covered += all;
+            cost -= bins[type] * each;
         }
         return covered;
     }
 
 private:
+    struct bin_type {
+        std::uint32_t type;
+        amount cost;
+    };
+
     std::vector<amount> prices_;
     std::vector<amount> limits_;
-    std::vector<std::uint32_t> richest_;
-    amount value_unit_;  // 0 if the cost is in bins.
+    std::vector<bin_type> richest_;  // By limit for their cost.
+    amount value_unit_;              // 0 if the cost is in bins.
 };
 
 }  // namespace rackfit::detail

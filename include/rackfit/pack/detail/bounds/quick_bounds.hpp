@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -153,7 +154,7 @@ inline void apply_quick_bounds(const tally& problem, incumbent& best, meter& wor
         best.raise_bound(volume_bound(problem, by_volume(problem)).least_cost(problem.all));
     }
     if (problem.may_leave_out()) return;
-    best.raise_bound(1);
+    if (problem.bin_prices.empty()) best.raise_bound(1);
     for (std::uint32_t d = 0; d < problem.sizes.dimensions(); ++d) {
         if (problem.types() == 1 && !best.proved()) best.raise_bound(threshold_bound(problem, d));
     }

@@ -43,6 +43,11 @@ public:
         return bin;
     }
 
+    /// Gives a bin that had `room` this much more.
+    void remove(std::uint32_t bin, size_view room, size_view size) noexcept {
+        set(bin, room[0] + size[0]);
+    }
+
 private:
     static constexpr amount closed = -1;
 
@@ -95,6 +100,12 @@ public:
         node.value() = {bin.key() - size[0], bin.index()};
         rooms_.insert(std::move(node));
         return bin.index();
+    }
+
+    void remove(std::uint32_t bin, size_view room, size_view size) noexcept {
+        auto node = rooms_.extract({room[0], bin});
+        node.value() = {room[0] + size[0], bin};
+        rooms_.insert(std::move(node));
     }
 
 private:

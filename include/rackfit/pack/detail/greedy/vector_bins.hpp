@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/pack/bin_set.hpp>
@@ -69,6 +68,10 @@ public:
         }
         if (++window_ >= rooms_.size()) window_ = 0;
         return put(size, no_bin);
+    }
+
+    void remove(std::uint32_t bin, size_view /*room*/, size_view size) noexcept {
+        give_room(rooms_[bin], size);
     }
 
     [[nodiscard]] std::uint32_t size() const noexcept { return rooms_.size(); }

@@ -36,7 +36,7 @@ public:
     pattern_program(const tally& problem, std::span<const pattern> seeds)
         : problem_{&problem},
           unit_{price_unit(problem)},
-          tolerance_{(problem.may_leave_out() ? max_amount : unit_) >> 26},
+          tolerance_{(problem.may_leave_out() ? max_amount : max_amount / 16) >> 26},
           is_endless_{!problem.may_leave_out() && problem.types() == 1},
           simplex_{penalties()} {
         for (const pattern& seed : seeds.first(std::min(seeds.size(), pool_limit()))) {
@@ -116,7 +116,7 @@ private:
 
     [[nodiscard]] column column_of(std::uint32_t type,
                                    std::span<const item_portion> portions) const {
-        column made{{}, problem_->bin_cost() * unit_, type};
+        column made{{}, problem_->bin_cost(type) * unit_, type};
         made.entries.reserve(portions.size() + 1);
         for (const auto [kind, count] : portions) {
             made.entries.push_back({kind, static_cast<std::int32_t>(count)});
@@ -195,7 +195,7 @@ private:
                                  .prices = prices,
                                  .capacity = problem_->capacities[type],
                                  .volume = problem_->bin_volumes[type],
-                                 .floor = problem_->bin_cost() * unit_ + rent + tolerance_,
+                                 .floor = problem_->bin_cost(type) * unit_ + rent + tolerance_,
                                  .wants_many = true,
                                  .step_limit = 48 * prices.size() * prices.size() + 4096};
             const knapsack_answer answer = solve_knapsack(*problem_, asked, work);

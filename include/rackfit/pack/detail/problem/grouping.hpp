@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <rackfit/pack/detail/problem/instance.hpp>
@@ -51,11 +51,13 @@ struct equal_rows {
 /// Translates between items in bins and patterns of kinds.
 class grouping {
 public:
-    /// \pre Every item fits in some bin. `values` is empty, or positive for each item.
-    explicit grouping(const pack_instance& given, std::span<const amount> values = {})
+    /// \pre Every item fits in some bin. `values` is empty, or positive for each item; and
+    /// `prices` is empty, or has that of each bin.
+    explicit grouping(const pack_instance& given, std::span<const amount> values = {},
+                      std::span<const amount> prices = {})
         : scale_{given.bins.capacities},
           items_{given.items, scale_, values},
-          bins_{given.bins.capacities, scale_, {}},
+          bins_{given.bins.capacities, scale_, prices},
           endless_{given.bins.endless} {
         problem_.sizes = problem_.capacities = size_table{given.items.dimensions()};
         for (const std::uint32_t start : items_.starts) {
@@ -68,6 +70,7 @@ public:
             const size_view capacity = given.bins.capacities[bins_.members[start]];
             problem_.capacities.push_back(capacity);
             problem_.bin_volumes.push_back(scale_.volume(capacity));
+            if (!prices.empty()) problem_.bin_prices.push_back(prices[bins_.members[start]]);
         }
         problem_.all = {items_.counts, endless_ ? std::vector{given.items.size()} : bins_.counts};
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <utility>
@@ -17,6 +18,20 @@ struct pack_instance {
     size_table items;
     bin_table bins;
 };
+
+/// Whether no sum over so many items or bins can overflow.
+[[nodiscard]] constexpr bool can_sum(std::size_t count, amount largest) noexcept {
+    return wide_amount{largest} * static_cast<amount>(count) <= max_total_size;
+}
+
+[[nodiscard]] inline result<> check_totals(const pack_instance& given) {
+    const size_view capacities = given.bins.capacities.cells();
+    const amount largest = capacities.empty() ? 0 : std::ranges::max(capacities);
+    const std::uint32_t count = std::max(given.items.size(), given.bins.capacities.size());
+    if (can_sum(count, largest)) return {};
+    return invalid("with ", count, " items or bins, a capacity may be at most ",
+                   max_total_size / count, ": use a larger unit");
+}
 
 template <class Items, class SizeOf>
     requires sized_by<Items, SizeOf>
@@ -35,6 +50,7 @@ template <class Items, class SizeOf>
             wrong_dimensions("item 0", read.items.dimensions(), "a bin", capacities.dimensions()),
             0};
     }
+    if (auto valid = check_totals(read); !valid) return valid.error();
     return read;
 }
 
@@ -79,6 +95,20 @@ private:
                                   counted(given.bins.capacities.size(), "bin"), " together")};
 }
 
+/// For a search that has found no packing.
+[[nodiscard]] inline error no_packing_error(const pack_instance& given, bool is_proved) {
+    return is_proved ? overflow_error(given)
+                     : error{status::unknown, "the budget ran out before every item had a bin"};
+}
+
+[[nodiscard]] inline result<void, pack_error> check_each_fits(const pack_instance& given) {
+    const fit_finder finder{given.bins.capacities};
+    for (std::uint32_t item = 0; item < given.items.size(); ++item) {
+        if (!finder.fits_some_bin(given.items[item])) return misfit(item, given.items[item]);
+    }
+    return {};
+}
+
 /// As `read_instance`, for a call that must pack every item.
 template <class Items, class SizeOf>
     requires sized_by<Items, SizeOf>
@@ -86,10 +116,7 @@ template <class Items, class SizeOf>
                                                               SizeOf size_of) {
     auto read = read_instance(std::forward<Items>(items), bins, std::move(size_of));
     if (!read) return read;
-    const fit_finder finder{read->bins.capacities};
-    for (std::uint32_t item = 0; item < read->items.size(); ++item) {
-        if (!finder.fits_some_bin(read->items[item])) return misfit(item, read->items[item]);
-    }
+    if (auto fitting = check_each_fits(*read); !fitting) return fitting.error();
     return read;
 }
 

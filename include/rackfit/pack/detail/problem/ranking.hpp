@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -14,24 +12,20 @@
 
 namespace rackfit::detail {
 
-/// An amount and the index of its item or bin in one word, ordered by amount and then by index.
-/// Sorting and sifting these moves half the memory that pairs would.
+/// An amount and the index of its item or bin, ordered by amount and then by index.
 class ranked {
 public:
     ranked() = default;
-    ranked(amount key, std::uint32_t index) noexcept : word_{key << index_bits | index} {}
+    ranked(amount key, std::uint32_t index) noexcept : key_{key}, index_{index} {}
 
-    [[nodiscard]] amount key() const noexcept { return word_ >> index_bits; }
-    [[nodiscard]] std::uint32_t index() const noexcept {
-        return static_cast<std::uint32_t>(word_) % max_items;
-    }
+    [[nodiscard]] amount key() const noexcept { return key_; }
+    [[nodiscard]] std::uint32_t index() const noexcept { return index_; }
 
     friend auto operator<=>(ranked, ranked) = default;
 
 private:
-    static constexpr int index_bits = std::countr_zero(max_items);
-
-    amount word_ = 0;
+    amount key_ = 0;
+    std::uint32_t index_ = 0;
 };
 
 /// The rows from the largest to the smallest, and equal ones in their own order. A radix sort, in

@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <ranges>
 #include <string>
 #include <string_view>
@@ -22,9 +21,9 @@
 namespace rackfit::detail {
 
 template <scalar_size Number>
-[[nodiscard]] constexpr bool is_amount(Number number) noexcept {
+[[nodiscard]] constexpr bool is_amount(Number number, amount most) noexcept {
     const auto exact = static_cast<wide_amount>(number);
-    return exact >= 0 && exact <= max_amount;
+    return exact >= 0 && exact <= most;
 }
 
 /// "18" or "(4, 96, 512)".
@@ -56,13 +55,13 @@ public:
     /// Why the last `read` failed.
     [[nodiscard]] static error fault(std::string_view owner) {
         return invalid(owner, " must be 1 to ", max_dimensions, " numbers, each from 0 to ",
-                       max_amount);
+                       max_size);
     }
 
 private:
     template <scalar_size Number>
     bool append(Number number) noexcept {
-        if (count_ == max_dimensions || !is_amount(number)) return false;
+        if (count_ == max_dimensions || !is_amount(number, max_size)) return false;
         parts_[count_++] = static_cast<amount>(number);
         return true;
     }

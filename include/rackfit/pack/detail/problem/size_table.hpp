@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace rackfit::detail {
@@ -38,6 +39,15 @@ public:
     void push_back(size_view row) {
         for (const amount each : row) cells_.push_back(each);
         ++rows_;
+    }
+
+    /// Adds so many dimensions, in which every row has 0.
+    void widen(std::uint32_t more) {
+        std::vector<amount> wider(std::size_t{rows_} * (dimensions_ + more));
+        for (std::size_t row = 0; row < rows_; ++row)
+            std::ranges::copy((*this)[row], wider.data() + row * (dimensions_ + more));
+        cells_ = std::move(wider);
+        dimensions_ += more;
     }
 
 private:

@@ -5,15 +5,14 @@
 /// million slices of five sizes in racks of one size are five numbers, and no search tries equal
 /// things in turn.
 ///
-/// Both goals are a *cost* to be made least: the bins used, when every item must be packed; or the
+/// Both goals are a *cost* to be made least: the bins used, or their price, when every item must be
+/// packed; or the
 /// value left out, when items have values.
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
@@ -89,10 +88,21 @@ struct tally {
     /// The positive value of each kind, if items may be left out.
     std::vector<amount> values;
 
+    /// The price of a bin of each type, if they do not all cost 1.
+    std::vector<amount> bin_prices;
+
     [[nodiscard]] std::uint32_t kinds() const noexcept { return sizes.size(); }
     [[nodiscard]] std::uint32_t types() const noexcept { return capacities.size(); }
     [[nodiscard]] bool may_leave_out() const noexcept { return !values.empty(); }
-    [[nodiscard]] amount bin_cost() const noexcept { return may_leave_out() ? 0 : 1; }
+
+    [[nodiscard]] amount bin_cost(std::uint32_t type) const noexcept {
+        if (may_leave_out()) return 0;
+        return bin_prices.empty() ? 1 : bin_prices[type];
+    }
+
+    [[nodiscard]] amount cost_of(std::span<const std::uint32_t> bins) const noexcept {
+        return bin_prices.empty() ? sum_of(bins) : sum_of(bins, bin_prices);
+    }
 
     /// The steps that comparing or adding two sizes counts for.
     [[nodiscard]] std::uint64_t step() const noexcept { return 1 + sizes.dimensions() / 4; }

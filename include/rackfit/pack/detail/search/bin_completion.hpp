@@ -67,7 +67,8 @@ private:
     [[nodiscard]] amount price(std::uint32_t kind) const noexcept { return bound_.prices()[kind]; }
 
     [[nodiscard]] amount branch_cost(const node& at) const noexcept {
-        return at.left_out > 0 ? at.left_out * problem_->values[at.lead] : problem_->bin_cost();
+        return at.left_out > 0 ? at.left_out * problem_->values[at.lead]
+                               : problem_->bin_cost(at.bin.type);
     }
 
     void expand(amount cost) {
@@ -124,7 +125,7 @@ private:
 
     /// Counts down through the fillings, like an odometer whose digits are the kinds.
     bool next_filling(node& at, bool has_filling) {
-        const amount allowed = best_->cost() - 1 - at.cost - problem_->bin_cost();
+        const amount allowed = best_->cost() - 1 - at.cost - problem_->bin_cost(at.bin.type);
         const wide_amount needed =
             at.stock_price - bound_.most_price(left_.bins, std::max<amount>(allowed, 0));
         std::uint32_t from = at.lead;

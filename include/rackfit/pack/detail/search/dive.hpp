@@ -25,10 +25,10 @@ public:
     /// It can be called again with more work.
     void run(incumbent& best, meter& work, amount good_enough = 0) {
         while (!best.proved() && !(best.found() && best.cost() <= good_enough)) {
-            aim_ = std::max(aim_, best.bound());
-            const amount spent = problem_->bin_cost() * fixed_bins_;
-            // Every other descent is quick, and generates patterns only to keep its aim.
-            const amount enough = dead_ends_ % 2 == 0 ? aim_ - spent : 0;
+            target_ = std::max(target_, best.bound());
+            const amount spent = fixed_cost_;
+            // Every other descent is quick, and generates patterns only to keep its target.
+            const amount enough = dead_ends_ % 2 == 0 ? target_ - spent : 0;
             const auto outcome = program_.solve(enough, best.cost() - spent, work);
             if (outcome == pattern_program::outcome::paused) return;
             if (outcome == pattern_program::outcome::failed) {
@@ -44,14 +44,14 @@ private:
     static constexpr std::uint32_t most_retries = 3;
 
     void step(amount estimate, incumbent& best) {
-        if (estimate > aim_ && retries_left_ > 0) {
+        if (estimate > target_ && retries_left_ > 0) {
             // The next step, on the stock before the last one, makes another guess.
             retry_ = std::exchange(retries_left_, 0);
             undo_to(marks_.size() - 1);
             return;
         }
         const std::uint32_t retry = std::exchange(retry_, 0);
-        aim_ = std::max(aim_, estimate);
+        target_ = std::max(target_, estimate);
         std::vector<pattern_program::usage> usages = program_.usages();
         if (usages.empty()) best.offer(fixed_);
         if (usages.empty() || estimate >= best.cost()) {
@@ -89,7 +89,7 @@ private:
     void fix(pattern filled, std::uint32_t copies) {
         filled.copies = copies;
         left_.take(filled);
-        fixed_bins_ += copies;
+        fixed_cost_ += problem_->bin_cost(filled.type) * copies;
         fixed_.push_back(std::move(filled));
     }
 
@@ -97,7 +97,7 @@ private:
         for (; marks_.size() > steps; marks_.pop_back()) {
             for (; fixed_.size() > marks_.back(); fixed_.pop_back()) {
                 left_.put_back(fixed_.back());
-                fixed_bins_ -= fixed_.back().copies;
+                fixed_cost_ -= problem_->bin_cost(fixed_.back().type) * fixed_.back().copies;
             }
         }
     }
@@ -107,7 +107,7 @@ private:
         const bool starts_over = to_the_root || marks_.empty() || dead_ends_ % 4 == 0;
         undo_to(starts_over ? 0 : random_() % marks_.size());
         if (marks_.empty()) program_ = root_;
-        aim_ = 0;
+        target_ = 0;
         retry_ = 0;
         retries_left_ = 0;
     }
@@ -118,8 +118,8 @@ private:
     stock left_;
     std::vector<pattern> fixed_;
     std::vector<std::size_t> marks_;  // The size of `fixed_` before each step.
-    amount fixed_bins_ = 0;
-    amount aim_ = 0;                  // The cost that this descent still hopes for.
+    amount fixed_cost_ = 0;
+    amount target_ = 0;               // The cost that this descent still hopes for.
     std::uint32_t retries_left_ = 0;  // For the last step.
     std::uint32_t retry_ = 0;         // Those that were left for a step that has just been undone.
     std::uint32_t dead_ends_ = 0;

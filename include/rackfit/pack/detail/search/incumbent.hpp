@@ -14,12 +14,11 @@ public:
     /// More than any packing costs.
     static constexpr amount no_packing = (amount{1} << 62) + 1;
 
-    /// With none found, the cost is that of packing nothing, or one bin more than could be used.
+    /// With none found, the cost is that of packing nothing, or more than any bins could cost.
     explicit incumbent(const tally& problem)
         : problem_{&problem},
-          cost_{problem.may_leave_out()
-                    ? sum_of(problem.all.items, problem.values)
-                    : std::min(sum_of(problem.all.bins), sum_of(problem.all.items)) + 1},
+          cost_{problem.may_leave_out() ? sum_of(problem.all.items, problem.values)
+                                        : dearest(problem) + 1},
           found_{problem.may_leave_out()} {}
 
     /// Keeps the patterns if they are a packing, and cost less.
@@ -46,12 +45,17 @@ public:
     [[nodiscard]] bool proved() const noexcept { return bound_ >= cost_; }
 
 private:
+    [[nodiscard]] static amount dearest(const tally& problem) noexcept {
+        const amount all = problem.cost_of(problem.all.bins);
+        return problem.bin_prices.empty() ? std::min(all, sum_of(problem.all.items)) : all;
+    }
+
     [[nodiscard]] amount cost_of(const std::vector<pattern>& patterns) const {
         stock left = problem_->all;
         for (const pattern& each : patterns) left.take(each);
         if (problem_->may_leave_out()) return sum_of(left.items, problem_->values);
         if (sum_of(left.items) > 0) return no_packing;
-        return sum_of(problem_->all.bins) - sum_of(left.bins);
+        return problem_->cost_of(problem_->all.bins) - problem_->cost_of(left.bins);
     }
 
     const tally* problem_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -54,7 +55,13 @@ public:
           nothing_(problem.sizes.dimensions()),
           random_{seed} {
         for (const amount most : scale_.largest()) {
-            least_weights_.push_back(4 * (max_amount / std::max<amount>(most, 1)));
+            // Large sizes, and many dimensions, are counted more coarsely, lest a cost overflow.
+            const amount finest =
+                max_amount / divide_up<amount>(problem.sizes.dimensions(), max_dimensions);
+            const auto shift = static_cast<int>(
+                std::bit_width(static_cast<std::uint64_t>(excess<amount>(most, 1) / finest)));
+            shifts_.push_back(shift);
+            least_weights_.push_back(4 * (finest / std::max<amount>(most >> shift, 1)));
         }
         for (const pattern& filled : patterns) {
             for (std::uint32_t copy = 0; copy < filled.copies; ++copy) add_bin(filled);
@@ -152,7 +159,8 @@ private:
         amount sum = 0;
         for (std::size_t d = 0; d < room.size(); ++d) {
             const amount left = room[d] + out[d] - in[d];
-            const amount charge = std::min(-left, largest[d]) + (largest[d] >> 4) + 1;
+            const amount charge =
+                ((std::min(-left, largest[d]) + (largest[d] >> 4)) >> shifts_[d]) + 1;
             sum +=
                 (charge & (left >> 63)) * weight[d];  // A mask, as a branch would be a coin toss.
         }
@@ -241,6 +249,7 @@ private:
     size_table rooms_;  // Negative where a bin is overfull.
     size_table weights_;
     std::vector<amount> least_weights_;  // They make the resources comparable.
+    std::vector<int> shifts_;
     std::vector<amount> nothing_;
     std::vector<std::size_t> overfull_;
     std::uint64_t steps_ = 0;
