@@ -24,8 +24,10 @@ defrag_execution& read_execution(session& context, record& message) {
 json next_steps_operation(session& context, record& message) {
     const cluster& state = context.state().cluster;
     const defrag_execution& run = read_execution(context, message);
+    std::optional<std::int64_t> now;
+    message.read("now", now, &field::seconds);
     message.finish();
-    const auto steps = next_steps(state, run);
+    const auto steps = next_steps(state, run, now);
     if (!steps) return failure(steps.error());
     json reply = success();
     json& list = reply["steps"] = json::array();

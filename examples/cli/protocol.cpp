@@ -120,7 +120,11 @@ void write_nodes_of(json& job, std::span<const rackfit::placement> roles,
                     const rackfit::topology& named, bool is_gang) {
     const bool is_listed = is_gang || roles.size() > 1;
     for (const rackfit::placement& role : roles) {
-        io::write_placement(is_listed ? job["roles"].emplace_back() : job, role, named);
+        json& object = is_listed ? job["roles"].emplace_back() : job;
+        io::write_placement(object, role, named);
+        if (role.request.prefer_within.empty()) continue;
+        const auto reached = rackfit::level_reached(named.tree(), role);
+        object["reached"] = reached ? json(named.tree().name(*reached)) : json{};
     }
 }
 

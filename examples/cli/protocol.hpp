@@ -95,7 +95,8 @@ struct pending_job {
 /// The steps of a budget.
 [[nodiscard]] std::uint64_t read_work(const field& value);
 
-/// A job's `placement` and `spare_nodes`: under `roles` if it has several, or was asked for so.
+/// A job's `placement`, `spare_nodes` and the level `reached`: under `roles` if it has several, or
+/// was asked for so.
 void write_nodes_of(json& job, std::span<const rackfit::placement> roles,
                     const rackfit::topology& named, bool is_gang = false);
 

@@ -8,8 +8,8 @@ test_a_gang_is_placed_saved_and_released_as_one_job() {
     expect 1 place state.json --role 1
     expect 0 release state.json g --commit
     expect 0 defrag state.json --role 18/18 --role 18/18 --within block --commit
-    expect 2 place state.json --role 1 --gpus 1
-    has err '--role: a role takes whole nodes'
+    expect 1 place state.json --role 1 --gpus 1
+    has out 'short of GPUs; that is role 0 alone'
     expect 2 place state.json --role many
     has err "--role: expected N or N/SLICE, not 'many'"
 }

@@ -60,7 +60,7 @@ TEST_CASE("the nodes and jobs in a state of 1.0.0 keep their meaning") {
     CHECK(role.nodes[1] == no_node);
     CHECK(role.request.bonds.at(0) == bond{0, "block", 1});
     const placement& tenant = cluster.find_job("notebook")->roles[0];
-    CHECK(tenant.gpus == 0b100'0010);
+    CHECK(tenant.gpus.at(0) == 0b100'0010);
     CHECK(tenant.request.portion == portion{2, 500, 8000, 64, {{"adapter", 1}}});
 }
 
@@ -80,7 +80,7 @@ TEST_CASE("the plans in a state of 1.0.0 keep their meaning") {
     CHECK(plans[0].arrivals[0].terms.priority == 3);
     const auto& steps = plans.at(1).rest.steps;
     CHECK(steps.at(0).from.size() == 2);
-    CHECK(steps.at(1).to[0].gpus == 0b11);
+    CHECK(steps.at(1).to[0].gpus.at(0) == 0b11);
     CHECK(steps.at(2).to[0].spares.size() == 2);
     const auto& past = plans.at(1).history;
     CHECK(past.stopped.at(0) == "halted");

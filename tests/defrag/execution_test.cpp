@@ -147,6 +147,32 @@ TEST_CASE("nobody is moved for a job that has started elsewhere") {
     CHECK(next_steps(state, run));
 }
 
+TEST_CASE("a move that has become late for a hold is not begun, but is recorded if it was done") {
+    auto state = support::racks_with_free({18, 4});
+    run_in(state, "a", {.nodes = 4, .slice = 4, .duration = 100}, "A",
+           {.movable = true, .start = 0});
+    state
+        .add_hold({"firmware",
+                   state.free_nodes().to_vector(state.tree().nodes(support::rack(state, 'B'))),
+                   {200, 300}})
+        .value();
+    auto run = take(state, plan_defrag(state, whole_slice, {.now = 10}).value(), "H").value();
+    const auto step = next_steps(state, run, 50).value().at(0);
+    check_fails(next_steps(state, run, 150), status::conflict, "is held");
+    report(state, run, step, step_outcome::done, 150).value();
+    CHECK(state.find_job("a")->roles == step.to);
+}
+
+TEST_CASE("the rack that an exclusive job takes whole is counted, so a hopeless goal is proved") {
+    support::cluster state{support::blocks_of({{4, 4}, {4, 4}})};
+    run_in(state, "alone", {.exclusive = "rack"}, "A", movable);
+    run_in(state, "spared", {.nodes = 2, .spares = 1, .balanced = true}, "BC", movable);
+    run_in(state, "pairs", {.nodes = 4, .slice = 2, .balanced = true}, "BC", movable);
+    run_in(state, "one", {.avoid = {rackfit::node_id{3}, rackfit::node_id{5}}}, "D", movable);
+    const rackfit::request wanted{.nodes = 4, .balanced = true, .avoid = {rackfit::node_id{1}}};
+    CHECK(plan_defrag(state, wanted).status() == status::blocked);
+}
+
 TEST_CASE("abandoning releases the hold, and hands back the jobs that are stopped") {
     auto state = swap_needed();
     auto run = take(state, plan_defrag(state, after_swap).value(), "H").value();

@@ -50,7 +50,7 @@ TEST_CASE("a plan under way keeps a destination whose hold starts later, until t
     CHECK(place(state, {.duration = 1}, {.now = now}).status() == status::blocked);
 
     const step move = next_steps(state, run).value().at(0);
-    CHECK(report(state, run, move, step_outcome::done, now + 60).status() == status::conflict);
+    CHECK(next_steps(state, run, now + 60).status() == status::conflict);
     report(state, run, move, step_outcome::done, now + 5).value();
     CHECK(finish(state, run, now + 5));
 }

@@ -60,7 +60,8 @@ host busy_host() {
                 owned_terms()})
         .value();
     for (const char* const name : {"tenant", "other tenant"}) {
-        const placement part{.request = tenant_request(), .nodes = {node(state, "C0")}, .gpus = 1};
+        const placement part{
+            .request = tenant_request(), .nodes = {node(state, "C0")}, .gpus = {1}};
         state.commit(long_name(name), part, owned_terms()).value();
     }
     support::run_in(state, long_name("plain"), 2, 'C', owned_terms());
@@ -194,7 +195,7 @@ host crowded_host() {
     support::run_in(state, long_name("four"), 4, 'B', owned_terms());
     for (const node_id each : nodes(state, {"C0", "C1"})) {
         state.set_capacity(each, {4, 0, 0, {{long_name("adapter"), 4}}}).value();
-        const placement part{.request = tenant_request(), .nodes = {each}, .gpus = 1};
+        const placement part{.request = tenant_request(), .nodes = {each}, .gpus = {1}};
         state.commit(long_name(state.topology().label(each)), part, owned_terms()).value();
     }
     state.set_terms(long_name("C1"), {}).value();

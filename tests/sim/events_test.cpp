@@ -192,3 +192,14 @@ TEST_CASE("the rule for slices keeps a job's node-hours") {
     CHECK(small.slice == 12U);
     CHECK(large == sim::job{.seconds = 75, .nodes = 36, .slice = 18});
 }
+
+TEST_CASE("every job keeps the rules of the policy") {
+    sim::job pairs = one_slice(12, 100);
+    pairs.slice = 2;
+    const sim::workload load{{pairs, one_slice(18, 100)}};
+    CHECK(play(2, load).seconds == 100);
+    const auto cap_pairs = [](const sim::job& each, rackfit::request& wanted) {
+        if (each.slice == 2) wanted.nodes_per = {{"rack", 6}};
+    };
+    CHECK(play(2, load, {.rules = cap_pairs}).seconds == 200);
+}

@@ -86,15 +86,19 @@ inline void check_tenants(const cluster& state, node_id node, const std::set<con
     std::map<std::uint32_t, std::uint32_t> shares;
     std::int64_t cpu = 0;
     for (const job* each : tenants) {
-        const placement& role = each->roles.front();
-        cpu += role.request.portion->cpu;
-        for (std::uint32_t gpu = 0; gpu < rackfit::max_gpus; ++gpu) {
-            if ((role.gpus >> gpu & 1U) != 0) shares[gpu] += role.request.portion->gpu_share;
+        for (const placement& role : each->roles) {
+            for (std::size_t rank = 0; rank < role.nodes.size(); ++rank) {
+                if (role.nodes[rank] != node) continue;
+                cpu += role.request.portion->cpu;
+                for (std::uint32_t gpu = 0; gpu < rackfit::max_gpus; ++gpu)
+                    shares[gpu] +=
+                        (role.gpus_of(rank) >> gpu & 1U) != 0 ? role.request.portion->gpu_share : 0;
+            }
         }
     }
     ensure(cpu <= state.capacity(node).cpu, "tenants fit in a node's CPU");
     for (const auto& [gpu, share] : shares) {
-        ensure(gpu < state.capacity(node).gpus && share <= rackfit::whole_gpu,
+        ensure(share <= (gpu < state.capacity(node).gpus ? rackfit::whole_gpu : 0),
                "tenants fit on their GPUs");
     }
 }
@@ -144,14 +148,30 @@ inline bool is_in_shape(const cluster& state, placement role) {
 
 inline bool keeps_bonds(const cluster& state, rackfit::role_list roles) {
     for (placement& role : roles) role.spares.clear();
-    return oracle::keeps_bonds(state.tree(), roles);
+    return oracle::keeps_bonds(state.tree(), roles) && oracle::keeps_replica_caps(state, roles);
 }
 
-/// Whole, sound, and by all its rules.
+/// Whether another job has a node in a domain that the role is to have to itself.
+inline bool is_intruded_on(const cluster& state, const rackfit::role_list& roles,
+                           const placement& role) {
+    if (role.request.exclusive.empty()) return false;
+    const auto own = oracle::domains(state.tree(), role.nodes, role.request.exclusive);
+    return std::ranges::any_of(state.jobs(), [&](const job& other) {
+        const auto theirs =
+            oracle::domains(state.tree(), all_nodes(other.roles), role.request.exclusive);
+        return &other.roles != &roles && std::ranges::find_first_of(own, theirs) != own.end();
+    });
+}
+
+/// Whole, sound, and by all its rules. The roles are those of a job of the state.
 inline bool is_sound(const cluster& state, const rackfit::role_list& roles) {
-    const auto is_down = [&](node_id node) { return state.is(node, node_flag::down); };
     return keeps_bonds(state, roles) && std::ranges::all_of(roles, [&](const placement& role) {
-               return is_in_shape(state, role) && std::ranges::none_of(role.nodes, is_down);
+               const auto is_fit = [&](node_id node) {
+                   return !state.is(node, node_flag::down) &&
+                          oracle::is_selected(state, role.request, node);
+               };
+               return is_in_shape(state, role) && std::ranges::all_of(role.nodes, is_fit) &&
+                      !is_intruded_on(state, roles, role);
            });
 }
 
@@ -249,7 +269,7 @@ inline void check_repair(const cluster& before, const cluster& after,
         if (step.kind == rackfit::step_kind::stop) continue;
         const job* now = after.find_job(step.job);
         ensure(now == nullptr ? step.to.empty() : now->roles == step.to, "a step is taken");
-        if (now != nullptr) check_new_ranks(before, after, *now);
+        if (now != nullptr) check_new_ranks(before, after, *now, time);
     }
     for (const auto& repair : plan.repairs) {
         ensure(repair.message.empty() == (repair.status == rackfit::status::ok),

@@ -90,8 +90,7 @@ inline void grow_job(world& at) {
     const request& wanted = chosen->roles[role].request;
     const auto grown =
         grow(at.state(), chosen->roles, role, wanted.ranks_per_step(), {.budget = small_budget()});
-    ensure((grown.status() == status::invalid) == wanted.portion.has_value(),
-           "all but a portion may grow");
+    ensure(grown.status() != status::invalid, "any job may grow");
     if (!grown) return;
 
     const support::cluster before = at.state();

@@ -36,10 +36,12 @@ inline void note_step(world& at, const support::cluster& before,
     ensure((moved == nullptr) == (done.kind == step_kind::evict), "a step is taken");
     if (moved == nullptr) return;
     ensure(oracle::is_in_shape(at.state().tree(), moved->roles), "a moved job keeps its rules");
-    ensure(is_sound(at.state(), moved->roles), "a moved job has sound nodes");
+    // A node that the job keeps may have lost a tag since a plan under way was made.
+    const bool may_be_stale = !own_hold.empty() && !is_sound(before, done.from);
+    ensure(may_be_stale || is_sound(at.state(), moved->roles), "a moved job has sound nodes");
     support::cluster without_plan = before;
     without_plan.release_hold(own_hold);
-    check_new_ranks(without_plan, at.state(), *moved);
+    check_new_ranks(without_plan, at.state(), *moved, at.now);
     at.count("moved", without_plan, done.from);
 }
 
@@ -81,7 +83,7 @@ inline void commit_whole(world& at, const basic_defrag_plan<std::string>& made) 
 
 inline void advance(world& at) {
     basic_execution<std::string>& run = at.saved.plans.front();
-    const auto steps = next_steps(at.state(), run);
+    const auto steps = next_steps(at.state(), run, at.now);
     if (steps && !steps->empty()) {
         const step_outcome how =
             at.roll.percent(85) ? step_outcome::done
@@ -96,7 +98,7 @@ inline void advance(world& at) {
         for (const auto& each : run.arrivals)
             ensure(at.state().find_job(each.id) != nullptr, "a job that waited has started");
         ++at.tally["executed"];
-    } else if (replan(at.state(), run, {.budget = small_budget()})) {
+    } else if (replan(at.state(), run, {.now = at.now, .budget = small_budget()})) {
         ++at.tally["replanned"];
         return;
     } else {

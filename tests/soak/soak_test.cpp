@@ -53,12 +53,6 @@ std::uint32_t setting(const char* name, std::uint32_t usual) {
     return text == nullptr ? usual : static_cast<std::uint32_t>(std::stoul(text));
 }
 
-/// A part of a node goes with no other feature but a hold and a selector.
-bool is_refused(std::string_view one, std::string_view other) {
-    if (other == "portion") std::swap(one, other);
-    return one == "portion" && other != "portion" && other != "hold" && other != "selector";
-}
-
 /// What a run must have seen: each feature in each event and, if `in_pairs`, with each other.
 std::vector<std::string> expected_events(bool in_pairs) {
     using soak::features;
@@ -78,7 +72,6 @@ std::vector<std::string> expected_events(bool in_pairs) {
         for (std::size_t first = 0; first < features.size(); ++first) {
             const std::size_t last = in_pairs || event == "placed" ? features.size() : first + 1;
             for (std::size_t second = first; second < last; ++second) {
-                if (is_refused(features.at(first), features.at(second))) continue;
                 events.push_back(soak::combination(event, first, second));
             }
         }
@@ -112,19 +105,8 @@ TEST_CASE("a combination that does not work is refused by name") {
     using namespace rackfit;
     using support::check_invalid;
     support::cluster state{support::blocks_of({{4, 4}})};
-    state.set_capacity(node_id{0}, {.gpus = 4}).value();
-    const portion part{.gpus = 1};
-    for (const request& wanted :
-         {request{.spares = 1, .portion = part}, request{.borrow = true, .portion = part},
-          request{.exclusive = "rack", .portion = part},
-          request{.groups = {{"block", 1}}, .portion = part}}) {
-        check_invalid(place(state, wanted), "portion: ");
-        check_invalid(plan_defrag(state, room_for{{wanted}}), "portion: ");
-    }
-    const request tenant{.portion = part};
-    check_invalid(place(state, gang{{tenant}}), "a role of a gang takes whole nodes");
-    check_invalid(place_batch(state, {{tenant}}), "a batch is of jobs that take whole nodes");
-    check_invalid(grow(state, place(state, tenant).value(), 1), "a part of a node cannot grow");
+
+    check_invalid(place(state, {.borrow = true, .portion = portion{1}}), "portion: ");
     check_invalid(place(state, {.spares = 1, .borrow = true}), "borrow: ");
     check_invalid(place(state, {.borrow = true, .exclusive = "rack"}), "borrow: ");
 

@@ -101,6 +101,8 @@ struct world {
 
     gang any_gang() {
         gang wanted{.roles = {any_request(), any_request()}, .replicas = roll.one_of({1U, 1U, 2U})};
+        if (roll.percent(30)) wanted.roles[0] = any_portion();
+        if (roll.percent(30)) wanted.replicas_per = {{"rack", 1}};
         for (request& role : wanted.roles) role.nodes = role.ranks_per_step() * roll.between(1, 2);
         if (roll.percent(40)) wanted.within = "block";
         if (roll.percent(40)) wanted.at_most = {{"rack", roll.between(2, 4)}};
@@ -109,9 +111,12 @@ struct world {
     }
 
     request any_portion() {
-        request wanted{.portion = portion{.gpus = roll.one_of({1U, 1U, 2U, 3U}),
-                                          .gpu_share = roll.one_of({300U, 500U, whole_gpu}),
-                                          .cpu = roll.one_of({0, 0, 3, 5})}};
+        request wanted = roll.percent(50) ? any_request() : request{};
+        wanted.borrow = false;
+        wanted.portion = {.gpus = roll.one_of({1U, 1U, 2U, 3U}),
+                          .gpu_share = roll.one_of({300U, 500U, whole_gpu}),
+                          .cpu = roll.one_of({0, 0, 3, 5})};
+        if (roll.percent(30)) wanted.ranks_per_node = 2;
         if (roll.percent(30)) wanted.selector.none_of = {"old"};
         if (roll.percent(80)) wanted.duration = roll.between(20, 200);
         return wanted;

@@ -85,10 +85,11 @@ struct job_list {
     void enter(const rackfit::placement& role) {
         for (const node_id node : role.nodes) claims.insert({node, rackfit::node_flag::running});
         for (const node_id node : role.spares) claims.insert({node, rackfit::node_flag::spare});
-        if (role.request.portion && role.nodes[0] != rackfit::no_node) {
-            rackfit::node_room& left = rooms.try_emplace(role.nodes[0], whole).first->second;
+        for (std::size_t rank = 0; rank < role.gpus.size(); ++rank) {
+            if (role.nodes[rank] == rackfit::no_node) continue;
+            rackfit::node_room& left = rooms.try_emplace(role.nodes[rank], whole).first->second;
             for (std::size_t gpu = 0; gpu < left.gpus.size(); ++gpu)
-                left.gpus[gpu] = (role.gpus >> gpu & 1U) != 0 ? 0 : left.gpus[gpu];
+                left.gpus[gpu] = (role.gpus[rank] >> gpu & 1U) != 0 ? 0 : left.gpus[gpu];
         }
         if (role.request.exclusive.empty()) return;
         for (const auto domain :

@@ -80,12 +80,47 @@ inline bool keeps_caps(const rackfit::tree& shape, const rackfit::placement& rol
 
 /// The tests' one grouping is `feed`, with the members 0, 1 and 2.
 template <class State>
+std::string feed_of(const State& state, rackfit::node_id node) {
+    for (const char* tag : {"feed=0", "feed=1", "feed=2"}) {
+        if (state.has_tag(node, tag)) return tag;
+    }
+    return "";
+}
+
+template <class State>
 bool keeps_feed_caps(const State& state, const rackfit::placement& role) {
-    return keeps_caps(state.tree(), role, [&](rackfit::node_id node) -> std::string {
-        for (const char* tag : {"feed=0", "feed=1", "feed=2"}) {
-            if (state.has_tag(node, tag)) return tag;
+    return keeps_caps(state.tree(), role,
+                      [&](rackfit::node_id node) { return feed_of(state, node); });
+}
+
+/// The caps of `replicas_per`, on levels and on `feed`.
+template <class State>
+bool keeps_replica_caps(const State& state, std::span<const rackfit::placement> roles) {
+    for (const auto& [name, most] : roles.front().request.replicas_per) {
+        std::map<std::string, std::set<std::uint32_t>> replicas;
+        for (const rackfit::placement& role : roles) {
+            for (const rackfit::node_id node : nodes_of(role)) {
+                if (node == rackfit::no_node) continue;
+                const std::string part =
+                    name == "feed" ? feed_of(state, node)
+                                   : std::to_string(to_index(
+                                         *domains(state.tree(), {&node, 1}, name).begin()));
+                replicas[part].insert(role.request.replica);
+                if (!part.empty() && replicas[part].size() > most) return false;
+            }
         }
-        return "";
+    }
+    return true;
+}
+
+/// Whether no node is listed more often than it may be.
+inline bool keeps_nodes_apart(const rackfit::placement& role) {
+    const std::vector<rackfit::node_id> nodes = nodes_of(role);
+    return std::ranges::all_of(nodes, [&](rackfit::node_id node) {
+        const bool is_shared = role.request.portion && std::ranges::count(role.spares, node) == 0;
+        return node != rackfit::no_node &&
+               std::ranges::count(nodes, node) <=
+                   (is_shared ? role.request.ranks_per_node.value_or(256) : 1);
     });
 }
 
@@ -94,10 +129,7 @@ inline bool is_in_shape(const rackfit::tree& shape, const rackfit::placement& ro
                         bool may_lack_spares = false) {
     const rackfit::request& wanted = role.request;
     const std::vector<rackfit::node_id> nodes = nodes_of(role);
-    const std::set<rackfit::node_id> distinct(nodes.begin(), nodes.end());
-    if (role.nodes.size() != wanted.nodes || distinct.size() != nodes.size() ||
-        distinct.contains(rackfit::no_node))
-        return false;
+    if (role.nodes.size() != wanted.nodes || !keeps_nodes_apart(role)) return false;
 
     std::vector<rackfit::group> runs = wanted.groups;
     runs.push_back({wanted.slice_level, wanted.slice});

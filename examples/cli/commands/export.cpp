@@ -9,6 +9,7 @@
 #include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/write_placement.hpp>
 
+#include "job_flags.hpp"
 #include "message.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
@@ -27,10 +28,8 @@ launcher read_launcher(const field& value) {
 
 /// Role by role.
 std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id) {
-    const auto* const job = state.find_job(id.string());
-    if (job == nullptr) id.fail("there is no job ", io::excerpt(id.string()));
     std::vector<rackfit::node_id> ranks;
-    for (const rackfit::placement& role : job->roles) {
+    for (const rackfit::placement& role : read_running_job(id, state).roles) {
         ranks.insert(ranks.end(), role.nodes.begin(), role.nodes.end());
     }
     return ranks;

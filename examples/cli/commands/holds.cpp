@@ -67,7 +67,7 @@ void refuse_hold_of_plan(session& context, const std::string& name) {
 
 void write_forecast_nodes(json& reply, const rackfit::forecast& planned,
                           const rackfit::topology& named) {
-    io::write_placement(reply, planned, named);
+    write_nodes_of(reply, {&static_cast<const rackfit::placement&>(planned), 1}, named);
 }
 
 void write_forecast_nodes(json& reply, const rackfit::gang_forecast& planned,
@@ -107,7 +107,7 @@ json earliest_operation(session& context, record& message) {
     record members{given};
     const pending_job job = read_job_or_gang(members, state, common.now);
     rackfit::place_options options{.now = message["now"].seconds(), .budget = common.budget};
-    if (!job.gang && !job.request.portion) message.read("order", options.order, &field::strings);
+    if (!job.gang) message.read("order", options.order, &field::strings);
     message.finish();
     refuse_hold_of_plan(context, job.id);
 

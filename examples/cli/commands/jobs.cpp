@@ -1,4 +1,4 @@
-// The commands for jobs that run: list, grow and set-terms.
+// The commands for jobs that run: list and grow.
 
 #include <cstdint>
 #include <string>
@@ -16,26 +16,6 @@
 
 namespace cli {
 namespace {
-
-const cluster::job_type& read_running_job(const field& id, const cluster& state) {
-    const auto* const job = state.find_job(id.string());
-    if (job == nullptr) id.fail("there is no job ", io::excerpt(id.string()));
-    return *job;
-}
-
-void print_job_line(const cluster::job_type& job, const rackfit::topology& named) {
-    std::vector<rackfit::node_id> ranks;
-    for (const rackfit::placement& role : job.roles) {
-        for (const rackfit::node_id node : role.nodes) {
-            if (node != rackfit::no_node) ranks.push_back(node);
-        }
-    }
-    const bool is_tenant = job.roles.front().request.portion.has_value();
-    fmt::print("job {}: {}{}, {}, priority {}: {}\n", printable(job.id),
-               is_tenant ? "a part of " : "", counted(job.size(), "node"),
-               job.terms.movable ? "movable" : "pinned", job.terms.priority,
-               ranks.empty() ? "vacant" : name_list(io::write_nodes(ranks, named)));
-}
 
 int run_list(const invocation& call) {
     session context = open_session(call);
@@ -68,20 +48,6 @@ int run_grow(const invocation& call) {
     });
 }
 
-int run_set_terms(const invocation& call) {
-    json message = message_for(call);
-    session context = open_session(call);
-    if (message.erase("pinned") > 0) {
-        if (message.contains("movable")) io::reject("--pinned: it cannot be given with --movable");
-        message["movable"] = false;
-    }
-    return ask_and_report(call, context, message, [&](const json& /*reply*/) {
-        const cluster& state = context.state().cluster;
-        print_job_line(*state.find_job(message["id"]), state.topology());
-        note_if_unsaved(call);
-    });
-}
-
 }  // namespace
 
 json list_operation(session& context, record& message) {
@@ -108,20 +74,11 @@ json grow_operation(session& context, record& message) {
     const auto grown = grow(state, job.roles, role, extra, options);
     if (!grown) return failure(grown.error(), state.topology());
     json reply = success();
-    io::write_placement(reply, *grown, state.topology());
+    write_nodes_of(reply, {&static_cast<const rackfit::placement&>(*grown), 1}, state.topology());
     reply["optimal"] = grown->optimal;
     if (!common.commit) return reply;
     const auto done = state.extend(id, *grown, role, {.hold = options.hold, .now = options.now});
     return done ? reply : failure(done.error());
-}
-
-json set_terms_operation(session& context, record& message) {
-    cluster& state = context.state().cluster;
-    const cluster::job_type& job = read_running_job(message["id"], state);
-    const rackfit::job_terms terms = io::read_terms(message, job.terms);
-    message.finish();
-    const auto done = state.set_terms(job.id, terms);
-    return done ? success() : failure(done.error());
 }
 
 command list_command() {
@@ -147,26 +104,6 @@ command grow_command() {
                   {"--now", "/now", number, "SECONDS", "The present time"},
                   {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}},
         .run = run_grow};
-}
-
-command set_terms_command() {
-    using enum value_kind;
-    return {
-        .name = "set-terms",
-        .summary = "Change the terms on which a running job may be disturbed",
-        .examples = "  rackfit set-terms state.json train --movable --checkpoint 7200 --commit",
-        .cluster = cluster_use::changes,
-        .flags = {{"id", "/id", text, "NAME", "The job", true},
-                  {"--movable", "/movable", none, "",
-                   "It resumes from a checkpoint, so it may be moved"},
-                  {"--pinned", "/pinned", none, "", "It may not be moved"},
-                  {"--cost", "/cost", number, "N", "What moving it costs"},
-                  {"--priority", "/priority", number, "N", "A greater number is more important"},
-                  {"--owner", "/owner", text, "NAME", "Whom moving it counts against"},
-                  {"--restart", "/restart", number, "SECONDS", "How long it takes to resume"},
-                  {"--checkpoint", "/checkpoint", number, "SECONDS", "When it last saved its work"},
-                  {"--start", "/start", number, "SECONDS", "When it started"}},
-        .run = run_set_terms};
 }
 
 }  // namespace cli

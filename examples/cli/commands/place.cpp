@@ -33,15 +33,16 @@ rackfit::result<rackfit::proposal, rackfit::refusal> place_by(
     return place(state, wanted, options);
 }
 
-json write_proposal(const rackfit::proposal& placed, const rackfit::topology& named) {
+json write_proposal(const rackfit::proposal& proposed, const rackfit::topology& named) {
+    const rackfit::placement& placed = proposed;
     const rackfit::tree& shape = named.tree();
     json reply = success();
-    io::write_placement(reply, placed, named);
+    write_nodes_of(reply, {&placed, 1}, named);
     const auto counts = rackfit::span_of(shape, rackfit::all_nodes(placed));
     for (std::uint32_t level = 0; level < counts.size(); ++level) {
         reply["span"][shape.name(rackfit::level_id{level})] = counts[level];
     }
-    reply["optimal"] = placed.optimal;
+    reply["optimal"] = proposed.optimal;
     io::put(reply, "slowest_link", rackfit::slowest_link(shape, placed.nodes));
     io::put(reply, "slowest_slice_link", rackfit::slowest_slice_link(shape, placed));
     return reply;
@@ -98,9 +99,8 @@ json place_operation(session& context, record& message) {
         .now = common.now, .pinned = !job.terms.movable, .budget = common.budget};
     policy chosen = policy::usual;
     std::vector<rackfit::workload_class> mix;
-    if (job.request.portion) {
-        message.read("mix", mix, read_mix);
-    } else if (!job.gang) {
+    if (job.request.portion) message.read("mix", mix, read_mix);
+    if (!job.gang && mix.empty() && (!job.request.portion || job.request.nodes > 1)) {
         message.read("policy", chosen, read_policy);
         if (chosen == policy::end_together && !(common.now && job.request.duration)) {
             message["policy"].fail("end_together needs the time now, and the job's duration");
@@ -139,7 +139,8 @@ command place_command() {
             "state.json\n"
             "  rackfit place state.json --id eval --nodes 12 --within rack --movable --commit\n"
             "  rackfit place state.json --role 8/8 --role 4/4 --replicas 6 --replica-within block\n"
-            "  rackfit place state.json --gpus 1 --gpu-share 500 --cpu 8",
+            "  rackfit place state.json --gpus 1 --gpu-share 500 --cpu 8\n"
+            "  rackfit place state.json --nodes 16 --slice 8 --gpus 2",
         .cluster = cluster_use::changes,
         .flags = job_flags(
             {{"--policy", "/policy", word, "NAME",

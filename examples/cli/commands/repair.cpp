@@ -51,10 +51,7 @@ rackfit::rung_set read_rungs(record& message) {
 json write_repair(const named_repair& repair, const rackfit::topology& named) {
     json entry{{"id", repair.job}, {"status", to_string(repair.status)}};
     io::put(entry, "message", repair.message);
-    for (const rackfit::placement& role : repair.to) {
-        json& object = repair.to.size() == 1 ? entry : entry["roles"].emplace_back();
-        io::write_placement(object, role, named);
-    }
+    write_nodes_of(entry, repair.to, named);
     json& slices = entry["slices"] = json::array();
     for (const rackfit::slice_repair& each : repair.slices) {
         json& slice = slices.emplace_back(json{{"slice", each.slice}});

@@ -281,14 +281,15 @@ public:
         };
         const placement& present = job->roles[role];
         if (!starts_with(grown.nodes, present.nodes) ||
-            !starts_with(grown.spares, present.spares)) {
+            !starts_with(grown.spares, present.spares) || !starts_with(grown.gpus, present.gpus)) {
             return detail::conflict("job ", detail::quote(id), " has changed");
         }
         role_list roles = job->roles;
         roles[role] = grown;
         if (auto valid = detail::check_outlines(detail::state_adaptor{*this}, roles); !valid)
             return valid;
-        if (!detail::keeps_bonds(tree(), roles)) return detail::conflict("it would break a bond");
+        if (!detail::keeps_bonds(detail::state_adaptor{*this}, roles))
+            return detail::conflict("it would break a bond, or a cap on replicas");
         return reassign(id, roles, options);
     }
 
@@ -425,7 +426,7 @@ private:
             if (auto free = detail::check_unclaimed(host.view, state_.claims(), role); !free)
                 return free;
         }
-        return {};
+        return detail::check_room(host.view, roles);
     }
 
     result<> check_available(std::span<const placement> had, std::span<const placement> roles,

@@ -17,6 +17,9 @@ inline constexpr std::uint32_t max_levels = 16;
 /// The most roles in a gang, over all its replicas, and in a batch.
 inline constexpr std::uint32_t max_roles = 4096;
 
+/// The most ranks that one role may have on a node.
+inline constexpr std::uint32_t max_ranks_per_node = 256;
+
 /// The most GPUs that a node may have if jobs are to share it.
 inline constexpr std::uint32_t max_gpus = 64;
 

@@ -62,15 +62,18 @@ template <reservable_occupancy State>
 /// until it is reported, and the steps of a job that has ended are dropped.
 ///
 /// It first checks all the rest of the plan, so that nobody is disturbed in vain. A `conflict`
-/// means that this no longer works: report the steps that are under way, then `replan`.
+/// means that this no longer works: report the steps that are under way, then `replan`. Holds are
+/// judged as of `now`, which is the plan's time unless given.
 template <reservable_occupancy State>
 [[nodiscard]] result<std::vector<basic_step<typename State::job_id>>> next_steps(
-    const State& state, const execution_on<State>& run) {
+    const State& state, const execution_on<State>& run, std::optional<std::int64_t> now = {}) {
+    if (!detail::is_time(now.value_or(0))) return detail::not_a_time("now");
     detail::job_context host{state};
     const auto held = detail::defrag::hold_if_wanted(host.state, host.jobs, run);
     if (!held) return held.error();
     if (run.derailed) return detail::conflict("a step has failed or been declined");
     auto rest = detail::defrag::without_ended(host.jobs, run).rest;
+    rest.time = std::max(rest.time, now);
     if (auto valid = detail::checker::replay{host, rest, *held}.run(); !valid) return valid.error();
     std::erase_if(rest.steps, [](const auto& step) { return !step.after.empty(); });
     return std::move(rest.steps);
@@ -91,7 +94,7 @@ result<> report(State& state, execution_on<State>& run,
     detail::state_change change{state, {}, now};
     const auto held = detail::defrag::hold_of(change.view().state(), run.name);
     if (!held) return held.error();
-    change.allow_hold(*held);
+    change.ignore_holds();  // The host has acted already.
     const auto job = change.jobs().find(step.job);
     if (!job) return change.jobs().fault();
     execution_on<State> next = detail::defrag::without_ended(change.jobs(), run);
@@ -171,8 +174,7 @@ result<void, refusal> replan(State& state, execution_on<State>& run,
 template <reservable_occupancy State>
 result<> finish(State& state, const execution_on<State>& run,
                 std::optional<std::int64_t> now = {}) {
-    if (!detail::is_time(now.value_or(0))) return detail::not_a_time("now");
-    const auto steps = next_steps(state, run);
+    const auto steps = next_steps(state, run, now);
     if (!steps) return steps.error();
     if (!steps->empty()) return detail::conflict("the plan has steps left");
     auto arrivals = run.arrivals;

@@ -19,9 +19,9 @@ struct disturbance {
     disruption how = disruption::move;  ///< What is to become of it.
 };
 
-/// A solver chooses whom to disturb, among *candidates*: each is a job, or all the tenants of one
-/// node. This accepts a choice only once it has placed everybody under all their rules, so no
-/// solver can cause a plan that does not work.
+/// A solver chooses whom to disturb, among the jobs that are *candidates*. This accepts a choice
+/// only once it has placed everybody under all their rules, so no solver can cause a plan that does
+/// not work.
 ///
 /// One call of a planner may run its solver on several searches, whose costs need not be the
 /// host's.
@@ -38,7 +38,7 @@ public:
         return detail::size32(given().occupants);
     }
 
-    /// Where a candidate lies: for tenants, one of them.
+    /// Where a candidate lies.
     [[nodiscard]] const role_list& roles(std::uint32_t candidate) const noexcept {
         return given().roles_of(candidate);
     }

@@ -11,7 +11,7 @@ namespace rackfit {
 /// One job of several roles, such as a trainer and its rollout workers, to be placed all or
 /// nothing. Each role has its own request; one of 0 nodes is left out.
 struct gang {
-    std::vector<request> roles{};  ///< Of whole nodes, and with no bonds of their own.
+    std::vector<request> roles{};  ///< They have no bonds or caps on replicas of their own.
 
     /// How many times over the roles are wanted. That may make `max_roles` roles at most.
     std::uint32_t replicas = 1;
@@ -28,6 +28,9 @@ struct gang {
 
     /// The most domains that the roles of one replica touch between them.
     std::vector<span_limit> replica_at_most{};
+
+    /// Spreads the replicas over fault domains: `{{"rack", 1}}` lets no two share a rack.
+    std::vector<replica_cap> replicas_per{};
 
     friend bool operator==(const gang&, const gang&) = default;
 };

@@ -23,14 +23,20 @@ struct placement {
     /// What was asked for. Of a range of sizes, `request.nodes` is the size that was given.
     rackfit::request request = detail::defaulted<rackfit::request>{};
 
-    /// The node of each rank, slice by slice; `no_node` where a rank is vacant.
+    /// The node of each rank, slice by slice; `no_node` where a rank is vacant. Ranks that have a
+    /// `portion` may share one.
     node_list nodes{};
 
     /// The spares of all the slices. One serves any slice in its domain.
     small_vector<node_id, 4> spares{};
 
-    /// For a `portion`, the GPUs that it uses on its node.
-    gpu_mask gpus = 0;
+    /// The GPUs that each rank uses on its node. Empty unless it has a `portion` that takes some.
+    std::vector<gpu_mask> gpus{};
+
+    /// Those of one rank, or none.
+    [[nodiscard]] gpu_mask gpus_of(std::size_t rank) const noexcept {
+        return gpus.empty() ? 0 : gpus[rank];
+    }
 
     /// The whole slices among its ranks, vacant ones included. \pre `request.slice > 0`
     [[nodiscard]] std::uint32_t slice_count() const noexcept {
@@ -61,6 +67,21 @@ void for_each_node(const placement& placed, Visit visit) {
         if (node != no_node) visit(node);
     }
     for (const node_id node : placed.spares) visit(node);
+}
+
+/// Visits the node and the GPUs of each rank that takes a part of a node, and is not vacant.
+template <std::invocable<node_id, gpu_mask> Visit>
+void for_each_part(const placement& placed, Visit visit) {
+    for (std::size_t rank = 0; placed.request.portion && rank < placed.nodes.size(); ++rank) {
+        if (placed.nodes[rank] != no_node) visit(placed.nodes[rank], placed.gpus_of(rank));
+    }
+}
+
+/// Whether a rank is on the same node and GPUs in two placements of a role.
+[[nodiscard]] inline bool stays(const placement& from, const placement& to,
+                                std::size_t rank) noexcept {
+    return rank < from.nodes.size() && rank < to.nodes.size() &&
+           from.nodes[rank] == to.nodes[rank] && from.gpus_of(rank) == to.gpus_of(rank);
 }
 
 }  // namespace detail

@@ -36,6 +36,9 @@ struct shortfall {
     std::optional<near_miss> nearest{};  ///< Nothing if no domain falls short of a slice.
     exclusions ruled_out{};              ///< Why the other nodes could not be used.
 
+    /// The request has a `portion`, so sizes here count its ranks. `ruled_out` still counts nodes.
+    bool counts_ranks = false;
+
     friend bool operator==(const shortfall&, const shortfall&) = default;
 };
 
@@ -105,7 +108,8 @@ private:
     [[nodiscard]] std::string describe(NameOf name_of) const {
         if (!shortfall_) return note_;
         const rackfit::shortfall& missing = *shortfall_;
-        const char* const unit = missing.slice == 1 ? "node" : "slice";
+        const char* const rank = missing.counts_ranks ? "rank" : "node";
+        const char* const unit = missing.slice == 1 ? rank : "slice";
         std::string sentence =
             missing.slices_wanted == 1 && missing.slices_fit == 0
                 ? detail::text("the ", unit, " does not fit")
@@ -114,7 +118,7 @@ private:
         if (missing.nearest) {
             sentence +=
                 detail::text("; ", missing.nearest->level, " ", name_of(*missing.nearest), " is ",
-                             detail::counted(missing.nearest->short_by, "node"), " short");
+                             detail::counted(missing.nearest->short_by, rank), " short");
         }
         if (missing.largest_slice < missing.slice && missing.slice > 1) {
             sentence += detail::text("; the largest slice that fits is ", missing.largest_slice);

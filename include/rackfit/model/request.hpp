@@ -62,6 +62,15 @@ struct node_cap {
     friend bool operator==(const node_cap&, const node_cap&) = default;
 };
 
+/// At most this many replicas of a gang have a node in any one domain of a level, or member of a
+/// grouping.
+struct replica_cap {
+    std::string name{};          ///< That of a level, or else of a grouping.
+    std::uint32_t replicas = 1;  ///< From 1 to `max_roles`.
+
+    friend bool operator==(const replica_cap&, const replica_cap&) = default;
+};
+
 /// What each node that has a tag is worth to a job.
 struct tag_points {
     std::string tag{};        ///< Compared whole.
@@ -75,7 +84,8 @@ struct tag_points {
 /// It is plain data and names its levels, so it holds as it is when the job is moved, repaired,
 /// saved, or carried to another topology. An empty level name means that there is no such rule.
 struct request {
-    /// Whole nodes, spares aside: at least 1, and a multiple of `slice` and of every group.
+    /// Its ranks, each a whole node unless it has a `portion`: at least 1, and a multiple of
+    /// `slice` and of every group.
     std::uint32_t nodes = 1;
 
     /// Each run of this many ranks shares a domain of the slice level. Slices may share one.
@@ -107,6 +117,10 @@ struct request {
 
     /// The whole job lies in one domain of this level.
     std::string within{};
+
+    /// The job would rather lie in one domain of this level, or else of the next wider, and so on.
+    /// `level_reached` says how far that was met.
+    std::string prefer_within{};
 
     /// No other job shares any domain of this level that the job touches.
     std::string exclusive{};
@@ -140,9 +154,18 @@ struct request {
     /// Limits that it shares with the other roles of its job. Write a `gang` to get them.
     std::vector<bond> bonds{};
 
-    /// Makes it a job of a part of one node. Its only other rules can be a selector, `avoid` and
-    /// holds.
+    /// Caps that every role of its job has too. Write a `gang` to get them.
+    std::vector<replica_cap> replicas_per{};
+
+    /// The replica that it is part of, from 1, if it has such caps.
+    std::uint32_t replica = 0;
+
+    /// Each rank takes only this part of a node, and every count here is one of ranks. Spares are
+    /// still whole nodes. Such a job cannot `borrow`.
     std::optional<rackfit::portion> portion{};
+
+    /// With a portion: the most of its ranks on one node. The default is `max_ranks_per_node`.
+    std::optional<std::uint32_t> ranks_per_node{};
 
     /// The ranks by which the job grows and shrinks: those of its widest group, or else of a slice.
     [[nodiscard]] std::uint32_t ranks_per_step() const noexcept {

@@ -28,6 +28,18 @@ template <node_input Nodes>
     return counts;
 }
 
+/// The narrowest level, from the request's `prefer_within` upwards, in one domain of which the
+/// placement lies. Nothing if it has no such preference, or touches several of the widest.
+[[nodiscard]] inline std::optional<level_id> level_reached(const tree& shape,
+                                                           const placement& placed) {
+    const auto preferred = shape.find_level(placed.request.prefer_within);
+    for (std::uint32_t level = preferred ? to_index(*preferred) + 1 : 0; level-- > 0;) {
+        if (domains_touched(shape, all_nodes(placed), level_id{level}).size() == 1)
+            return level_id{level};
+    }
+    return std::nullopt;
+}
+
 /// The least bandwidth between any two GPUs of the nodes, in GB/s. Nothing if there is no node, or
 /// if traffic between nodes crosses a level whose bandwidth is not known.
 template <node_input Nodes>

@@ -17,12 +17,12 @@
 
 namespace rackfit {
 
-/// A job of whole nodes that waits to start.
+/// A job that waits to start.
 struct waiting_job {
-    /// What it needs. A request may not have a `portion`.
+    /// What it needs.
     std::variant<request, gang> wanted{};
 
-    /// What starting it is worth, from 1 to `max_cost`. The default is its nodes, spares included.
+    /// What starting it is worth, from 1 to `max_cost`. The default is its ranks and spares.
     std::optional<std::int64_t> value{};
 };
 
@@ -50,7 +50,7 @@ namespace detail {
     if (const auto* roles = std::get_if<gang>(&job.wanted)) return requests_of(state, *roles);
     const request& wanted = *std::get_if<request>(&job.wanted);
     if (auto valid = resolve(state, wanted); !valid) return valid.error();
-    if (wanted.portion) return invalid("portion: a batch is of jobs that take whole nodes");
+
     return std::vector{wanted};
 }
 

@@ -20,8 +20,8 @@ struct forecast : proposal {
 };
 
 /// A hold that keeps the nodes of a forecast, so that only jobs which cannot delay it enter them.
-/// That of a portion keeps its whole node. When the time comes, place and commit the job under the
-/// hold's name, and release the hold.
+/// That of portions keeps their whole nodes. When the time comes, place and commit the job under
+/// the hold's name, and release the hold.
 [[nodiscard]] inline hold hold_for(std::string name, const forecast& planned) {
     return {std::move(name), all_nodes(planned), planned.during};
 }
@@ -32,7 +32,7 @@ struct forecast : proposal {
 /// A running job is taken to end at its start plus its duration: never if it lacks either, and in a
 /// second if it is overdue. Holds last for their periods, but for the one that the options name.
 /// Health, cordons and reserves stay as they are. A range of sizes starts as soon as its least
-/// fits, and a `portion` as soon as enough tenants have left some node.
+/// fits, and a `portion` as soon as enough tenants have left.
 ///
 /// **Cost:** O(holds + log jobs) passes over the nodes, and then one `place`.
 ///
@@ -47,8 +47,7 @@ template <job_occupancy State, planning_policy<State> Policy>
     const auto fits = [&](const detail::state_view& then, const detail::access& allowed,
                           detail::meter& work) -> std::optional<bool> {
         node_set usable = detail::availability{then, wanted, allowed}.usable();
-        if (wanted.portion) return detail::best_slot(then, *wanted.portion, usable).has_value();
-        if (usable.size() < rule->least) return false;
+        if (usable.size() * rule->per_node < rule->least) return false;
         const auto [amount, is_proved] =
             detail::allocator{then, *rule, std::move(usable)}.largest(rule->least, work);
         return amount > 0 || is_proved ? std::optional{amount > 0} : std::nullopt;

@@ -102,7 +102,6 @@ private:
         };
         add(runner);
         if constexpr (requires { state_->tenants_on(node); }) {
-            if (!runner.roles.front().request.portion) return all;
             for (const auto* tenant : state_->tenants_on(node)) add(*tenant);
         }
         return all;

@@ -20,8 +20,9 @@ template <occupancy State, planning_policy<State> Policy>
 [[nodiscard]] result<proposal, refusal> grow(const State& state, const placement& running,
                                              std::uint32_t extra, const Policy& policy,
                                              const place_options& options = {}) {
-    if (!running.request.bonds.empty()) {
-        return detail::invalid("bonds: a role that has any cannot grow alone; give all the roles");
+    if (!running.request.bonds.empty() || !running.request.replicas_per.empty()) {
+        return detail::invalid(
+            "bonds: a role that has any, or replicas_per, cannot grow alone; give all the roles");
     }
     const detail::node_context host{state, policy};
     const auto allowed = detail::access_for_growth(state, host.state, {&running, 1}, options);

@@ -70,7 +70,7 @@ template <occupancy State, planning_policy<State> Policy>
     if (!alone) return alone;
     role_list grown = roles;
     grown[role] = *alone;
-    if (detail::keeps_bonds(state.tree(), grown)) return alone;
+    if (detail::keeps_bonds(host.state, grown)) return alone;
     return detail::grow_within_bonds(host.view, *allowed, role, extra, options);
 }
 

@@ -17,7 +17,7 @@ namespace rackfit {
 struct place_options {
     /// The levels whose span matters most, first to last; the others follow, widest first. With
     /// `{"rack"}` the job touches the fewest racks, even if they lie in more blocks. It is
-    /// `invalid` for a gang, a batch or a portion, whose span is not proved least.
+    /// `invalid` for a gang, a batch or one rank of a portion, whose span is not proved least.
     std::vector<std::string> order{};
 
     /// The name of a hold whose nodes the job may use too. Give it to the commit as well.

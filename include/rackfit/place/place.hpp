@@ -21,8 +21,8 @@ namespace rackfit {
 /// next, and so on; spares count. The policy chooses among equals. Within a leaf the best-scored
 /// nodes, and then the first, are taken, and the ranks of any one domain are consecutive.
 ///
-/// A request with a `portion` has no span to choose among, and goes by the policy's
-/// `portion_score`. It succeeds whenever some node has room, among O(racks + part-used nodes)
+/// A request with a `portion` takes in each leaf the nodes that the policy's `portion_score` likes
+/// best, and fills each. One rank alone has no span, and is scored among O(racks + part-used nodes)
 /// candidates.
 ///
 /// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time
@@ -55,13 +55,13 @@ template <occupancy State, planning_policy<State> Policy>
     return detail::place_anywhere(state, wanted, policy, options);
 }
 
-/// `place` with the default policy: `end_together` if the request has a duration and the options
-/// have the time, and otherwise best fit.
+/// `place` with the default policy: `end_together` if the request is for whole nodes and has a
+/// duration, and the options have the time, and otherwise best fit.
 template <occupancy State>
 [[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
                                               const place_options& options = {}) {
     if constexpr (attributed_occupancy<State>) {
-        if (wanted.duration && options.now) {
+        if (wanted.duration && options.now && !wanted.portion) {
             const end_together policy{state, wanted, *options.now, options.pinned};
             return place(state, wanted, policy, options);
         }

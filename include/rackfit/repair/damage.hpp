@@ -24,11 +24,12 @@ struct basic_damaged_slice {
     /// Ranks that are vacant, or on a node that is down.
     std::uint32_t lost = 0;
 
-    /// Sound ranks outside the rack that has most of the slice.
+    /// Sound ranks outside the rack that has most of the slice, or on a node that the job avoids or
+    /// does not select.
     std::uint32_t strays = 0;
 
-    /// It must move for the job to meet `spread`, `balanced`, `nodes_per`, a group, `within`,
-    /// `at_most` or a bond.
+    /// It must move for the job to meet a rule about domains, such as `within`, `nodes_per` or
+    /// `exclusive`.
     bool misplaced = false;
 
     friend bool operator==(const basic_damaged_slice&, const basic_damaged_slice&) = default;
@@ -36,6 +37,17 @@ struct basic_damaged_slice {
 
 /// A damaged slice on a `cluster`.
 using damaged_slice = basic_damaged_slice<std::uint64_t>;
+
+namespace detail {
+
+template <key JobId>
+void add_damage(const state_view& view, const basic_job<JobId>& job,
+                std::vector<basic_damaged_slice<JobId>>& found) {
+    for (const slice_damage& each : find_damage(view, job.roles))
+        found.push_back({job.id, each.role, each.slice, each.lost, each.strays, each.misplaced});
+}
+
+}  // namespace detail
 
 /// Every damaged slice, in the order of the jobs, ready for `plan_repair`. A job that one of
 /// `plans` has stopped is left out: its ranks are vacant only until it resumes. O(busy nodes).
@@ -50,10 +62,7 @@ damaged_slices(const State& state,
         const auto has_stopped_it = [&](const auto& run) {
             return std::ranges::count(run.history.stopped, job->id) > 0;
         };
-        if (std::ranges::any_of(plans, has_stopped_it)) continue;
-        for (const detail::slice_damage& each : detail::find_damage(host.view, job->roles))
-            found.push_back(
-                {job->id, each.role, each.slice, each.lost, each.strays, each.misplaced});
+        if (std::ranges::none_of(plans, has_stopped_it)) detail::add_damage(host.view, *job, found);
     }
     return detail::checked_by<State>(read, std::move(found));
 }

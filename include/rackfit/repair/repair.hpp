@@ -53,7 +53,7 @@ template <job_occupancy State, planning_policy<State> Policy>
 /// **The ladder.** Each slice that has lost ranks, in this batch or before, takes the first allowed
 /// `rung` that makes it whole, or stays as it is. No slice moves while any can be mended in place.
 /// Survivors keep their ranks, a job's rules and bonds still hold, and another job's spares are
-/// never taken. Each tenant of a failed node is a slice of its own, and is placed with its portion.
+/// never taken. A failed node damages all its tenants, and each rank is placed with its portion.
 ///
 /// **Competition.** Where jobs compete, the plan lets the most jobs of the highest priority run,
 /// then of the next, and so on. For up to ten competing slices every way to serve them is tried, if

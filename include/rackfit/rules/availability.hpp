@@ -102,10 +102,17 @@ public:
     /// The view does not have the job: see `state_view::without`. It and the request must
     /// outlive this. \pre The request is valid, and the state can judge it.
     availability(const state_view& view, const request& wanted, const access& allowed)
-        : view_{&view}, wanted_{&wanted}, access_{allowed} {}
+        : view_{&view}, wanted_{&wanted}, access_{allowed}, shares_{wanted.portion.has_value()} {}
 
     [[nodiscard]] const state_view& view() const noexcept { return *view_; }
     [[nodiscard]] const request& wanted() const noexcept { return *wanted_; }
+
+    /// The same for the role's spares, which are whole nodes even if its ranks are not.
+    [[nodiscard]] availability for_whole_nodes() const noexcept {
+        availability whole = *this;
+        whole.shares_ = false;
+        return whole;
+    }
 
     /// The nodes of the range that no cause up to `last` rules out. For a tenant they include
     /// part-used nodes, whatever room those have.
@@ -169,18 +176,25 @@ public:
         const request& a = *wanted_;
         const request& b = *other.wanted_;
         return a.avoid == b.avoid && a.selector == b.selector && a.exclusive == b.exclusive &&
-               a.portion.has_value() == b.portion.has_value() && borrows() == other.borrows() &&
+               shares_ == other.shares_ && borrows() == other.borrows() &&
                access_.reserve == other.access_.reserve && access_.region == other.access_.region &&
                access_.own.empty() && other.access_.own.empty() && !view_->policy().has_filter &&
                meets_same_holds(other);
     }
 
-    /// Removes the nodes that the job has already.
+    /// Removes the nodes that the job has already, but for those that a tenant may share with it.
     void drop_own(node_set& nodes) const noexcept {
         for (const placement& role : access_.own) {
-            nodes.erase(role.nodes);
+            if (!shares_ || !role.request.portion) nodes.erase(role.nodes);
             nodes.erase(role.spares);
         }
+    }
+
+    /// The view with the job in it. This must outlive it.
+    [[nodiscard]] state_view view_with_own() const {
+        state_view with_own = view_->without();
+        with_own.put_in(access_.own);
+        return with_own;
     }
 
 private:
@@ -234,7 +248,7 @@ private:
     /// The shortcut: every flag bars the role, and the state knows its free nodes.
     [[nodiscard]] bool takes_only_free_nodes() const {
         const auto holds = view_->state().holds();
-        return view_->is_unchanged() && !borrows() && !access_.reserve && !wanted_->portion &&
+        return view_->is_unchanged() && !borrows() && !access_.reserve && !shares_ &&
                access_.own_hold == nullptr && wanted_->hold.empty() && access_.own.empty() &&
                std::all_of(holds.begin(), holds.end(),
                            [&](const hold& each) { return is_barred_by(each); });
@@ -255,13 +269,13 @@ private:
 
     [[nodiscard]] node_set of_others(node_flag flag, node_range range) const {
         node_set nodes = view_->flagged(flag, range);
-        drop_own(nodes);
+        for_whole_nodes().drop_own(nodes);
         return nodes;
     }
 
     [[nodiscard]] node_set busy(node_range range) const {
         node_set nodes = view_->flagged(node_flag::running, range);
-        if (wanted_->portion) nodes -= view_->part_used(range);
+        if (shares_) nodes -= view_->part_used(range);
         return nodes;
     }
 
@@ -289,7 +303,7 @@ private:
                 bars ? nodes.insert(near) : nodes.erase(near);
             }
         }
-        drop_own(nodes);
+        for_whole_nodes().drop_own(nodes);
         return nodes;
     }
 
@@ -316,6 +330,7 @@ private:
     const state_view* view_;
     const request* wanted_;
     access access_;
+    bool shares_;  // It may join the tenants of a node.
 };
 
 }  // namespace rackfit::detail

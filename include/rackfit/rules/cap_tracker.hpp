@@ -1,7 +1,7 @@
 #pragma once
 
 /// \file
-/// The caps of `nodes_per`, and the count against them.
+/// The caps of `nodes_per` and `ranks_per_node`, and the count against them.
 
 #include <algorithm>
 #include <cstddef>
@@ -11,24 +11,32 @@
 #include <vector>
 
 #include <rackfit/rules/count_rules.hpp>
-#include <rackfit/rules/detail/host/state_reader.hpp>
+#include <rackfit/rules/partition.hpp>
 
 namespace rackfit::detail {
 
-/// Takes a role's nodes, and says how many more its caps allow beside any one node. A domain of a
-/// level and a member of a grouping are counted alike.
+[[nodiscard]] inline bool has_caps(const request& wanted) noexcept {
+    return !wanted.nodes_per.empty() || wanted.ranks_per_node;
+}
+
+/// The fields to name when a cap is passed.
+[[nodiscard]] inline const char* cap_fields(const request& wanted) noexcept {
+    if (!wanted.ranks_per_node) return "nodes_per";
+    return wanted.nodes_per.empty() ? "ranks_per_node" : "nodes_per or ranks_per_node";
+}
+
+/// Takes a role's ranks and spares, and says how many more its caps allow beside any one node.
 class cap_tracker {
 public:
     /// The state must outlive it. If it is null, only the caps on levels are kept.
     cap_tracker(const tree& shape, const state_reader* state, const count_rules& rule,
-                std::span<const node_id> nodes = {})
-        : shape_{&shape} {
+                std::span<const node_id> nodes = {}) {
         for (const level_id level : shape.levels()) {
-            if (rule.cap[level] != unlimited) caps_.push_back({rule.cap[level], level});
+            if (rule.cap[level] != unlimited) caps_.push_back({{shape, level}, rule.cap[level]});
         }
         for (const auto& [name, most] : rule.member_caps) {
-            if (state != nullptr && !state->members_of(name).empty())
-                caps_.push_back({most, {}, &state->members_of(name)});
+            if (const auto parts = partition::named(shape, state, name))
+                caps_.push_back({*parts, most});
         }
         for (const node_id node : nodes) {
             if (node != no_node) add(node);
@@ -38,7 +46,7 @@ public:
     [[nodiscard]] std::uint32_t left(node_id node) const {
         std::uint32_t least = unlimited;
         for (const cap& each : caps_) {
-            const std::uint32_t part = part_of(each, node);
+            const std::uint32_t part = each.parts.part_of(node);
             if (part == no_member) continue;
             const auto count = each.counts.find(part);
             least =
@@ -49,7 +57,7 @@ public:
 
     /// Counts `count` nodes that lie wherever this one does.
     void add(node_id node, std::uint32_t count = 1) {
-        for (cap& each : caps_) each.counts[part_of(each, node)] += count;
+        for (cap& each : caps_) each.counts[each.parts.part_of(node)] += count;
     }
 
     void remove(node_id node, std::uint32_t count = 1) { add(node, 0 - count); }
@@ -67,20 +75,20 @@ public:
     [[nodiscard]] std::vector<std::uint32_t> members_at(node_id node) const {
         std::vector<std::uint32_t> members;
         for (const cap& each : caps_) {
-            if (each.members != nullptr) members.push_back(part_of(each, node));
+            if (each.parts.is_grouping()) members.push_back(each.parts.part_of(node));
         }
         return members;
     }
 
     /// An upper bound on how many of the nodes can be added: each cap alone.
-    [[nodiscard]] std::uint32_t most_of(const node_set& nodes) const {
-        std::uint32_t most = nodes.size();
+    [[nodiscard]] std::uint32_t most_of(std::span<const node_id> nodes) const {
+        std::uint32_t most = size32(nodes);
         for (cap each : caps_) {
             std::uint32_t taken = 0;
-            nodes.for_each([&](node_id node) {
-                const std::uint32_t part = part_of(each, node);
+            for (const node_id node : nodes) {
+                const std::uint32_t part = each.parts.part_of(node);
                 if (part == no_member || each.counts[part]++ < each.most) ++taken;
-            });
+            }
             most = std::min(most, taken);
         }
         return most;
@@ -88,18 +96,11 @@ public:
 
 private:
     struct cap {
+        partition parts;
         std::uint32_t most;
-        level_id level;
-        const std::vector<std::uint32_t>* members = nullptr;  // By node, for a grouping.
         std::map<std::uint32_t, std::uint32_t> counts{};
     };
 
-    [[nodiscard]] std::uint32_t part_of(const cap& each, node_id node) const noexcept {
-        return each.members != nullptr ? (*each.members)[to_index(node)]
-                                       : to_index(shape_->domain_of(node, each.level));
-    }
-
-    const tree* shape_;
     std::vector<cap> caps_;
 };
 

@@ -3,15 +3,17 @@
 /// \file
 /// Whether a job may take the nodes that a plan gave it, in the state as it is now.
 
-#include <algorithm>
-#include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <rackfit/rules/availability.hpp>
 #include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/replica_tracker.hpp>
 
 namespace rackfit::detail {
 
@@ -30,27 +32,99 @@ namespace rackfit::detail {
     return {};
 }
 
-/// Whether a tenant's node has room for its portion, on the GPUs that it names.
-[[nodiscard]] inline result<> check_room(const state_view& view, const placement& role) {
-    const node_id node = role.nodes[0];
-    if (!role.request.portion || node == no_node ||
-        has_room(view.room(node), *role.request.portion, role.gpus))
-        return {};
-    return conflict(view.state().name(node), " is short of ",
-                    lacking(view.room(node), *role.request.portion).value_or("room on those GPUs"));
+/// Whether the nodes have room for all the portions of a job, on the GPUs that it names.
+[[nodiscard]] inline result<> check_room(const state_view& view, std::span<const placement> roles) {
+    std::map<node_id, node_room> rooms;
+    result<> fits;
+    for (const placement& role : roles) {
+        for_each_part(role, [&](node_id node, gpu_mask gpus) {
+            node_room& room = rooms.try_emplace(node, view.room(node)).first->second;
+            if (has_room(room, *role.request.portion, gpus)) {
+                adjust(room, *role.request.portion, gpus, -1);
+            } else if (fits) {
+                fits =
+                    conflict(view.state().name(node), " is short of ",
+                             lacking(room, *role.request.portion).value_or("room on those GPUs"));
+            }
+        });
+    }
+    return fits;
 }
 
-/// Whether the caps have room for the nodes that are new to a job, beside those that it had.
-template <std::predicate<node_id> IsOwn>
-[[nodiscard]] result<> check_caps(const state_reader& state, const placement& role, IsOwn is_own) {
-    if (role.request.nodes_per.empty()) return {};
-    cap_tracker caps{state.shape, &state, *resolve(state.shape, role.request)};
-    std::vector<node_id> nodes = all_nodes(role);
-    sort_by(nodes, [&](node_id node) { return !is_own(node); });
+/// The ranks and spares of a role, as those that its job had and those that are new to it.
+struct arrivals {
+    std::vector<node_id> kept;
+    std::vector<node_id> ranks;
+    std::vector<node_id> spares;
+};
+
+/// A job that has several ranks on a node keeps only so many. A spare that becomes a rank is new.
+[[nodiscard]] inline std::vector<arrivals> arrivals_of(std::span<const placement> had,
+                                                       std::span<const placement> roles) {
+    std::map<std::pair<node_id, bool>, std::uint32_t> left;
+    for (const placement& role : had) {
+        for (const node_id node : role.nodes) ++left[{node, false}];
+        for (const node_id node : role.spares) ++left[{node, true}];
+    }
+    const auto is_kept = [&](node_id node, bool is_spare) {
+        const auto found = left.find({node, is_spare});
+        return found != left.end() && std::exchange(found->second, excess(found->second, 1U)) > 0;
+    };
+    std::vector<arrivals> all;
+    for (const placement& role : roles) {
+        arrivals& own = all.emplace_back();
+        for (const node_id node : role.nodes) {
+            if (node != no_node) (is_kept(node, false) ? own.kept : own.ranks).push_back(node);
+        }
+        for (const node_id node : role.spares)
+            (is_kept(node, true) ? own.kept : own.spares).push_back(node);
+    }
+    return all;
+}
+
+[[nodiscard]] inline result<> check_usable(const availability& open,
+                                           std::span<const node_id> nodes) {
+    const tree& shape = open.view().shape();
+    node_set usable;
     for (const node_id node : nodes) {
-        if (!is_own(node) && caps.left(node) == 0)
-            return conflict("nodes_per: ", state.name(node), " would be one too many");
-        caps.add(node);
+        if (!usable.range().contains(node)) usable = open.usable(shape.nodes(shape.leaf_of(node)));
+        if (!usable.contains(node))
+            return unavailable(open.view().state(), node, open.why_not(node).value_or(cause::held));
+    }
+    return {};
+}
+
+/// Whether the caps have room for the nodes that are new to a role. A job that was past a cap
+/// already may still be mended from its own spares.
+[[nodiscard]] inline result<> check_caps(const state_reader& state, const request& wanted,
+                                         const arrivals& nodes, std::span<const placement> had) {
+    if (!has_caps(wanted)) return {};
+    cap_tracker caps{state.shape, &state, *resolve(state.shape, wanted), nodes.kept};
+    std::multiset<node_id> added{nodes.ranks.begin(), nodes.ranks.end()};
+    for (const placement& role : had) {
+        for (const node_id spare : role.spares) {
+            if (added.extract(spare)) caps.add(spare);
+        }
+    }
+    added.insert(nodes.spares.begin(), nodes.spares.end());
+    for (const node_id& node : added) {
+        if (!caps.try_add({&node, 1}))
+            return conflict(cap_fields(wanted), ": ", state.name(node), " would be one too many");
+    }
+    return {};
+}
+
+[[nodiscard]] inline result<> check_replicas(const state_reader& state,
+                                             std::span<const placement> roles,
+                                             std::span<const arrivals> nodes) {
+    replica_tracker replicas{state.shape, &state, replica_caps_of(roles)};
+    for (std::size_t at = 0; at < roles.size(); ++at)
+        replicas.add(roles[at].request.replica, nodes[at].kept);
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        const std::uint32_t replica = roles[at].request.replica;
+        if (!replicas.try_add(replica, nodes[at].ranks) ||
+            !replicas.try_add(replica, nodes[at].spares))
+            return conflict("replicas_per: replica ", replica, " would be one too many");
     }
     return {};
 }
@@ -61,39 +135,17 @@ template <std::predicate<node_id> IsOwn>
 [[nodiscard]] inline result<> check_available(const state_view& view,
                                               std::span<const placement> roles,
                                               const access& allowed) {
-    std::vector<node_id> ranks;
-    std::vector<node_id> spares;
-    for (const placement& role : allowed.own) {
-        ranks.insert(ranks.end(), role.nodes.begin(), role.nodes.end());
-        spares.insert(spares.end(), role.spares.begin(), role.spares.end());
+    if (roles.empty()) return {};
+    const std::vector<arrivals> nodes = arrivals_of(allowed.own, roles);
+    for (std::size_t at = 0; at < roles.size(); ++at) {
+        const availability open{view, roles[at].request, allowed};
+        if (auto free = check_usable(open, nodes[at].ranks); !free) return free;
+        if (auto free = check_usable(open.for_whole_nodes(), nodes[at].spares); !free) return free;
+        if (auto fits = check_caps(view.state(), roles[at].request, nodes[at], allowed.own); !fits)
+            return fits;
     }
-    sort_unique(ranks);
-    sort_unique(spares);
-    for (const placement& role : roles) {
-        const availability open{view, role.request, allowed};
-        node_set usable;
-        const auto first_barred = [&](std::span<const node_id> nodes,
-                                      const std::vector<node_id>& kept) {
-            for (const node_id node : nodes) {
-                if (node == no_node || std::binary_search(kept.begin(), kept.end(), node)) continue;
-                if (!usable.range().contains(node))
-                    usable = open.usable(view.shape().nodes(view.shape().leaf_of(node)));
-                if (!usable.contains(node)) return node;
-            }
-            return no_node;
-        };
-        node_id barred = first_barred(role.nodes, ranks);
-        if (barred == no_node) barred = first_barred(role.spares, spares);
-        if (barred != no_node)
-            return unavailable(view.state(), barred, open.why_not(barred).value_or(cause::held));
-        if (auto fits = check_room(view, role); !fits) return fits;
-        const auto is_own = [&](node_id node) {
-            return std::binary_search(ranks.begin(), ranks.end(), node) ||
-                   std::binary_search(spares.begin(), spares.end(), node);
-        };
-        if (auto fits = check_caps(view.state(), role, is_own); !fits) return fits;
-    }
-    return {};
+    if (auto fits = check_room(view, roles); !fits) return fits;
+    return check_replicas(view.state(), roles, nodes);
 }
 
 }  // namespace rackfit::detail

@@ -71,13 +71,28 @@ struct count_rules {
     bool balanced = false;
     std::map<domain_id, std::uint32_t>
         slices_had{};  ///< If so, those of a role that is being added to.
+    std::vector<replica_cap> replica_caps{};
     std::vector<tag_points> prefer{};
+    std::optional<level_id> preferred_level{};
+
+    std::optional<rackfit::portion> portion{};
+    std::uint32_t per_node = 1;  ///< The most ranks on one node.
 
     friend bool operator==(const count_rules&, const count_rules&) = default;
 
     /// The ranks among `amount` nodes.
     [[nodiscard]] std::uint32_t ranks(std::uint32_t amount) const noexcept {
         return amount / unit * slice;
+    }
+
+    /// An upper bound on the amount in one domain of the level, from its size alone.
+    [[nodiscard]] std::uint32_t largest(const tree& shape, level_id level) const noexcept {
+        return shape.largest_domain(level) * per_node;
+    }
+
+    /// Whether each slice must lie on one node, and cannot.
+    [[nodiscard]] bool outgrows_a_node(const tree& shape) const noexcept {
+        return quantum[shape.node_level()] > 1 && (!portion || unit > slice);
     }
 
     /// The most of the job that a domain can hold, if its children can hold `amount` between them.
@@ -140,8 +155,8 @@ struct count_rules {
     return shape.find_level(wanted.slice_level).value_or(shape.slice_level());
 }
 
-/// The level whose domains a valid request has to itself. Every job has its nodes to itself, so
-/// that level does not count.
+/// The level whose domains a valid request has to itself. A job of whole nodes has those to itself
+/// anyway, so that level does not count.
 [[nodiscard]] inline std::optional<level_id> exclusive_level_of(const tree& shape,
                                                                 const request& wanted) noexcept {
     if (wanted.exclusive.empty()) return std::nullopt;

@@ -20,9 +20,10 @@ namespace rackfit {
 
 /// A domain that could take some of the job.
 struct candidate {
-    domain_id domain{};      ///< A block, a rack or any other domain above the nodes.
-    level_id level{};        ///< That of the domain. Only scores of one level are compared.
-    std::uint32_t free = 0;  ///< The nodes in it that this request may use.
+    domain_id domain{};  ///< A block, a rack or any other domain above the nodes.
+    level_id level{};    ///< That of the domain. Only scores of one level are compared.
+    std::uint32_t free =
+        0;  ///< The nodes in it that this request may use; for a portion, its ranks that fit.
     std::uint32_t size = 0;  ///< All its nodes.
 };
 

@@ -43,10 +43,9 @@ namespace detail {
         if (role.nodes == 0) continue;
         const auto rule = detail::resolve(shape, role);
         if (!rule) return invalid("roles[", number, "].", rule.error().message());
-        if (role.portion || !role.bonds.empty()) {
+        if (!role.bonds.empty() || !role.replicas_per.empty())
             return invalid("roles[", number,
-                           "]: a role of a gang takes whole nodes, and has no bonds of its own");
-        }
+                           "]: a role of a gang has no bonds or replicas_per of its own");
         nodes += rule->need;
         replica.push_back(role);
     }
@@ -65,6 +64,9 @@ namespace detail {
                 bonded = detail::add_bonds(shape, number, wanted.replica_within,
                                            wanted.replica_at_most, role);
             if (!bonded) return bonded.error();
+            role.replicas_per = wanted.replicas_per;
+            role.replica = wanted.replicas_per.empty() ? 0 : number;
+            if (auto valid = detail::resolve(shape, role); !valid) return valid.error();
             all.push_back(std::move(role));
         }
     }
@@ -81,6 +83,8 @@ namespace detail {
         if (const auto valid = resolve(state, wanted.roles[role]); !valid)
             return invalid("roles[", role, "].", valid.error().message());
     }
+    if (auto valid = resolve(state, {.replicas_per = wanted.replicas_per, .replica = 1}); !valid)
+        return valid.error();
     return rackfit::requests_of(state.shape, wanted);
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -18,20 +19,23 @@ class placement_problem {
 public:
     /// The view must outlive it. Causes after `last` are ignored: `cause::selector` asks about
     /// an empty, healthy cluster.
-    explicit placement_problem(const state_view& view, cause last = cause::filter) noexcept
-        : view_{&view}, last_{last} {}
+    explicit placement_problem(const state_view& view, cause last = cause::filter)
+        : view_{&view}, last_{last} {
+        if (last >= cause::running) return;
+        emptied_.emplace(view.without()).forget_tenants();
+    }
     placement_problem(const placement_problem&) = delete;
     placement_problem& operator=(const placement_problem&) = delete;
     ~placement_problem() = default;
 
-    [[nodiscard]] const state_view& view() const noexcept { return *view_; }
+    [[nodiscard]] const state_view& view() const noexcept { return emptied_ ? *emptied_ : *view_; }
     [[nodiscard]] const tree& shape() const noexcept { return view_->shape(); }
 
     /// Adds a role for a request, which must outlive the problem. The view has the job's
     /// `allowed.own`.
     resolved_role& add(resolved_role role, const request& wanted, const access& allowed) {
         role.usable = usable(wanted, allowed);
-        role.portion = wanted.portion ? &*wanted.portion : nullptr;
+
         return roles.emplace_back(std::move(role));
     }
 
@@ -68,6 +72,7 @@ private:
     }
 
     const state_view* view_;
+    std::optional<state_view> emptied_;
     cause last_;
     std::list<node_set> sets_;
     std::vector<std::pair<availability, const node_set*>> known_;

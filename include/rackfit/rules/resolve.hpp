@@ -11,6 +11,7 @@
 
 #include <rackfit/rules/detail/host/state_reader.hpp>
 #include <rackfit/rules/detail/node_room.hpp>
+#include <rackfit/rules/partition.hpp>
 
 namespace rackfit::detail {
 
@@ -22,13 +23,13 @@ namespace rackfit::detail {
 /// Whether any free node is as good to the request as any other, and no other node will do.
 [[nodiscard]] inline bool takes_any_free_node(const request& wanted) noexcept {
     return !selects_nodes(wanted) && wanted.prefer.empty() && wanted.hold.empty() &&
-           wanted.hold_owner.empty() && !wanted.portion;
+           wanted.hold_owner.empty() && !wanted.portion && !wanted.ranks_per_node;
 }
 
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {
     return !(wanted.nodes_per.empty() && wanted.slice_level.empty() && wanted.within.empty() &&
              wanted.exclusive.empty() && wanted.at_most.empty() && wanted.groups.empty() &&
-             wanted.bonds.empty());
+             wanted.bonds.empty() && wanted.prefer_within.empty() && wanted.replicas_per.empty());
 }
 
 /// The part of validation that needs no tree.
@@ -135,30 +136,62 @@ template <class Entry>
             out.member_caps.push_back(each);
         }
     }
+    for (const replica_cap& each : wanted.replicas_per) {
+        if (each.replicas == 0 || each.replicas > max_roles)
+            return invalid("replicas_per: must be 1 to ", max_roles);
+        if (is_repeated(wanted.replicas_per, &replica_cap::name, each))
+            return invalid("replicas_per: ", quote(each.name), " is given twice");
+        if (wanted.replica == 0) return invalid("replicas_per: it is for the replicas of a gang");
+    }
+    out.replica_caps = wanted.replicas_per;
+    out.balanced = wanted.balanced && !wanted.spread;
+    return {};
+}
+
+[[nodiscard]] inline result<> resolve_preferences(const tree& shape, const request& wanted,
+                                                  count_rules& out) {
     for (const tag_points& each : wanted.prefer) {
         if (is_repeated(wanted.prefer, &tag_points::tag, each))
             return invalid("prefer: ", quote(each.tag), " is given twice");
     }
-    out.balanced = wanted.balanced && !wanted.spread;
     out.prefer = wanted.prefer;
+    if (wanted.prefer_within.empty()) return {};
+    const auto level = level_named(shape, wanted.prefer_within, "prefer_within");
+    if (!level) return level.error();
+    if (*level == shape.node_level())
+        return invalid("prefer_within: it must be a level above the nodes");
+    if (!wanted.within.empty() && *level < shape.find_level(wanted.within))
+        return invalid("prefer_within: ", quote(wanted.prefer_within), " is wider than within, ",
+                       quote(wanted.within));
+    out.preferred_level = *level;
     return {};
 }
 
-[[nodiscard]] inline result<> validate_portion(const request& wanted) {
-    if (wanted.nodes != 1 || wanted.spares != 0 || wanted.spread || wanted.balanced ||
-        wanted.borrow || wanted.min_nodes || !wanted.prefer.empty() || names_a_level(wanted)) {
+/// \pre The limits and caps are resolved.
+[[nodiscard]] inline result<> resolve_portion(const tree& shape, const request& wanted,
+                                              count_rules& out) {
+    if (!wanted.portion)
+        return wanted.ranks_per_node ? invalid("ranks_per_node: it needs a portion") : result<>{};
+    const level_id nodes = shape.node_level();
+    if (wanted.borrow) return invalid("portion: such a job cannot borrow");
+    if (out.most[nodes] != unlimited || shape.find_level(wanted.exclusive) == nodes) {
         return invalid(
-            "portion: such a job has 1 node, and no rule but a selector, avoid and holds");
+            "portion: within, at_most and exclusive must name a level above the nodes; slice_level "
+            "may name ",
+            quote(shape.name(nodes)));
     }
+    if (const auto most = wanted.ranks_per_node; most == 0U || most > max_ranks_per_node)
+        return invalid("ranks_per_node: must be 1 to ", max_ranks_per_node);
+    out.cap[nodes] = std::min(out.cap[nodes], wanted.ranks_per_node.value_or(unlimited));
+    out.per_node = std::min(out.cap[nodes], max_ranks_per_node);
+    out.portion = wanted.portion;
     return validate(*wanted.portion);
 }
 
 /// Validates a request against a tree. The message of an error starts with the field at fault.
 [[nodiscard]] inline result<count_rules> resolve(const tree& shape, const request& wanted) {
     if (auto valid = validate_sizes(wanted); !valid) return valid.error();
-    if (wanted.portion) {
-        if (auto valid = validate_portion(wanted); !valid) return valid.error();
-    }
+
     for (const node_id node : wanted.avoid) {
         if (!shape.nodes().contains(node)) return invalid("avoid: there is no node ", node);
     }
@@ -179,9 +212,10 @@ template <class Entry>
         if (!level) return level.error();
         out.exclusive = exclusive_level_of(shape, wanted);
     }
-    if (auto valid = resolve_quanta(shape, wanted, out); !valid) return valid.error();
-    if (auto valid = resolve_limits(shape, wanted, out); !valid) return valid.error();
-    if (auto valid = resolve_caps(shape, wanted, out); !valid) return valid.error();
+    for (const auto step :
+         {resolve_quanta, resolve_limits, resolve_caps, resolve_preferences, resolve_portion}) {
+        if (auto valid = step(shape, wanted, out); !valid) return valid.error();
+    }
     return out;
 }
 
@@ -189,9 +223,9 @@ template <class Entry>
 /// names a grouping that the state lacks.
 [[nodiscard]] inline result<count_rules> resolve(const state_reader& state, const request& wanted) {
     if (auto valid = state.can_judge(wanted); !valid) return valid.error();
-    for (const node_cap& each : wanted.nodes_per) {
-        if (!state.shape.find_level(each.name) && state.members_of(each.name).empty())
-            return invalid("nodes_per: there is no level or grouping ", quote(each.name));
+    for (const auto& [field, name] : cap_names(wanted)) {
+        if (!partition::named(state.shape, &state, name))
+            return invalid(field, ": there is no level or grouping ", quote(name));
     }
     return resolve(state.shape, wanted);
 }

@@ -11,17 +11,19 @@
 #include <vector>
 
 #include <rackfit/rules/detail/joint/bonded_search.hpp>
-#include <rackfit/rules/detail/portion/place_portions.hpp>
 #include <rackfit/rules/placement_problem.hpp>
 
 namespace rackfit::detail {
 
-/// Picks the method for the roles that take whole nodes: the allocator for one, and else the joint
-/// search.
-[[nodiscard]] inline fit solve_whole_nodes(const placement_problem& problem, meter& work,
-                                           std::vector<assignment>* found) {
+/// Whether all the roles fit together, under their rules and bonds. On `yes`, and only then,
+/// `found` gets an assignment for each, if it is not null.
+///
+/// `no` is a proof. It is `unknown` if the work runs out, and at times where portions have spares
+/// or share GPUs. One role alone gets the least span, by the host's policy.
+[[nodiscard]] inline fit solve(const placement_problem& problem, meter& work,
+                               std::vector<assignment>* found = nullptr) {
     const std::vector<resolved_role>& roles = problem.roles;
-    if (roles.size() != 1 || !roles.front().wants_nodes())
+    if (roles.size() != 1 || roles.front().whole_need() == 0)
         return place_jointly(search_space{problem}, roles, work, found);
     const resolved_role& role = roles.front();
     work.spend(500 + 8 * std::uint64_t{problem.shape().leaves().size()} + role.members.size());
@@ -32,23 +34,6 @@ namespace rackfit::detail {
     return fit::yes;
 }
 
-/// Whether all the roles fit together, under their rules and bonds. On `yes`, and only then,
-/// `found` gets an assignment for each, if it is not null.
-///
-/// It is exact for whole nodes, unless the work runs out; one role alone gets the least span, by
-/// the host's policy. Portions then go by best fit decreasing, which may say `unknown`.
-[[nodiscard]] inline fit solve(const placement_problem& problem, meter& work,
-                               std::vector<assignment>* found = nullptr) {
-    const auto is_tenant = [](const resolved_role& role) { return role.portion != nullptr; };
-    if (std::ranges::none_of(problem.roles, is_tenant))
-        return solve_whole_nodes(problem, work, found);
-    std::vector<assignment> all;
-    fit verdict = solve_whole_nodes(problem, work, &all);
-    if (verdict == fit::yes) verdict = place_portions(problem, all, work);
-    if (verdict == fit::yes && found != nullptr) *found = std::move(all);
-    return verdict;
-}
-
 /// Places one role of a solution again, beside the others: with the largest size up to `most` that
 /// fits, the least span, and the host's policy. It keeps to its domains at the levels of its bonds,
 /// and if it `prefers_idle`, to nodes that it has or that are idle.
@@ -56,11 +41,11 @@ inline void refine(const placement_problem& problem, std::vector<assignment>& fo
                    std::uint32_t number, std::uint32_t most, meter& work) {
     const tree& shape = problem.shape();
     const resolved_role& role = problem.roles[number];
-    if (!role.wants_nodes()) return;
+    if (!role.wants_ranks() || (most == 1 && is_lone_rank(role.rule, role.members))) return;
     const search_space space{problem};
     joint_draft others{space, problem.roles};
     for (std::uint32_t each = 0; each < found.size(); ++each) {
-        if (each != number) others.add(each, found[each].nodes);
+        if (each != number) others.add(each, found[each]);
     }
     node_set usable = others.usable(number);
     if (role.prefers_idle && problem.idle != nullptr) {
@@ -75,7 +60,7 @@ inline void refine(const placement_problem& problem, std::vector<assignment>& fo
     }
     count_rules rule = role.rule;
     const std::uint32_t least = std::exchange(rule.need, most);
-    const allocator source{problem.view(), rule, std::move(usable), role.members};
+    const allocator source{others.view(), rule, std::move(usable), role.members};
     const std::uint32_t amount =
         least < most ? std::max(source.largest(least, work).first, least) : least;
     const span_answer answer = source.solve(amount, work);
@@ -85,7 +70,8 @@ inline void refine(const placement_problem& problem, std::vector<assignment>& fo
 /// The joint search knows only best fit, so a role that prefers anything else is to be refined.
 [[nodiscard]] inline bool has_preferences(const placement_problem& problem,
                                           std::uint32_t number) noexcept {
-    return problem.view().policy().has_scores() || !problem.roles[number].rule.prefer.empty();
+    const count_rules& rule = problem.roles[number].rule;
+    return problem.view().policy().has_scores() || !rule.prefer.empty() || rule.preferred_level;
 }
 
 /// Refines each such role in turn.

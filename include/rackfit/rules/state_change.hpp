@@ -67,6 +67,9 @@ public:
     /// Lets the jobs take the nodes of a hold.
     void allow_hold(const hold* own) noexcept { allowed_.own_hold = own; }
 
+    /// Lets them take those of any hold.
+    void ignore_holds() noexcept { ignores_holds_ = true; }
+
     /// What a running job is to become, for the caller to edit. With no roles it ends.
     [[nodiscard]] basic_job<job_id>& edit(job_number job) {
         const auto [at, is_new] = edited_.try_emplace(job, entries_.size());
@@ -138,6 +141,7 @@ private:
             allowed.stay =
                 expected_stay(job.terms.start ? job.terms.start : now_, duration_of(job.roles));
         }
+        if (ignores_holds_) allowed.stay = {0, 0};
         auto free = check_available(after, job.roles, allowed);
         if (free) after.put_in(job.roles);
         return free;
@@ -168,6 +172,7 @@ private:
     job_context<State> host_;
     access allowed_;
     seconds now_;
+    bool ignores_holds_ = false;
     std::vector<entry> entries_;
     std::map<job_number, std::size_t> edited_;
     std::vector<node_id> failed_;

@@ -104,24 +104,38 @@ public:
         }
     }
 
-    /// Gives a role these nodes, or takes them from it, with all that follows: a tenant's room, and
-    /// the fence of an exclusive role. `claim` is `running` or `spare`.
+    /// Gives a role these nodes whole, or takes them from it, with the fence of an exclusive role.
+    /// `claim` is `running` or `spare`.
     void set_claim(const placement& role, node_flag claim, std::span<const node_id> nodes,
                    bool value) {
-        const auto level = exclusive_level_of(shape(), role.request);
         set(claim, nodes, value);
         if (value && !role.request.borrow) set(node_flag::reserve, nodes, false);
-        if (!level && !role.request.portion) return;
-        for (const node_id& node : nodes) {
-            if (node == no_node) continue;
-            if (level) {
-                fences_[shape().domain_of(node, *level)] += value ? 1 : -1;
-                continue;
-            }
-            adjust(rooms_.try_emplace(node, room(node)).first->second, *role.request.portion,
-                   role.gpus, value ? -1 : 1);
-            set(claim, {&node, 1}, has_tenants(node));
+        const auto level = exclusive_level_of(shape(), role.request);
+        for (const node_id node : level ? nodes : nodes.first(0)) {
+            if (node != no_node) fences_[shape().domain_of(node, *level)] += value ? 1 : -1;
         }
+    }
+
+    /// The same for one of its ranks, whether that takes all of its node or a part.
+    void set_rank(const placement& role, std::size_t rank, bool value) {
+        const node_id node = role.nodes[rank];
+        set_claim(role, node_flag::running, {&node, 1}, value);
+        if (role.request.portion && node != no_node)
+            set_part(node, *role.request.portion, role.gpus_of(rank), value);
+    }
+
+    /// Takes a part of a node, or gives it back. The node is `running` while any part is taken.
+    void set_part(node_id node, const portion& part, gpu_mask gpus, bool value) {
+        adjust(rooms_.try_emplace(node, room(node)).first->second, part, gpus, value ? -1 : 1);
+        set(node_flag::running, {&node, 1}, has_tenants(node));
+    }
+
+    /// Gives every node all its room.
+    void forget_tenants() {
+        part_used(shape().nodes()).for_each([&](node_id node) {
+            rooms_[node] = whole_room(state_->capacity(node));
+            set(node_flag::running, {&node, 1}, false);
+        });
     }
 
     void put_in(std::span<const placement> roles) { set_claims(roles, true); }
@@ -136,6 +150,9 @@ private:
     void set_claims(std::span<const placement> roles, bool value) {
         for (const placement& role : roles) {
             set_claim(role, node_flag::running, role.nodes, value);
+            for_each_part(role, [&](node_id node, gpu_mask gpus) {
+                set_part(node, *role.request.portion, gpus, value);
+            });
             if (!role.spares.empty()) set_claim(role, node_flag::spare, role.spares, value);
         }
     }

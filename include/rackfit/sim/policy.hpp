@@ -86,6 +86,10 @@ struct policy {
     /// node-seconds that have stood free for the job are this percentage of those of its restarts.
     std::uint16_t thrift = 0;
 
+    /// Adds rules to the request of each job, such as `balanced` or `nodes_per`. It must leave the
+    /// job on as many whole nodes.
+    std::function<void(const job&, request&)> rules{};
+
     /// Your own order for the queue, in place of arrival or priority: the least goes first.
     std::function<std::int64_t(const job&)> rank{};
 

@@ -55,12 +55,15 @@ public:
 
     /// The one step that may throw: call it before attaching roles.
     void prepare(std::span<const placement> roles) {
-        if (is_tenant(roles.front())) tenancy_.prepare(roles.front().nodes[0]);
+        for (const placement& role : roles)
+            for_each_part(role, [&](node_id node, gpu_mask /*gpus*/) { tenancy_.prepare(node); });
     }
 
     void attach(const tree& shape, std::uint32_t slot, const role_list& roles) noexcept {
         for (const placement& role : roles) {
-            if (is_tenant(role)) tenancy_.add(slot, role);
+            for_each_part(role, [&](node_id node, gpu_mask gpus) {
+                tenancy_.add(slot, node, *role.request.portion, gpus);
+            });
             for (const node_id node : role.nodes) {
                 if (node != no_node) runners_[to_index(node)] = slot;
             }
@@ -70,15 +73,15 @@ public:
     }
 
     void detach(const tree& shape, std::uint32_t slot, const role_list& roles) noexcept {
-        if (is_tenant(roles.front())) {
-            const node_id node = roles.front().nodes[0];
-            tenancy_.remove(slot, roles.front());
-            if (!tenancy_.tenants(node).empty()) {
+        for (const placement& role : roles) {
+            mark(shape, role, false);
+            for_each_part(role, [&](node_id node, gpu_mask gpus) {
+                tenancy_.remove(slot, node, *role.request.portion, gpus);
+                if (tenancy_.tenants(node).empty()) return;
                 runners_[to_index(node)] = tenancy_.tenants(node).front();
-                return;
-            }
+                index_.assign(shape, node_flag::running, node, true);
+            });
         }
-        for (const placement& role : roles) mark(shape, role, false);
     }
 
     /// For a job that claims nothing but these ranks.
@@ -134,10 +137,6 @@ public:
     }
 
 private:
-    [[nodiscard]] static bool is_tenant(const placement& role) noexcept {
-        return role.request.portion && role.nodes[0] != no_node;
-    }
-
     void mark(const tree& shape, const placement& role, bool value) noexcept {
         index_.assign(shape, node_flag::running, role.nodes, value);
         if (!role.spares.empty()) index_.assign(shape, node_flag::spare, role.spares, value);

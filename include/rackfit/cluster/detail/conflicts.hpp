@@ -29,7 +29,7 @@ namespace rackfit::detail {
         if (view.is(node, node_flag::running) && !known.is_borrowing(node))
             return taken(node, cause::running);
     }
-    return check_room(view, role);
+    return {};
 }
 
 /// The hold has a name of its own and a period, and no other has one of its nodes then. \pre Its

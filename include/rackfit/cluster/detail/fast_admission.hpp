@@ -18,7 +18,8 @@ namespace rackfit::detail {
 [[nodiscard]] inline leaf_nodes admit_bare(const tree& shape, const node_index& index,
                                            const placement& placed) noexcept {
     if (!is_bare(shape, placed.request) || placed.nodes.size() != placed.request.nodes ||
-        !placed.spares.empty() || placed.gpus != 0 || !shape.nodes().contains(placed.nodes[0])) {
+        !placed.spares.empty() || !placed.gpus.empty() ||
+        !shape.nodes().contains(placed.nodes[0])) {
         return {};
     }
     leaf_nodes ranks{shape.leaf_of(placed.nodes[0]), to_index(placed.nodes[0])};
@@ -47,7 +48,7 @@ namespace rackfit::detail {
                                                 const placement& placed) {
     const request& wanted = placed.request;
     const std::uint32_t run = run_in_one_leaf(shape, wanted);
-    if (run == 0 || placed.nodes.size() != wanted.nodes || placed.gpus != 0 ||
+    if (run == 0 || placed.nodes.size() != wanted.nodes || !placed.gpus.empty() ||
         placed.spares.size() != (wanted.spares == 0 ? 0 : run - wanted.nodes)) {
         return false;
     }

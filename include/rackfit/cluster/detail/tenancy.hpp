@@ -77,19 +77,21 @@ public:
             own.tenants.reserve(2 * own.tenants.size() + 1);
     }
 
-    /// \pre `prepare` has been called.
-    void add(std::uint32_t slot, const placement& role) {
-        entry& own = entries_[entry_number_[to_index(role.nodes[0])]];
-        own.tenants.insert(std::ranges::lower_bound(own.tenants, slot), slot);
-        adjust(own.room, *role.request.portion, role.gpus, -1);
-        part_used_.insert(role.nodes[0]);
+    /// Adds one rank of a job. \pre `prepare` has been called.
+    void add(std::uint32_t slot, node_id node, const portion& part, gpu_mask gpus) {
+        entry& own = entries_[entry_number_[to_index(node)]];
+        const auto place = std::ranges::lower_bound(own.tenants, slot);
+        if (place == own.tenants.end() || *place != slot) own.tenants.insert(place, slot);
+        adjust(own.room, part, gpus, -1);
+        part_used_.insert(node);
     }
 
-    void remove(std::uint32_t slot, const placement& role) noexcept {
-        entry& own = entries_[entry_number_[to_index(role.nodes[0])]];
+    /// Removes one rank of a job that is leaving the node altogether.
+    void remove(std::uint32_t slot, node_id node, const portion& part, gpu_mask gpus) noexcept {
+        entry& own = entries_[entry_number_[to_index(node)]];
         std::erase(own.tenants, slot);
-        adjust(own.room, *role.request.portion, role.gpus, 1);
-        if (own.tenants.empty()) part_used_.erase(role.nodes[0]);
+        adjust(own.room, part, gpus, 1);
+        if (own.tenants.empty()) part_used_.erase(node);
     }
 
 private:

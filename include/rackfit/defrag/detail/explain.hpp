@@ -48,7 +48,7 @@ namespace rackfit::detail::defrag {
         const demand& each = given.demands[number];
         const resolved_role& role = optimistic.placing().roles[number];
         const availability open{view, each.wanted, each.confined_access()};
-        if (each.wanted.portion) {
+        if (is_lone_rank(role.rule, role.members)) {
             if (error alone = explain_portion(open); alone.status() == status::impossible)
                 return alone;
             continue;
@@ -95,8 +95,7 @@ namespace rackfit::detail::defrag {
                                              const defrag_options& options, meter& work) {
     if (auto refused = refuse_a_demand(given, reader)) return std::move(*refused);
     choice_problem on_empty{given, {}, cause::selector};
-    std::erase_if(on_empty.placing().roles,
-                  [](const resolved_role& role) { return role.portion != nullptr; });
+
     if (on_empty.solve(nullptr) == fit::no)
         return error{status::impossible, "the jobs would not fit together on an empty cluster"};
     return error{

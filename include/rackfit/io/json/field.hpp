@@ -212,10 +212,15 @@ public:
         if (const auto found = find(key)) target = std::invoke(reader, *found, args...);
     }
 
+    /// Whether any call so far has named the key.
+    [[nodiscard]] bool has_asked_for(std::string_view key) const noexcept {
+        return std::ranges::find(known_, key) != known_.end();
+    }
+
     /// Refuses the first member that nobody asked for.
     void finish() const {
         for (const auto& [name, member] : *members_) {
-            if (std::ranges::find(known_, name) != known_.end()) continue;
+            if (has_asked_for(name)) continue;
             std::string names;
             for (const std::string_view key : known_)
                 names += detail::text(names.empty() ? "" : ", ", key);

@@ -18,11 +18,14 @@ namespace detail {
 
 }  // namespace detail
 
-/// Adds `placement` to a job or a role, and `spare_nodes` and `gpus` if it has any.
+/// Adds `placement` to a job or a role, and `spare_nodes` and `gpus` if it has any. The GPUs of
+/// one rank are a list, and those of several a list of lists.
 inline void write_placement(json& role, const placement& placed, const topology& named) {
     role["placement"] = write_nodes(placed.nodes, named);
     if (!placed.spares.empty()) role["spare_nodes"] = write_nodes(placed.spares, named);
-    if (placed.gpus != 0) role["gpus"] = detail::write_gpus(placed.gpus);
+    for (const gpu_mask gpus : placed.gpus)
+        (placed.gpus.size() == 1 ? role["gpus"] : role["gpus"].emplace_back()) =
+            detail::write_gpus(gpus);
 }
 
 }  // namespace rackfit::io

@@ -34,17 +34,12 @@ namespace detail {
     return value.string();
 }
 
-[[nodiscard]] inline std::vector<span_limit> read_span_limits(const field& limits) {
-    std::vector<span_limit> all;
-    limits.for_each_member([&](const std::string& level, const field& count) {
-        all.push_back({level, count.count(1)});
-    });
-    return all;
-}
-
-[[nodiscard]] inline std::vector<node_cap> read_node_caps(const field& caps) {
-    std::vector<node_cap> all;
-    caps.for_each_member([&](const std::string& name, const field& count) {
+/// `{name: count}`, as a list of limits or caps.
+template <class Limit>
+    requires requires { Limit{std::string{}, 1U}; }
+[[nodiscard]] std::vector<Limit> read_limits(const field& limits) {
+    std::vector<Limit> all;
+    limits.for_each_member([&](const std::string& name, const field& count) {
         all.push_back({name, count.count(1)});
     });
     return all;
@@ -90,27 +85,30 @@ namespace detail {
     job.read("duration", wanted.duration, &field::seconds);
     job.read("slice_level", wanted.slice_level, read_level);
     job.read("within", wanted.within, read_level);
+    job.read("prefer_within", wanted.prefer_within, read_level);
     job.read("exclusive", wanted.exclusive, read_level);
     job.read("selector", wanted.selector, read_selector);
     job.read("avoid", wanted.avoid, read_nodes, std::cref(named));
-    job.read("at_most", wanted.at_most, read_span_limits);
-    job.read("nodes_per", wanted.nodes_per, read_node_caps);
+    job.read("at_most", wanted.at_most, read_limits<span_limit>);
+    job.read("nodes_per", wanted.nodes_per, read_limits<node_cap>);
     job.read("prefer", wanted.prefer, read_tag_points);
     job.read("hold", wanted.hold, &field::string);
     job.read("hold_owner", wanted.hold_owner, &field::string);
     job.read("bonds", wanted.bonds, read_bonds);
-    if (const auto groups = job.find("groups")) {
-        groups->for_each_member([&](const std::string& level, const field& nodes) {
-            wanted.groups.push_back({level, nodes.count(1)});
-        });
-        // The members of an object have no order, and a request wants the narrowest first.
-        std::ranges::sort(wanted.groups, std::greater{},
-                          [&](const group& each) { return shape.find_level(each.level); });
-    }
+    job.read("replicas_per", wanted.replicas_per, read_limits<replica_cap>);
+    job.read("replica", wanted.replica, &field::count, 1U);
+    job.read("ranks_per_node", wanted.ranks_per_node, &field::count, 1U);
+    job.read("groups", wanted.groups, read_limits<group>);
+    // The members of an object have no order, and a request wants the narrowest first.
+    std::ranges::sort(wanted.groups, std::greater{},
+                      [&](const group& each) { return shape.find_level(each.level); });
     if (wanted.nodes > 0) job.object().require(rackfit::detail::resolve(shape, wanted));
     return wanted;
 }
 
+}  // namespace detail
+
+/// Adds the members of a request that differ from their defaults to a job or a role.
 inline void write_request(json& job, const request& wanted, const topology& named) {
     job["nodes"] = wanted.nodes;
     put(job, "slice", wanted.slice, 1);
@@ -124,12 +122,16 @@ inline void write_request(json& job, const request& wanted, const topology& name
     put(job, "duration", wanted.duration);
     put(job, "slice_level", wanted.slice_level);
     put(job, "within", wanted.within);
+    put(job, "prefer_within", wanted.prefer_within);
+    put(job, "ranks_per_node", wanted.ranks_per_node);
+    put(job, "replica", wanted.replica);
     put(job, "exclusive", wanted.exclusive);
     for (const auto& [level, domains] : wanted.at_most) {
         json& limit = job["at_most"][level];
         limit = limit.is_null() ? domains : std::min(domains, limit.get<std::uint32_t>());
     }
     for (const auto& [name, nodes] : wanted.nodes_per) job["nodes_per"][name] = nodes;
+    for (const auto& [name, replicas] : wanted.replicas_per) job["replicas_per"][name] = replicas;
     for (const auto& [tag, points] : wanted.prefer) job["prefer"][tag] = points;
     for (const auto& [level, nodes] : wanted.groups) job["groups"][level] = nodes;
     for (const bond& each : wanted.bonds) {
@@ -137,7 +139,7 @@ inline void write_request(json& job, const request& wanted, const topology& name
             {{"number", each.number}, {"level", each.level}, {"domains", each.domains}});
     }
     if (!wanted.avoid.empty()) job["avoid"] = write_nodes(wanted.avoid, named);
-    if (wanted.portion) job["portion"] = write_portion(*wanted.portion);
+    if (wanted.portion) job["portion"] = detail::write_portion(*wanted.portion);
     if (!wanted.selector.empty()) {
         json& rule = job["selector"];
         put(rule, "all_of", wanted.selector.all_of);
@@ -145,8 +147,6 @@ inline void write_request(json& job, const request& wanted, const topology& name
         put(rule, "none_of", wanted.selector.none_of);
     }
 }
-
-}  // namespace detail
 
 /// The request among a job's members. It must be valid on this topology.
 [[nodiscard]] inline request read_request(record& job, const topology& named) {
@@ -163,9 +163,10 @@ inline void write_request(json& job, const request& wanted, const topology& name
     });
     job.read("replicas", wanted.replicas, &field::count, 1U);
     job.read("within", wanted.within, detail::read_level);
-    job.read("at_most", wanted.at_most, detail::read_span_limits);
+    job.read("at_most", wanted.at_most, detail::read_limits<span_limit>);
     job.read("replica_within", wanted.replica_within, detail::read_level);
-    job.read("replica_at_most", wanted.replica_at_most, detail::read_span_limits);
+    job.read("replica_at_most", wanted.replica_at_most, detail::read_limits<span_limit>);
+    job.read("replicas_per", wanted.replicas_per, detail::read_limits<replica_cap>);
     job.object().require(requests_of(named.tree(), wanted));
     return wanted;
 }

@@ -21,6 +21,9 @@ namespace detail {
     return static_cast<std::int32_t>(value.whole(limits::min(), limits::max()));
 }
 
+}  // namespace detail
+
+/// Adds the terms that differ from their defaults to a job.
 inline void write_terms(json& job, const job_terms& terms) {
     put(job, "movable", terms.movable);
     put(job, "priority", terms.priority);
@@ -33,8 +36,6 @@ inline void write_terms(json& job, const job_terms& terms) {
         job["last_move"] = {{"time", move->time}, {"cost", move->cost}};
     }
 }
-
-}  // namespace detail
 
 /// The terms among a job's members. Those that are absent stay as they are in `terms`.
 [[nodiscard]] inline job_terms read_terms(record& job, job_terms terms = {}) {

@@ -105,7 +105,7 @@ private:
             std::int64_t& weight = made.weights.emplace_back();
             for (const resolved_role& role : at(place).roles) {
                 const std::uint32_t size = role.rule.item_size(shape.rack_level());
-                weight += std::int64_t{role.rule.need / size} * (size / slot);
+                weight += std::int64_t{role.whole_need() / size} * (size / slot);
             }
             if (at(place).value > 0) made.densest.push_back(place);
         }

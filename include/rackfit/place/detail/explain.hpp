@@ -46,7 +46,7 @@ namespace rackfit::detail {
                 continue;
             }
             const std::uint32_t wanted = wanted_in(domain);
-            if (wanted > shape.nodes(domain).size()) continue;
+            if (wanted > shape.nodes(domain).size() * rule.per_node) continue;
             const std::uint32_t short_by = excess(wanted, tried.free(domain));
             if (!best || short_by < best->amount) best = share{domain, short_by};
         }
@@ -63,21 +63,23 @@ namespace rackfit::detail {
     });
 }
 
-/// Names `balanced` or `nodes_per` if the role would fit without it.
+/// Names `balanced` or the caps if the role would fit without it.
 [[nodiscard]] inline std::string rule_to_blame(const availability& open, const allocator& tried,
                                                std::span<const node_id> members, meter& work) {
     count_rules rule = tried.rule();
     const auto fits = [&] {
-        return allocator{open.view(), rule, tried.usable(), members}
+        return allocator{tried.view(), rule, tried.usable(), members}
                    .largest(rule.least, work)
                    .first > 0;
     };
     const bool was_balanced = std::exchange(rule.balanced, false);
     if (was_balanced && fits()) return "it would fit if it were not balanced";
-    if (!rule.limits_shares(tried.shape())) return {};
+    if (!has_caps(open.wanted())) return {};
+    if (rule.portion) rule.per_node = max_ranks_per_node;
     rule.cap = per_level<std::uint32_t>{unlimited};
     rule.member_caps.clear();
-    return fits() ? text("it would fit but for nodes_per", was_balanced ? " and balanced" : "")
+    return fits() ? text("it would fit but for ", cap_fields(open.wanted()),
+                         was_balanced ? " and balanced" : "")
                   : "";
 }
 
@@ -89,7 +91,8 @@ namespace rackfit::detail {
     shortfall missing{.slice = rule.slice,
                       .slices_wanted = rule.least / rule.unit,
                       .nearest = nearest_miss(tried),
-                      .ruled_out = open.ruled_out()};
+                      .ruled_out = open.ruled_out(),
+                      .counts_ranks = rule.portion.has_value()};
     for (const domain_id domain : shape.domains(rule.slice_level)) {
         missing.largest_slice = std::max(missing.largest_slice, tried.free(domain));
     }
@@ -100,8 +103,10 @@ namespace rackfit::detail {
     }
     node_set selected = open.usable(cause::selector);
     open.drop_own(selected);
+    state_view empty = open.view().without();
+    if (rule.portion) empty.forget_tenants();
     const auto [on_empty, certain] =
-        allocator{open.view(), rule, std::move(selected), members}.largest(rule.least, work);
+        allocator{empty, rule, std::move(selected), members}.largest(rule.least, work);
     // The count only informs, so it comes after the verdict, and gets a part of the work.
     meter counting{work, work.left() / 8};
     missing.slices_fit = tried.largest(0, counting).first / rule.unit;
@@ -110,7 +115,8 @@ namespace rackfit::detail {
     return {proved ? status::blocked : status::unknown, std::move(missing), std::move(note)};
 }
 
-/// "no node has room for it: 12 short of GPUs, 3 short of cpu, 40 busy or out of service".
+/// For one rank: "no node has room for it: 12 short of GPUs, 3 short of cpu, 40 busy or out of
+/// service".
 [[nodiscard]] inline error explain_portion(const availability& open) {
     const state_view& view = open.view();
     const portion& wanted = *open.wanted().portion;

@@ -19,7 +19,7 @@ namespace rackfit::detail {
     if (role >= roles.size()) return invalid("role: the job has no role ", role);
 
     request whole = roles[role].request;
-    if (whole.portion) return invalid("portion: a part of a node cannot grow");
+
     if (extra == 0 || extra > max_nodes || extra % whole.ranks_per_step() != 0) {
         return invalid("extra: must be a multiple of ", whole.ranks_per_step(), ", from 1 to ",
                        max_nodes);
@@ -43,7 +43,13 @@ template <occupancy State>
     allowed->own = roles;
     if constexpr (attributed_occupancy<State>) {
         const node_id node = roles.front().nodes.front();
-        const auto* const job = node == no_node ? nullptr : state.job_on(node);
+        const auto* job = node == no_node ? nullptr : state.job_on(node);
+        if constexpr (requires { state.tenants_on(node); }) {
+            for (const auto* tenant :
+                 job == nullptr ? decltype(state.tenants_on(node)){} : state.tenants_on(node)) {
+                if (tenant->roles.front() == roles.front()) job = tenant;
+            }
+        }
         if (job == nullptr) return allowed;
         allowed->owner = job->terms.owner;
         allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <rackfit/place/detail/place_role.hpp>
@@ -38,9 +40,13 @@ public:
         std::vector<node_id> all;
         for (const assignment& each : *found_)
             all.insert(all.end(), each.nodes.begin(), each.nodes.end());
+        std::uint32_t per_node = 1;
+        for (const resolved_role& each : problem_->roles)
+            per_node = std::max(per_node, each.rule.per_node);
         for (level_id level = shape.leaf_level(); level != level_id{0};
              level = level_above(level)) {
-            if (all.size() <= shape.largest_domain(level) && fits_within(level, 1)) return;
+            if (all.size() <= shape.largest_domain(level) * per_node && fits_within(level, 1))
+                return;
         }
         std::uint32_t high = size32(domains_touched(shape, all, level_id{0}));
         for (std::uint32_t low = 1; low < high;) {
@@ -90,14 +96,19 @@ private:
         const auto alone =
             place_role({view, role, allowed}, *resolve(view.shape(), role), nullptr, options);
         if (alone || alone.status() == status::unknown) continue;
-        return {is_impossible ? status::impossible : alone.status(), *alone.error().shortfall(),
-                text(alone.error().note(), alone.error().note().empty() ? "" : "; ",
-                     "that is role ", number, " alone")};
+        const refusal& why = alone.error();
+        const status whole = is_impossible ? status::impossible : why.status();
+        std::string note =
+            text(why.note(), why.note().empty() ? "" : "; ", "that is role ", number, " alone");
+        if (!why.shortfall()) return error{whole, std::move(note)};
+        return {whole, *why.shortfall(), std::move(note)};
     }
+    const char* const rule = wanted.replicas_per.empty() ? "" : ", under replicas_per";
     if (is_impossible)
-        return error{status::impossible, "the roles would not fit together on an empty cluster"};
+        return error{status::impossible,
+                     text("the roles would not fit together on an empty cluster", rule)};
     if (verdict == fit::no)
-        return error{status::blocked, "each role fits alone, but not all together"};
+        return error{status::blocked, text("each role fits alone, but not all together", rule)};
     return error{status::unknown, "the search ran out of budget before the roles fitted together"};
 }
 

@@ -3,7 +3,9 @@
 /// \file
 /// The general path of `place` and `grow`.
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -13,12 +15,33 @@
 
 namespace rackfit::detail {
 
-[[nodiscard]] inline result<proposal, refusal> place_portion(const availability& open,
-                                                             const place_options& options) {
-    if (!options.order.empty()) return invalid("order: a portion takes none");
+[[nodiscard]] inline result<proposal, refusal> place_lone_rank(const availability& open,
+                                                               const count_rules& rule,
+                                                               const place_options& options) {
+    if (!options.order.empty()) return invalid("order: one rank of a portion takes none");
     const auto slot = best_slot(open.view(), *open.wanted().portion, open.usable());
     if (!slot) return explain_portion(open);
-    return proposal{{.request = open.wanted(), .nodes = {slot->node}, .gpus = slot->gpus}};
+    return proposal{extended(open.view().shape(), {open.wanted()}, rule, assignment_at(*slot))};
+}
+
+/// The least span in the given order, but for the preferred level: the usual order reaches that if
+/// anything can, and the levels that it reaches then come first.
+[[nodiscard]] inline span_answer solve_in_order(const allocator& source, std::uint32_t amount,
+                                                const level_order& order, meter& work) {
+    const auto preferred = source.rule().preferred_level;
+    if (!preferred || order == *resolve_order(source.shape()))
+        return source.solve(amount, work, order);
+    const span_answer usual = source.solve(amount, work);
+    span_tracker touched = source.touched();
+    for (const auto [leaf, count] : usual.shares) touched.add(leaf, count);
+    level_order confined;
+    for (level_id level{0}; level <= *preferred && touched.span(level) == 1;
+         level = level_below(level))
+        confined.push_back(level);
+    for (const level_id level : order) {
+        if (std::count(confined.begin(), confined.end(), level) == 0) confined.push_back(level);
+    }
+    return source.solve(amount, work, confined);
 }
 
 /// Adds `rule.least` to `rule.need` nodes to those that the role has in `running`, which is null
@@ -27,25 +50,32 @@ namespace rackfit::detail {
                                                           const count_rules& rule,
                                                           const placement* running,
                                                           const place_options& options) {
-    if (open.wanted().portion) return place_portion(open, options);
+    if (running == nullptr && is_lone_rank(rule, {})) return place_lone_rank(open, rule, options);
     const tree& shape = open.view().shape();
     const auto order = resolve_order(shape, options.order);
     if (!order) return order.error();
 
     const std::vector<node_id> members =
         running == nullptr ? std::vector<node_id>{} : all_nodes(*running);
+    const state_view rooms = rule.portion ? open.view_with_own() : open.view().without();
     const allocator source = [&]() -> allocator {
         if (const auto index = open.index()) return {open.view(), rule, *index};
         node_set usable = open.usable();
         open.drop_own(usable);
-        return {open.view(), rule, std::move(usable), members};
+        return {rooms, rule, std::move(usable), members};
     }();
     meter work{options.budget};
     const auto [amount, is_largest] =
         rule.least < rule.need ? source.largest(rule.least, work) : std::pair{rule.need, true};
-    const span_answer answer =
-        amount > 0 ? source.solve(amount, work, *order) : span_answer{.proved = is_largest};
+    const span_answer answer = amount > 0 ? solve_in_order(source, amount, *order, work)
+                                          : span_answer{.proved = is_largest};
     if (answer.shares.empty()) return explain(open, source, members, answer.proved, work);
+
+    if (rule.portion) {
+        return proposal{extended(shape, running == nullptr ? placement{open.wanted()} : *running,
+                                 rule, source.assign(answer)),
+                        answer.proved && is_largest};
+    }
 
     return [&] {  // A function of its own lets the proposal be built where it is returned.
         result<proposal, refusal> placed{std::in_place, defaulted<proposal>{}};

@@ -109,8 +109,10 @@ struct repair_draft {
     /// Whether an open slice must leave this node of its own, sound or not, as a stray or
     /// misplaced.
     [[nodiscard]] bool is_out_of_place(const slice_draft& slice, node_id node) const noexcept {
-        return is_open(slice) && (slice.misplaced ||
-                                  (slice.strays > 0 && !shape().nodes(*slice.home).contains(node)));
+        return is_open(slice) &&
+               (slice.misplaced ||
+                (slice.strays > 0 && (!shape().nodes(*slice.home).contains(node) ||
+                                      std::ranges::count(slice.refused, node) > 0)));
     }
 
     [[nodiscard]] bool can_run(std::uint32_t job) const noexcept {
@@ -161,7 +163,9 @@ struct repair_draft {
     /// Puts a rank on another node, or on none. `gpus` are those of a tenant.
     void replace(const slice_draft& slice, node_id& rank, node_id node, gpu_mask gpus = 0) {
         placement& role = role_of(slice);
-        release(role, node_flag::running, std::exchange(rank, node));
+        const auto number = static_cast<std::size_t>(&rank - role.nodes.data());
+        view.set_rank(role, number, false);
+        if (const node_id old = std::exchange(rank, node); !is_lost(old)) freed.push_back(old);
         if (node == no_node) return;
         for (placement& keeper : jobs[slice.job].roles) {
             const auto spare = std::ranges::find(keeper.spares, node);
@@ -169,8 +173,8 @@ struct repair_draft {
             keeper.spares.erase(spare);
             view.set_claim(keeper, node_flag::spare, {&node, 1}, false);
         }
-        role.gpus = gpus;
-        view.set_claim(role, node_flag::running, {&node, 1}, true);
+        if (!role.gpus.empty()) role.gpus[number] = gpus;
+        view.set_rank(role, number, true);
     }
 
     /// Lets go of the role's spares that no slice is left to use.
@@ -200,15 +204,12 @@ struct repair_draft {
     }
 
 private:
-    void release(const placement& role, node_flag claim, node_id node) {
-        view.set_claim(role, claim, {&node, 1}, false);
-        if (!is_lost(node)) freed.push_back(node);
-    }
-
     template <std::predicate<node_id> IsReleased>
     void release_spares(placement& role, IsReleased is_released) {
         for (const node_id node : role.spares) {
-            if (is_released(node)) release(role, node_flag::spare, node);
+            if (!is_released(node)) continue;
+            view.set_claim(role, node_flag::spare, {&node, 1}, false);
+            if (!is_lost(node)) freed.push_back(node);
         }
         drop_spares(role, is_released);
     }

@@ -26,7 +26,9 @@ namespace rackfit::detail {
     const std::string home = slice.home ? draft.view.state().name(*slice.home) : "";
     std::string sentence = text("slice ", slice.slice);
     if (draft.jobs[slice.job].roles.size() > 1) sentence += text(" of role ", slice.role);
-    if (wanted.portion) {
+    const char* const rank = wanted.portion ? "rank" : "node";
+    const bool is_lone_part = wanted.portion && wanted.nodes == 1 && slice.lost > 0;
+    if (is_lone_part) {
         sentence = slice.home ? text("its node is lost, and ", home, " has no room for its portion")
                               : "its node is lost";
     } else if (!slice.home) {
@@ -34,19 +36,18 @@ namespace rackfit::detail {
     } else if (slice.misplaced) {
         sentence += " lies where the job's rules do not allow it";
     } else {
-        sentence +=
-            text(" is ", counted(shortage_at_home(draft, slice), "node"), " short in ", home);
+        sentence += text(" is ", counted(shortage_at_home(draft, slice), rank), " short in ", home);
     }
     const bool is_proved = draft.jobs[slice.job].is_proved;
     if (!is_proved) {
         sentence += "; the search for room ran out of budget";
     } else if (!draft.rungs.contains(rung::move)) {
         sentence += "; moving it is not allowed";
-    } else if (wanted.portion) {
+    } else if (is_lone_part) {
         sentence += "; no node elsewhere has room for it";
     } else {
         sentence += text("; no other ", draft.shape().name(slice_level_of(draft.shape(), wanted)),
-                         " has room for ", counted(wanted.slice, "node"),
+                         " has room for ", counted(wanted.slice, rank),
                          is_plain(wanted) && !wanted.spread ? "" : " under the job's rules");
     }
     if (draft.rungs.contains(rung::defrag) && is_proved) {

@@ -12,16 +12,25 @@
 #include <vector>
 
 #include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/replica_tracker.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
 
 namespace rackfit::detail {
 
-/// A node that is listed twice, if there is one.
-[[nodiscard]] inline std::optional<node_id> repeated_node(std::vector<node_id> nodes) {
+/// A node that the roles list twice, other than for ranks that share it, if there is one.
+[[nodiscard]] inline std::optional<node_id> repeated_node(std::span<const placement> roles) {
+    std::vector<node_id> nodes;
+    for (const placement& role : roles)
+        for_each_part(role, [&](node_id node, gpu_mask /*gpus*/) { nodes.push_back(node); });
+    sort_unique(nodes);
+    for (const placement& role : roles) {
+        if (!role.request.portion) nodes.insert(nodes.end(), role.nodes.begin(), role.nodes.end());
+        nodes.insert(nodes.end(), role.spares.begin(), role.spares.end());
+    }
     std::ranges::sort(nodes);
     const auto twin = std::ranges::adjacent_find(nodes);
-    return twin == nodes.end() ? std::nullopt : std::optional{*twin};
+    return twin == nodes.end() || *twin == no_node ? std::nullopt : std::optional{*twin};
 }
 
 /// The one domain of `level` that has all the ranks that are not vacant, if there is one.
@@ -46,10 +55,15 @@ namespace rackfit::detail {
                        counted(placed.request.nodes, "node"));
     }
     const std::uint32_t gpus = placed.request.portion ? placed.request.portion->gpus : 0;
-    if (count_bits(placed.gpus) != gpus)
-        return invalid("gpus: the request is for ", counted(gpus, "GPU"), " of a node");
-    if (placed.request.portion && !placed.spares.empty())
-        return invalid("spares: a portion has none");
+    bool has_its_gpus = placed.gpus.size() == (gpus == 0 ? 0 : placed.nodes.size());
+    if (has_its_gpus)
+        for_each_part(placed, [&](node_id /*node*/, gpu_mask used) {
+            has_its_gpus = has_its_gpus && count_bits(used) == gpus;
+        });
+    if (!has_its_gpus)
+        return invalid("gpus: the request is for ", counted(gpus, "GPU"),
+                       " of a node for each rank");
+
     std::optional<node_id> stray;
     for_each_node(placed, [&](node_id node) {
         if (!shape.nodes().contains(node)) stray = node;
@@ -66,12 +80,12 @@ namespace rackfit::detail {
     for (const placement& role : roles) {
         if (auto valid = check_outline(state.shape, role); !valid) return valid;
         if (auto valid = state.can_judge(role.request); !valid) return valid;
-        if (role.request.portion && roles.size() > 1)
-            return invalid("portion: such a job has one role");
+        if (role.request.replicas_per != roles.front().request.replicas_per)
+            return invalid("replicas_per: the roles of a job must agree on it");
         ranks += role.nodes.size();
     }
     if (ranks > max_nodes) return invalid("roles: they have more than ", max_nodes, " nodes");
-    if (const auto twin = repeated_node(all_nodes(roles))) {
+    if (const auto twin = repeated_node(roles)) {
         return invalid("placement: ", state.name(*twin), " is listed twice");
     }
     return {};
@@ -92,7 +106,7 @@ namespace rackfit::detail {
     if (vacant != placed.nodes.end()) {
         return invalid("placement: rank ", vacant - placed.nodes.begin(), " is vacant");
     }
-    if (const auto twin = repeated_node(all_nodes(placed))) {
+    if (const auto twin = repeated_node({&placed, 1})) {
         return invalid("placement: node ", *twin, " is listed twice");
     }
 
@@ -129,7 +143,7 @@ namespace rackfit::detail {
 /// sound.
 [[nodiscard]] inline bool keeps_caps(const tree& shape, const state_reader* state,
                                      const placement& role) {
-    return role.request.nodes_per.empty() ||
+    return !has_caps(role.request) ||
            cap_tracker{shape, state, *resolve(shape, role.request)}.try_add(all_nodes(role));
 }
 
@@ -140,8 +154,10 @@ namespace rackfit::detail {
         if (!is_balanced(shape, role))
             return invalid("balanced: its domains differ by more than one slice");
         if (!keeps_caps(shape, nullptr, role))
-            return invalid("nodes_per: it has too many nodes in one domain");
+            return invalid(cap_fields(role.request), ": it has too many in one domain");
     }
+    if (!keeps_replica_caps(shape, nullptr, roles))
+        return invalid("replicas_per: too many replicas share a domain");
     for (const slice_limit& limit : limits_of(shape, roles)) {
         if (limit.is_kept(shape, roles)) continue;
         const std::string most = counted(limit.most, shape.name(limit.level));
@@ -156,11 +172,13 @@ namespace rackfit::detail {
     return {};
 }
 
-/// The same for their bonds alone.
-[[nodiscard]] inline bool keeps_bonds(const tree& shape, std::span<const placement> roles) {
-    return std::ranges::all_of(limits_of(shape, roles), [&](const slice_limit& limit) {
-        return limit.from != slice_limit::source::bond || limit.is_kept(shape, roles);
-    });
+/// The same for what ties the roles together: their bonds, and the caps on replicas.
+[[nodiscard]] inline bool keeps_bonds(const state_reader& state, std::span<const placement> roles) {
+    const tree& shape = state.shape;
+    return keeps_replica_caps(shape, &state, roles) &&
+           std::ranges::all_of(limits_of(shape, roles), [&](const slice_limit& limit) {
+               return limit.from != slice_limit::source::bond || limit.is_kept(shape, roles);
+           });
 }
 
 }  // namespace rackfit::detail

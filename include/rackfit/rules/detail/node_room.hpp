@@ -3,12 +3,14 @@
 /// \file
 /// Validates portions, and reckons what they leave of a node.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/detail/bits.hpp>
 #include <rackfit/core/result.hpp>
 #include <rackfit/model/portion.hpp>
@@ -102,6 +104,44 @@ template <class Amounts>
 [[nodiscard]] inline bool has_room(const node_room& room, const portion& wanted,
                                    gpu_mask gpus) noexcept {
     return (gpus & ~gpus_with_room(room, wanted)) == 0 && !lacking(room, wanted);
+}
+
+/// How many ranks of a portion fit in the room together, up to `most`.
+[[nodiscard]] inline std::uint32_t ranks_that_fit(const node_room& room, const portion& wanted,
+                                                  std::uint32_t most) noexcept {
+    const auto limit = [&](std::int64_t has, std::int64_t each) {
+        if (each > 0) most = static_cast<std::uint32_t>(std::min<std::int64_t>(most, has / each));
+    };
+    limit(room.cpu, wanted.cpu);
+    limit(room.memory, wanted.memory);
+    for (const resource& each : wanted.resources)
+        limit(amount_of(room.resources, each.name), each.amount);
+    // The GPUs of a rank differ, so no GPU serves more shares than there are ranks.
+    return greatest_for_which(0U, most, [&](std::uint32_t ranks) {
+        std::uint32_t shares = 0;
+        for (const std::uint32_t left : room.gpus)
+            shares += std::min(left / wanted.gpu_share, ranks);
+        return shares >= ranks * wanted.gpus;
+    });
+}
+
+/// The GPUs for the first of so many ranks: those with the least left. But if each rank shares
+/// several, only the roomiest are sure to leave room for the rest. \pre The ranks fit.
+[[nodiscard]] inline gpu_mask gpus_for(const node_room& room, const portion& wanted,
+                                       std::uint32_t ranks = 1) noexcept {
+    const bool takes_roomiest = ranks > 1 && wanted.gpus > 1;
+    gpu_mask among = gpus_with_room(room, wanted);
+    gpu_mask chosen = 0;
+    for (std::uint32_t count = 0; count < wanted.gpus; ++count, among &= ~chosen) {
+        std::uint32_t best = lowest_bit(among);
+        for (gpu_mask rest = among; rest != 0; rest &= rest - 1) {
+            const std::uint32_t left = room.gpus[lowest_bit(rest)];
+            if (takes_roomiest ? left > room.gpus[best] : left < room.gpus[best])
+                best = lowest_bit(rest);
+        }
+        chosen |= bit(best);
+    }
+    return chosen;
 }
 
 /// Takes a portion from a room if `sign` is -1, and gives it back if that is 1. \pre It fits.

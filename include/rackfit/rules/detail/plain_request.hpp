@@ -19,8 +19,9 @@ namespace rackfit::detail {
 /// in this file.
 inline void copy_plain(const request& from, request& to) noexcept {
     [[maybe_unused]] const auto& [nodes, slice, spares, spread, balanced, borrow, min_nodes,
-                                  duration, level, within, exclusive, at_most, groups, tags, avoid,
-                                  caps, points, hold, owner, bonds, part] = from;
+                                  duration, level, within, preferred, exclusive, at_most, groups,
+                                  tags, avoid, caps, points, hold, owner, bonds, replica_caps,
+                                  replica, part, per_node] = from;
     to.nodes = nodes;
     to.slice = slice;
     to.spares = spares;
@@ -28,6 +29,7 @@ inline void copy_plain(const request& from, request& to) noexcept {
     to.borrow = borrow;
     to.min_nodes = min_nodes;
     to.duration = duration;
+    to.replica = replica;
 }
 
 /// Whether a request is valid, and of the commonest kind: one slice, or nodes anywhere, and nothing
@@ -35,7 +37,8 @@ inline void copy_plain(const request& from, request& to) noexcept {
 [[nodiscard]] inline bool is_bare(const tree& shape, const request& wanted) noexcept {
     return (wanted.slice == wanted.nodes || wanted.slice == 1) && wanted.nodes - 1 < max_nodes &&
            wanted.spares == 0 && !wanted.spread && !wanted.borrow && !wanted.min_nodes &&
-           !wanted.duration && is_plain(wanted) && shape.slice_level() != shape.node_level();
+           !wanted.duration && wanted.replica == 0 && is_plain(wanted) &&
+           shape.slice_level() != shape.node_level();
 }
 
 /// The nodes that a request takes with its spares, if it is valid and any such number of free nodes
@@ -45,7 +48,8 @@ inline void copy_plain(const request& from, request& to) noexcept {
         (wanted.spread && wanted.nodes != wanted.slice)) {
         return 0;
     }
-    if (!takes_any_free_node(wanted) || !wanted.nodes_per.empty()) return 0;
+    if (!takes_any_free_node(wanted) || !wanted.nodes_per.empty() || !wanted.replicas_per.empty())
+        return 0;
     const auto rule = resolve(shape, wanted);
     const bool fits = rule && rule->slice_level != shape.node_level() &&
                       rule->most[shape.node_level()] >= rule->need;

@@ -28,7 +28,7 @@ template <indexed_occupancy State>
     const placement& before = from.front();
     const placement& after = to.front();
     if (before.spares.size() != after.spares.size() + 1 || !is_plain(before.request) ||
-        before.nodes.size() != after.nodes.size() || before.request.borrow || after.gpus != 0 ||
+        before.nodes.size() != after.nodes.size() || before.request.borrow || !after.gpus.empty() ||
         before.request != after.request) {
         return std::nullopt;
     }

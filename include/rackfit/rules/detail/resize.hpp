@@ -41,17 +41,28 @@ inline void trim_spares(const tree& shape, placement& role) {
     role.spares = std::move(kept);
 }
 
+/// Removes the ranks of these numbers, and moves the later ones down.
+template <std::predicate<std::uint32_t> IsDropped>
+void drop_ranks(placement& role, const IsDropped& is_dropped) {
+    node_list nodes;
+    std::vector<gpu_mask> gpus;
+    for (std::uint32_t rank = 0; rank < role.nodes.size(); ++rank) {
+        if (is_dropped(rank)) continue;
+        nodes.push_back(role.nodes[rank]);
+        if (!role.gpus.empty()) gpus.push_back(role.gpus[rank]);
+    }
+    role.nodes = std::move(nodes);
+    role.gpus = std::move(gpus);
+}
+
 /// Removes whole pieces (see `ranks_per_step`) from a role, with their spares. `is_dropped` takes
 /// the number of a piece. The role may end up with no ranks, and so no longer valid.
 template <std::predicate<std::uint32_t> IsDropped>
 void drop_pieces(const tree& shape, placement& role, const IsDropped& is_dropped) {
     const std::uint32_t step = role.request.ranks_per_step();
-    node_list kept;
-    for (std::uint32_t rank = 0; rank < role.nodes.size(); ++rank) {
-        if (!is_dropped(rank / step)) kept.push_back(role.nodes[rank]);
-    }
-    if (kept.size() == role.nodes.size()) return;
-    role.nodes = std::move(kept);
+    const std::size_t before = role.nodes.size();
+    drop_ranks(role, [&](std::uint32_t rank) { return is_dropped(rank / step); });
+    if (role.nodes.size() == before) return;
     role.request.nodes = size32(role.nodes);
     if (role.request.min_nodes > role.request.nodes) role.request.min_nodes = role.request.nodes;
     trim_spares(shape, role);
@@ -81,11 +92,10 @@ inline void vacate(const tree& shape, placement& role, const std::vector<node_id
         const placement& before = from[role];
         node_list& nodes = to[role].nodes;
         for (std::size_t rank = 0; rank < nodes.size(); ++rank) {
-            const bool stays =
-                nodes.size() == before.nodes.size()
-                    ? nodes[rank] == before.nodes[rank] && to[role].gpus == before.gpus
-                    : std::ranges::count(before.nodes, nodes[rank]) > 0;
-            if (!stays) nodes[rank] = no_node;
+            const bool is_kept = nodes.size() == before.nodes.size() || before.request.portion
+                                     ? stays(before, to[role], rank)
+                                     : std::ranges::count(before.nodes, nodes[rank]) > 0;
+            if (!is_kept) nodes[rank] = no_node;
         }
         drop_spares(to[role],
                     [&](node_id node) { return std::ranges::count(before.spares, node) == 0; });

@@ -32,6 +32,7 @@ public:
     /// Whether the job would fit if nothing ran and nothing were down.
     [[nodiscard]] bool could_ever_fit(std::uint64_t id) {
         const request wanted = request_for(id);
+        if (rules_->rules) return rackfit::place(empty_, wanted).has_value();
         const auto [known, is_new] = possible_.try_emplace({wanted.nodes, wanted.slice});
         if (is_new) known->second = rackfit::place(empty_, wanted).has_value();
         return known->second;
@@ -67,6 +68,7 @@ private:
                 rackfit::detail::excess(rack, wanted.slice + rules_->reserve);
             wanted.spares = std::min(rules_->spares, room);
         }
+        if (rules_->rules) rules_->rules(spec, wanted);
         return wanted;
     }
 

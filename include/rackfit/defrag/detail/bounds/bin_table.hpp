@@ -35,11 +35,19 @@ struct outcome {
     std::int64_t price = 0;
 };
 
-/// A piece whose action is open, with what each action would add.
+/// One thing that may become of an open piece.
+struct option {
+    outcome adds{};
+    std::uint32_t number = 0;  ///< An `action`, or for a shared node the place of a `clearing`.
+};
+
+/// A piece whose action is open, or a shared node with all its pieces.
 struct open_piece {
-    std::uint32_t piece = 0;
-    action_set allowed{};
-    per_action<outcome> adds{};
+    std::uint32_t number = 0;
+    std::uint32_t first_option = 0;
+    std::uint32_t last_option = 0;
+    bool is_shared = false;
+    bool may_stay = false;  ///< Its first option displaces nobody.
 };
 
 /// The knapsack of a bin: for each effect that its open pieces can have, the cheapest way to it.
@@ -49,9 +57,10 @@ struct open_piece {
 /// takes O(pieces * n) in the usual case. The layers of all bins share one array.
 class bin_tables {
 public:
-    /// `pieces` are those of all the bins, and must outlive the tables.
-    void reset(std::span<const open_piece> pieces) {
+    /// Both are those of all the bins, and must outlive the tables.
+    void reset(std::span<const open_piece> pieces, std::span<const option> options) {
         pieces_ = pieces;
+        options_ = options;
         layers_.resize(pieces.size());
         if (outcomes_.empty()) outcomes_.resize(16 * pieces.size() + 1);
         used_ = 1;  // The first is the layer before any piece: no effect, at no price.
@@ -63,15 +72,16 @@ public:
     /// Adds a piece to the table of the bin whose pieces start at `first`.
     void extend(std::size_t first, std::size_t at) {
         const layer last = before(first, at);
-        const open_piece& each = pieces_[at];
-        layer so_far = last;
-        outcome pending = each.adds[each.allowed.first()];
-        for (const action what : displacing_actions) {
-            if (what == each.allowed.first() || !each.allowed.has(what)) continue;
-            so_far = merge(so_far, pending, last, each.adds[what]);
-            pending = {};
-        }
+        const std::span<const option> options = options_of(pieces_[at]);
+        layer so_far = options.size() == 1 ? merge(last, options[0].adds, {0, 0}, {}) : last;
+        outcome pending = options[0].adds;
+        for (const option& each : options.subspan(1))
+            so_far = merge(so_far, std::exchange(pending, {}), last, each.adds);
         layers_[at] = so_far;
+    }
+
+    [[nodiscard]] std::span<const option> options_of(const open_piece& each) const noexcept {
+        return options_.subspan(each.first_option, each.last_option - each.first_option);
     }
 
     /// What the pieces up to and including `at` can do, in ascending order of effect.
@@ -79,44 +89,44 @@ public:
         return view(layers_[at]);
     }
 
-    /// Visits each piece from `last` down to `first`, with its action in the way to `reached`.
-    template <std::invocable<const open_piece&, action> Visit>
+    /// Visits each piece from `last` down to `first`, with its option in the way to `reached`.
+    template <std::invocable<const open_piece&, const option&> Visit>
     void trace(std::size_t first, std::size_t last, outcome reached, Visit visit) const {
         for (std::size_t at = last + 1; at-- > first;) {
             const std::span<const outcome> earlier = view(before(first, at));
             const open_piece& each = pieces_[at];
-            const action taken = *std::ranges::find_if(all_actions, [&](action what) {
-                const std::int64_t wanted = reached.effect - each.adds[what].effect;
+            const option& taken = *std::ranges::find_if(options_of(each), [&](const option& one) {
+                const std::int64_t wanted = reached.effect - one.adds.effect;
                 const auto from = std::ranges::lower_bound(earlier, wanted, {}, &outcome::effect);
-                return each.allowed.has(what) && from != earlier.end() && from->effect == wanted &&
-                       from->price + each.adds[what].price == reached.price;
+                return from != earlier.end() && from->effect == wanted &&
+                       from->price + one.adds.price == reached.price;
             });
             visit(each, taken);
-            reached.effect -= each.adds[taken].effect;
-            reached.price -= each.adds[taken].price;
+            reached.effect -= taken.adds.effect;
+            reached.price -= taken.adds.price;
         }
     }
 
-    /// Visits each allowed action of each piece with the least total that includes it. `rest` has
-    /// what all else costs after each of `outcomes(last)`, and is used up.
-    template <std::invocable<const open_piece&, action, std::int64_t> Visit>
-    void price_actions(std::size_t first, std::size_t last, std::vector<std::int64_t>& rest,
+    /// Visits each piece with the least total that includes each of its options. `rest` has what
+    /// all else costs after each of `outcomes(last)`, and is used up.
+    template <std::invocable<const open_piece&, std::span<const std::int64_t>> Visit>
+    void price_options(std::size_t first, std::size_t last, std::vector<std::int64_t>& rest,
                        Visit visit) {
         for (std::size_t at = last + 1; at-- > first; rest.swap(earlier_rest_)) {
             const std::span<const outcome> earlier = view(before(first, at));
             const std::span<const outcome> later = outcomes(at);
             earlier_rest_.assign(earlier.size(), unreachable);
-            for (const action what : all_actions) {
-                if (!pieces_[at].allowed.has(what)) continue;
-                const outcome adds = pieces_[at].adds[what];
+            totals_.clear();
+            for (const auto& [adds, number] : options_of(pieces_[at])) {
                 std::int64_t least = unreachable;
                 for (std::size_t from = 0, to = 0; from < earlier.size(); ++from) {
                     while (later[to].effect < earlier[from].effect + adds.effect) ++to;
                     earlier_rest_[from] = std::min(earlier_rest_[from], adds.price + rest[to]);
                     least = std::min(least, earlier[from].price + adds.price + rest[to]);
                 }
-                visit(pieces_[at], what, least);
+                totals_.push_back(least);
             }
+            visit(pieces_[at], std::span<const std::int64_t>{totals_});
         }
     }
 
@@ -157,10 +167,12 @@ private:
     }
 
     std::span<const open_piece> pieces_;
+    std::span<const option> options_;
     std::vector<layer> layers_;
     std::vector<outcome> outcomes_;
     std::size_t used_ = 1;
     std::vector<std::int64_t> earlier_rest_;
+    std::vector<std::int64_t> totals_;
 };
 
 }  // namespace rackfit::detail::defrag

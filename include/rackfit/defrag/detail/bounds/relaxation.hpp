@@ -12,6 +12,7 @@
 
 #include <rackfit/defrag/detail/bounds/prices.hpp>
 #include <rackfit/defrag/detail/bounds/slot_selection.hpp>
+#include <rackfit/defrag/detail/bounds/tenant_prices.hpp>
 
 namespace rackfit::detail::defrag {
 
@@ -38,6 +39,7 @@ public:
     [[nodiscard]] bool focus(allowed_actions& allowed, meter& work) {
         work.spend(allowed.size() + problem_->pieces.size() + 2 * problem_->rooms.size() + 64);
         if (!open_.assign(*problem_, supply_, allowed)) return false;
+        allowed_ = &allowed;
         prices_.restart(open_, allowed);
         return true;
     }
@@ -45,7 +47,7 @@ public:
     /// The bound at the present prices, as a price. Nothing if it would take too much.
     [[nodiscard]] std::optional<std::int64_t> evaluate(meter& work) {
         constexpr std::size_t most_outcomes = std::size_t{1} << 22;
-        tables_.reset(open_.open_pieces);
+        tables_.reset(open_.open_pieces, open_.options);
         slots_ = open_.slots;
         bins_.clear();
         suppliers_.clear();
@@ -68,10 +70,24 @@ public:
     }
 
     /// Forbids every action that would alone displace the last bound above `most`. True if any was.
+    /// `allowed` is a copy of what `focus` was given.
     bool rule_out(std::int64_t most, allowed_actions& allowed, meter& work) {
         work.spend(round_work());
         selection_.price_the_rest();
         bool changed = false;
+        const auto forbid = [&](std::uint32_t piece, action what, std::int64_t total) {
+            if (total <= most) return;
+            allowed[problem_->pieces[piece].occupant].erase(what);
+            changed = true;
+        };
+        const auto judge = [&](const open_piece& each, std::span<const std::int64_t> totals) {
+            const std::span<const option> options = tables_.options_of(each);
+            if (each.is_shared)
+                return tenants_of(each).price_actions(supply_.clearings[each.number], options,
+                                                      totals, forbid);
+            for (std::size_t at = 0; at < options.size(); ++at)
+                forbid(each.number, static_cast<action>(options[at].number), totals[at]);
+        };
         std::vector<std::int64_t> rest;
         for (std::size_t number = 0; number < bins_.size(); ++number) {
             const open_bin& bin = open_.open_bins[number];
@@ -79,12 +95,7 @@ public:
             for (const outcome& each : tables_.outcomes(bin.last)) {
                 rest.push_back(rest_after(bin, bins_[number], each));
             }
-            tables_.price_actions(bin.first, bin.last, rest,
-                                  [&](const open_piece& each, action what, std::int64_t total) {
-                                      if (total <= most) return;
-                                      allowed[problem_->pieces[each.piece].occupant].erase(what);
-                                      changed = true;
-                                  });
+            tables_.price_options(bin.first, bin.last, rest, judge);
         }
         return changed;
     }
@@ -123,11 +134,22 @@ private:
                16 * std::uint64_t{problem_->largest_bin()};
     }
 
-    void set_prices(open_piece& open) const noexcept {
-        const piece& each = problem_->pieces[open.piece];
-        open.adds[action::evict].price = prices_.share(open.piece, action::evict);
-        open.adds[action::move].price =
-            prices_.share(open.piece, action::move) + prices_.worth(each.item_size) * each.items;
+    [[nodiscard]] tenant_prices tenants_of(const open_piece& open) const noexcept {
+        return {*problem_, prices_, *allowed_, problem_->shared[open.number]};
+    }
+
+    void set_prices(const open_piece& open) {
+        for (std::uint32_t at = open.first_option; at < open.last_option; ++at) {
+            auto& [adds, number] = open_.options[at];
+            if (open.is_shared) {
+                adds.price = tenants_of(open).price(supply_.clearings[open.number][number]);
+            } else if (const auto what = static_cast<action>(number); what != action::stay) {
+                const piece& each = problem_->pieces[open.number];
+                adds.price =
+                    prices_.share(open.number, what) +
+                    (what == action::move ? prices_.worth(each.item_size) * each.items : 0);
+            }
+        }
     }
 
     [[nodiscard]] std::size_t room_after(const open_bin& bin, const outcome& each) const noexcept {
@@ -185,19 +207,22 @@ private:
         for (const std::uint32_t number : pick_.displaced) pick_.actions[number] = action::stay;
         pick_.displaced.clear();
         pick_.counts = open_.counts;
-        const auto note = [&](const open_piece& open, action what) {
+        const auto note_piece = [&](std::uint32_t number, action what) {
             if (what == action::stay) return;
-            const piece& each = problem_->pieces[open.piece];
-            pick_.actions[open.piece] = what;
-            pick_.displaced.push_back(open.piece);
+            const piece& each = problem_->pieces[number];
+            pick_.actions[number] = what;
+            pick_.displaced.push_back(number);
             if (what == action::move) pick_.counts.items[each.item_size] += each.items;
+        };
+        const auto note = [&](const open_piece& open, const option& taken) {
+            if (!open.is_shared) return note_piece(open.number, static_cast<action>(taken.number));
+            tenants_of(open).for_each_action(supply_.clearings[open.number][taken.number],
+                                             note_piece);
         };
         for (std::size_t number = 0; number < bins_.size(); ++number) {
             const open_bin& bin = open_.open_bins[number];
             const outcome reached = tables_.outcomes(bin.last)[bins_[number].outcome];
-            const auto may_stay = [](const open_piece& each) {
-                return each.allowed.has(action::stay);
-            };
+            const auto may_stay = [](const open_piece& each) { return each.may_stay; };
             const auto pieces = open_.open_pieces.begin();
             if (reached.effect == 0 && reached.price == 0 &&
                 std::all_of(pieces + bin.first, pieces + bin.last + 1, may_stay)) {
@@ -221,6 +246,7 @@ private:
     }
 
     const problem* problem_;
+    const allowed_actions* allowed_ = nullptr;
     supply supply_;
     defrag::prices prices_;
     subproblem open_;

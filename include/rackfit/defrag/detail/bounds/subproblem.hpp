@@ -29,6 +29,7 @@ struct subproblem {
 
     std::vector<std::uint32_t> open_jobs;
     std::vector<open_piece> open_pieces;
+    std::vector<option> options;
     std::vector<open_bin> open_bins;
 
     /// False if `allowed` leaves some job nothing, or breaks a quota. Where a quota is used up, it
@@ -80,14 +81,19 @@ private:
         counts = given.demanded();
         slots.assign(terms.groups ? terms.groups->is_free.size() : 1, 0);
         open_pieces.clear();
+        options.clear();
         open_bins.clear();
         auto next = given.by_bin.begin();
+        std::uint32_t shared = 0;
         for (std::uint32_t bin = 0; bin < given.rooms.size(); ++bin) {
             open_bin each{bin, size32(open_pieces), 0, given.rooms[bin], terms.bins[bin].useful};
             for (; next != given.by_bin.end() && given.pieces[*next].bin == bin; ++next) {
                 const action_set may = allowed[given.pieces[*next].occupant];
-                if (may != action_set{action::stay}) add_piece(given, terms, *next, may, each);
+                if (may != action_set{action::stay} && !given.pieces[*next].is_part)
+                    add_piece(given, terms, *next, may, each);
             }
+            for (; shared < given.shared.size() && given.shared[shared].bin == bin; ++shared)
+                add_shared(given, terms, shared, allowed);
             each.room = std::min(each.room, given.largest_bin());
             ++counts.rooms[each.room];
             if (each.first == open_pieces.size()) {
@@ -99,14 +105,36 @@ private:
         }
     }
 
+    void add_shared(const problem& given, const supply& terms, std::uint32_t number,
+                    const allowed_actions& allowed) {
+        const auto may = [&](std::uint32_t piece) { return allowed[given.pieces[piece].occupant]; };
+        const auto must_stay = [&](std::uint32_t piece) {
+            return may(piece) == action_set{action::stay};
+        };
+        const auto may_stay = [&](std::uint32_t piece) { return may(piece).has(action::stay); };
+        const auto& pieces = given.shared[number].pieces;
+        if (std::ranges::all_of(pieces, must_stay)) return;
+        const std::uint32_t first = size32(options);
+        for (std::uint32_t at = 0; const clearing& way : terms.clearings[number]) {
+            if (std::ranges::none_of(way.pieces, must_stay))
+                options.push_back({{effect::of(way.freed, way.useful)}, at});
+            ++at;
+        }
+        open_pieces.push_back(
+            {number, first, size32(options), true, std::ranges::all_of(pieces, may_stay)});
+    }
+
     void add_piece(const problem& given, const supply& terms, std::uint32_t number, action_set may,
                    open_bin& to) {
         const piece& each = given.pieces[number];
         if (may.is_open()) {
-            open_piece& added = open_pieces.emplace_back(open_piece{number, may});
-            for (const action what : displacing_actions) {
-                added.adds[what].effect = effect::of(each.freed, terms.useful[number][what]);
+            const std::uint32_t first = size32(options);
+            for (const action what : all_actions) {
+                const std::int64_t adds =
+                    what == action::stay ? 0 : effect::of(each.freed, terms.useful[number][what]);
+                if (may.has(what)) options.push_back({{adds}, static_cast<std::uint32_t>(what)});
             }
+            open_pieces.push_back({number, first, size32(options), false, may.has(action::stay)});
             return;
         }
         to.room += each.freed;

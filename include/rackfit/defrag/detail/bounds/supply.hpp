@@ -4,6 +4,7 @@
 /// The one condition that the relaxation keeps exactly: the bins must supply enough *slots*.
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/defrag/detail/bounds/portion_supply.hpp>
 #include <rackfit/defrag/detail/problem/choice_problem.hpp>
 
 namespace rackfit::detail::defrag {
@@ -37,6 +39,7 @@ struct supply {
     std::int64_t need = 0;  ///< Slots.
     std::vector<bin_terms> bins{};
     std::vector<per_action<std::int32_t>> useful{};  ///< By piece. It is negative for a net loss.
+    clearing_table clearings{};
     std::optional<grouping> groups{};
 
     [[nodiscard]] std::int64_t slots(std::uint32_t bin, std::int64_t nodes) const noexcept {
@@ -65,6 +68,7 @@ struct supply {
             each.item_size < slot ? 0 : round_down(each.item_size, slot) * each.items;
         made.useful.push_back({{0, freed - static_cast<std::int32_t>(filled), freed}});
     }
+    made.clearings = whole_clearings(given, [](node_id /*node*/) { return true; });
     return made;
 }
 
@@ -100,39 +104,90 @@ inline void add_grouping(const problem& given, const demand& wanted, supply& mad
     made.groups = std::move(groups);
 }
 
-/// Slots for one demand, under its own rules. It takes no account of where moved jobs go.
+/// Whether the demand may use every node that any job may.
+[[nodiscard]] inline bool sees_common_nodes(const problem& given, const demand& each) {
+    return !each.region && !each.wanted.borrow && !given.view.policy().has_filter &&
+           availability{given.view, each.wanted, each.allowed}.usable(cause::held) ==
+               given.in_service;
+}
+
+/// The nodes that one demand may use.
+struct demand_nodes {
+    demand_nodes(const problem& given, std::uint32_t number)
+        : at_hand{*choice_problem{given, {}, cause::fenced}.placing().roles[number].usable} {
+        choice_problem optimistic{given, optimistic_choice(given.allowed)};
+        const search_space space{optimistic.placing()};
+        eligible = joint_draft{space, optimistic.placing().roles}.usable(number);
+        if (given.demands[number].wanted.portion) at_hand |= given.view.part_used(at_hand.range());
+        at_hand &= eligible;
+    }
+
+    node_set at_hand;   ///< As things are.
+    node_set eligible;  ///< With everybody displaced.
+};
+
+/// Enters what each piece adds to a supply: the `worth` of those of the nodes that it frees.
+template <std::invocable<node_id> Worth>
+void add_pieces(const problem& given, const demand& wanted, const demand_nodes& nodes, Worth worth,
+                supply& made) {
+    std::vector<std::int32_t> freed(made.bins.size());
+    for (std::uint32_t job = 0; job < given.occupants.size(); ++job) {
+        given.for_each_freed(given.roles_of(job), wanted.wanted.borrow, [&](node_id node) {
+            if (nodes.eligible.contains(node) && !nodes.at_hand.contains(node))
+                freed[given.bin_of(node)] += static_cast<std::int32_t>(worth(node));
+        });
+        for (const piece& each : given.pieces_of(job)) {
+            const std::int32_t useful = each.is_part ? 0 : std::exchange(freed[each.bin], 0);
+            made.useful.push_back({{0, useful, useful}});
+        }
+    }
+}
+
+/// Slots for one demand of whole nodes, under its own rules. It takes no account of where moved
+/// jobs go.
 [[nodiscard]] inline supply own_supply(const problem& given, std::uint32_t number) {
-    const tree& shape = *given.shape;
     const demand& wanted = given.demands[number];
     const count_rules& rule = wanted.role.rule;
-    choice_problem optimistic{given, optimistic_choice(given.allowed)};
-    const search_space space{optimistic.placing()};
-    const node_set eligible = joint_draft{space, optimistic.placing().roles}.usable(number);
-    node_set at_hand = *choice_problem{given, {}, cause::fenced}.placing().roles[number].usable;
-    at_hand &= eligible;
+    const demand_nodes nodes{given, number};
 
     const std::uint32_t slot = rule.item_size(given.bin_level);
     supply made{.slot = slot, .need = rule.need / slot};
     for (const domain_id bin : given.bins()) {
-        std::uint32_t most = eligible.count(shape.nodes(bin));
+        const node_range inside = given.shape->nodes(bin);
+        std::uint32_t most = nodes.eligible.count(inside);
+        supply::bin_terms& terms =
+            made.bins.emplace_back(supply::bin_terms{.useful = nodes.at_hand.count(inside)});
+        if (rule.exclusive && *rule.exclusive <= given.bin_level) terms.threshold = most;
         if (rule.spread && rule.slice_level <= given.bin_level) most = std::min(most, rule.unit);
-        made.bins.push_back({.useful = at_hand.count(shape.nodes(bin)), .most = most / slot});
+        terms.most = std::min(most, rule.cap[given.bin_level]) / slot;
     }
-    const bool needs_whole_bins = rule.exclusive && *rule.exclusive <= given.bin_level;
-    std::vector<std::int32_t> freed(made.bins.size());
-    for (std::uint32_t job = 0; job < given.occupants.size(); ++job) {
-        given.for_each_freed(given.roles_of(job), wanted.wanted.borrow, [&](node_id node) {
-            if (eligible.contains(node) && !at_hand.contains(node)) ++freed[given.bin_of(node)];
-        });
-        for (const piece& each : given.pieces_of(job)) {
-            const std::int32_t useful = std::exchange(freed[each.bin], 0);
-            made.useful.push_back({{0, useful, useful}});
-        }
-    }
-    for (std::uint32_t bin = 0; needs_whole_bins && bin < made.bins.size(); ++bin) {
-        made.bins[bin].threshold = eligible.count(shape.nodes(given.bins()[bin]));
-    }
+    add_pieces(given, wanted, nodes, [](node_id /*node*/) { return 1; }, made);
+    made.clearings =
+        whole_clearings(given, [&](node_id node) { return nodes.eligible.contains(node); });
     add_grouping(given, wanted, made);
+    return made;
+}
+
+/// The same for a demand of portions, in which its ranks are what is useful. Its spares are
+/// ignored.
+[[nodiscard]] inline supply portion_supply(const problem& given, std::uint32_t number) {
+    const demand& wanted = given.demands[number];
+    const count_rules& rule = wanted.role.rule;
+    const demand_nodes nodes{given, number};
+    const std::uint32_t slot = std::max(rule.ranks(rule.item_size(given.bin_level)), 1U);
+    const bool is_loose = slot == 1 && rule.unit == 1 && !rule.exclusive &&
+                          rule.most[level_id{0}] == unlimited && rule.step == 1;
+    const portion_worth worth{given, rule, is_loose && sees_common_nodes(given, wanted)};
+
+    supply made{.slot = slot, .need = rule.ranks(rule.need) / slot};
+    made.bins.resize(given.bins().size(), {.most = worth.charges_moves() ? max_nodes : made.need});
+    nodes.at_hand.for_each(
+        [&](node_id node) { made.bins[given.bin_of(node)].useful += worth.of(node); });
+    add_pieces(given, wanted, nodes, [&](node_id node) { return worth.of(node); }, made);
+    for (std::size_t at = 0; at < given.pieces.size(); ++at)
+        made.useful[at][action::move] -= worth.taken_by_move(given.pieces[at]);
+    made.clearings = worth.clearings(nodes.eligible);
+    if (rule.unit == rule.slice && !is_loose) add_grouping(given, wanted, made);
     return made;
 }
 
@@ -144,13 +199,11 @@ inline void add_grouping(const problem& given, const demand& wanted, supply& mad
     for (std::uint32_t number = 0; number < given.demands.size() && all.size() < most_of_a_kind;
          ++number) {
         const demand& each = given.demands[number];
-        const bool sees_common_nodes =
-            !each.region && !each.wanted.borrow && !given.view.policy().has_filter &&
-            availability{given.view, each.wanted, each.allowed}.usable(cause::held) ==
-                given.in_service;
-        if (each.role.wants_nodes() &&
-            !(sees_common_nodes && is_packable(*given.shape, each.role, given.bin_level)))
-            all.push_back(own_supply(given, number));
+        if (!each.role.wants_ranks() || (is_packable(*given.shape, each.role, given.bin_level) &&
+                                         sees_common_nodes(given, each)))
+            continue;
+        all.push_back(each.role.rule.portion ? portion_supply(given, number)
+                                             : own_supply(given, number));
     }
     histogram sizes = given.demanded().items;
     for (const piece& each : given.pieces) {

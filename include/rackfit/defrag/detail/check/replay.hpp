@@ -123,7 +123,8 @@ private:
                 if (each.job == *job && each.how == how) each.ended_by = number;
             }
         }
-        if (step.from[0].request.portion) departures_.emplace(step.from[0].nodes[0], number);
+        for (const part& each : parts_only_in(step.from, step.to, number))
+            departures_.emplace(each.node, each);
         access allowed = access_for(*jobs_, *job, plan_->time);
         allowed.own = step.from;
         return step.kind == step_kind::stop ? result<>{} : take(step.to, allowed, *job, number);
@@ -147,26 +148,31 @@ private:
             }
             table_[node].push_back({job, how});
         }
-        if (roles.empty() || !roles[0].request.portion || has_room_for(roles[0], step)) return {};
-        return conflict(name(roles[0].nodes[0]), " is short of room");
+        for (const part& each : parts_only_in(roles, allowed.own, step)) {
+            if (!has_room_for(each)) return conflict(name(each.node), " is short of room");
+            arrivals_.emplace(each.node, each);
+        }
+        return {};
     }
 
     /// Whether a portion fits beside all that arrive on its node, and all that have not surely
     /// left.
-    bool has_room_for(const placement& role, std::uint32_t step) {
-        const node_id node = role.nodes[0];
-        node_room room = others_.state().room(node);
-        for (auto [at, end] = departures_.equal_range(node); at != end; ++at) {
-            const placement& left = plan_->steps[at->second].from[0];
-            if (at->second == step || precedes(at->second, step))
-                adjust(room, *left.request.portion, left.gpus, 1);
+    [[nodiscard]] bool has_room_for(const part& added) const {
+        node_room room = others_.state().room(added.node);
+        // Only its own GPUs are counted, since another rank may have waited for other steps.
+        const auto count = [&](const part& each, int sign) {
+            adjust(room, *each.size, each.gpus & added.gpus, sign);
+        };
+        for (auto [at, end] = departures_.equal_range(added.node); at != end; ++at) {
+            if (at->second.step != added.step && precedes(at->second.step, added.step))
+                count(at->second, 1);
         }
-        arrivals_.emplace(node, &role);
-        for (auto [at, end] = arrivals_.equal_range(node); at != end; ++at) {
-            if (!has_room(room, *at->second->request.portion, at->second->gpus)) return false;
-            adjust(room, *at->second->request.portion, at->second->gpus, -1);
+        for (auto [at, end] = arrivals_.equal_range(added.node); at != end; ++at) {
+            if ((at->second.gpus & added.gpus & ~gpus_with_room(room, *at->second.size)) != 0)
+                return false;
+            count(at->second, -1);
         }
-        return true;
+        return has_room(room, *added.size, added.gpus);
     }
 
     result<> check_the_end() {
@@ -199,8 +205,8 @@ private:
     const hold* own_hold_;
     std::map<job_number, std::optional<std::uint32_t>> last_steps_;
     std::unordered_map<node_id, std::vector<claim>> table_;
-    std::multimap<node_id, std::uint32_t> departures_;  ///< Of tenants, by step.
-    std::multimap<node_id, const placement*> arrivals_;
+    std::multimap<node_id, part> departures_;
+    std::multimap<node_id, part> arrivals_;
 };
 
 }  // namespace rackfit::detail::checker

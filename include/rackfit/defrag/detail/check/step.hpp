@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -44,6 +43,30 @@ using claim_list = std::vector<std::pair<node_id, use>>;
     }
     sort_unique(claims);
     return claims;
+}
+
+/// A rank that takes a part of a node, and comes or goes in a step.
+struct part {
+    node_id node;
+    const portion* size;
+    gpu_mask gpus;
+    std::uint32_t step;
+};
+
+/// Those of `roles` that are not in the same place in `other`, which may be empty.
+[[nodiscard]] inline std::vector<part> parts_only_in(std::span<const placement> roles,
+                                                     std::span<const placement> other,
+                                                     std::uint32_t step) {
+    std::vector<part> parts;
+    for (std::size_t number = 0; number < roles.size(); ++number) {
+        const placement& role = roles[number];
+        for (std::size_t rank = 0; role.request.portion && rank < role.nodes.size(); ++rank) {
+            if (role.nodes[rank] == no_node || (!other.empty() && stays(role, other[number], rank)))
+                continue;
+            parts.push_back({role.nodes[rank], &*role.request.portion, role.gpus_of(rank), step});
+        }
+    }
+    return parts;
 }
 
 [[nodiscard]] inline bool has_vacancy(const role_list& roles) {
@@ -85,11 +108,17 @@ template <key JobId>
     if (step.to.size() != (step.kind == step_kind::evict ? 0 : step.from.size())) {
         return invalid("it has the wrong number of roles");
     }
-    std::vector<node_id> ranks_before;
-    std::vector<node_id> nodes_after;
-    for (const placement& role : step.from)
-        std::ranges::copy(role.nodes, std::back_inserter(ranks_before));
+    std::vector<std::pair<node_id, bool>> ranks_before;  // Each with whether it takes a part.
+    for (const placement& role : step.from) {
+        for (const node_id node : role.nodes)
+            ranks_before.emplace_back(node, role.request.portion.has_value());
+    }
     std::ranges::sort(ranks_before);
+    const auto is_in_the_way = [&](node_id node, const request& arriving) {
+        return std::ranges::binary_search(ranks_before, std::pair{node, false}) ||
+               (!arriving.portion &&
+                std::ranges::binary_search(ranks_before, std::pair{node, true}));
+    };
     for (std::size_t role = 0; role < step.to.size(); ++role) {
         const placement& from = step.from[role];
         const placement& to = step.to[role];
@@ -99,15 +128,14 @@ template <key JobId>
             return valid;
         for (std::size_t rank = 0; rank < to.nodes.size(); ++rank) {
             const node_id node = to.nodes[rank];
-            if (node == no_node || node == from.nodes[rank]) continue;
+            if (node == no_node || stays(from, to, rank)) continue;
             if (is_stop) return invalid("a stop gives rank ", rank, " a new node");
-            if (std::ranges::binary_search(ranks_before, node)) {
+            if (is_in_the_way(node, to.request)) {
                 return invalid("rank ", rank, " starts on a node that the job has not left");
             }
         }
-        for_each_node(to, [&](node_id node) { nodes_after.push_back(node); });
     }
-    if (repeated_node(std::move(nodes_after))) return invalid("it lists a node twice");
+    if (repeated_node(step.to)) return invalid("it lists a node twice");
     return step.kind == step_kind::stop ? result<>{} : check_limits(shape, step.to);
 }
 

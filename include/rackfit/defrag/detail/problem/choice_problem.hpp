@@ -35,11 +35,7 @@ class choice_problem {
 public:
     /// The problem must outlive it. See `placement_problem` for `last`.
     choice_problem(const problem& given, const choice& displaced, cause last = cause::filter)
-        : given_{&given}, view_{given.view.without()}, placing_{view_, last} {
-        for (const displacement& each : displaced) {
-            for (const member& gone : given.members_of(each.occupant))
-                view_.take_out(given.jobs->roles(gone.job));
-        }
+        : given_{&given}, view_{without(given, displaced)}, placing_{view_, last} {
         placing_.idle = &given.idle;
         placing_.roles.reserve(given.demands.size() + displaced.size());
         std::uint32_t job = 0;
@@ -49,14 +45,14 @@ public:
         }
         job = size32(given.demands);
         for (const auto [number, what] : displaced) {
-            for (const member& moved : given.members_of(number).first(
-                     what == action::move ? given.occupants[number].member_count : 0)) {
-                access allowed = given.access_of(moved.job);
-                allowed.region = region_for(given.jobs->roles(moved.job), displaced);
-                for (const placement& role : given.jobs->roles(moved.job))
-                    add_moved(role.request, allowed, job);
-                ++job;
+            if (what != action::move) continue;
+            access allowed = given.access_of(given.occupants[number].job);
+            for (const placement& role : given.roles_of(number)) {
+                if (given.is_direct)
+                    allowed.region = direct_region(given.roles_of(number), role, displaced);
+                add_moved(role.request, allowed, job);
             }
+            ++job;
         }
     }
 
@@ -73,39 +69,38 @@ public:
     }
 
 private:
+    static state_view without(const problem& given, const choice& displaced) {
+        state_view view = given.view.without();
+        for (const displacement& each : displaced) view.take_out(given.roles_of(each.occupant));
+        return view;
+    }
+
     /// A job moves at its present size.
     void add_moved(const request& wanted, const access& allowed, std::uint32_t job) {
         resolved_role& role = placing_.add(wanted, allowed, job);
-        if (!wanted.portion) role.rule.need = wanted.nodes / role.rule.slice * role.rule.unit;
+        role.rule.need = wanted.nodes / role.rule.slice * role.rule.unit;
         role.prefers_idle = true;
     }
 
-    /// A tenant does not move to a node that others are moving from, so tenants never wait for each
-    /// other.
-    const node_set* region_for(const role_list& roles, const choice& displaced) {
+    /// Where a role waits for no other job: idle nodes, its job's own, and for a portion the
+    /// part-used nodes that nobody is leaving.
+    const node_set* direct_region(const role_list& roles, const placement& role,
+                                  const choice& displaced) {
         const problem& given = *given_;
-        if (!roles.front().request.portion) {
-            if (!given.is_direct) return nullptr;
-            node_set nodes = given.idle;
-            given.for_each_freed(roles, false, [&](node_id node) { nodes.insert(node); });
-            return placing_.intern(std::move(nodes));
+        node_set nodes = given.idle;
+        given.for_each_freed(roles, false, [&](node_id node) { nodes.insert(node); });
+        if (role.request.portion) {
+            node_set shared = given.view.part_used(nodes.range());
+            for (const displacement& each : displaced)
+                shared.erase(all_nodes(given.roles_of(each.occupant)));
+            nodes |= shared;
         }
-        if (for_tenants_ != nullptr) return for_tenants_;
-        node_set nodes = given.is_direct ? given.view.part_used(given.idle.range())
-                                         : node_set::full(given.idle.range());
-        nodes |= given.idle;
-        for (const auto [number, what] : displaced) {
-            const placement& role = given.roles_of(number).front();
-            if (role.request.portion && (what == action::move || given.is_direct))
-                nodes.erase(role.nodes);
-        }
-        return for_tenants_ = placing_.intern(std::move(nodes));
+        return placing_.intern(std::move(nodes));
     }
 
     const problem* given_;
     state_view view_;
     placement_problem placing_;
-    const node_set* for_tenants_ = nullptr;
 };
 
 }  // namespace rackfit::detail::defrag

@@ -143,7 +143,7 @@ template <key JobId>
     for (std::size_t at = 0; at < targets.size(); ++at) {
         demand& each = made->demands[at];
         count_rules& rule = each.role.rule;
-        if (!each.wanted.portion) rule.need = rule.least = each.most;
+        rule.need = rule.least = each.most;
         each.region.emplace(shape.nodes());
         const level_id level = std::min(rule.slice_level, shape.rack_level());
         for (const domain_id rack : domains_touched(shape, all_nodes(targets[at]), level))

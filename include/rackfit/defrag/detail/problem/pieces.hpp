@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <numeric>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include <rackfit/defrag/detail/problem/problem.hpp>
@@ -29,13 +32,28 @@ public:
         }
         bool can_move = true;
         for (const placement& role : roles) can_move = add_items(role) && can_move;
+        for (const placement& role : roles)
+            for_each_part(role, [&](node_id node, gpu_mask /*gpus*/) { add_part(node); });
         if (first_ == problem_->pieces.size()) add_piece(0);
         job.last_piece = size32(problem_->pieces);
         return can_move;
     }
 
-    /// Sorts the pieces by bin, once all are there.
+    /// Notes a job that must stay.
+    void pin(const role_list& roles) {
+        for (const placement& role : roles)
+            for_each_part(role, [&](node_id node, gpu_mask /*gpus*/) { pinned_.insert(node); });
+    }
+
+    /// Lists the shared nodes, and sorts the pieces by bin, once all are there.
     void finish() {
+        for (auto& [node, pieces] : parts_) {
+            const bool can_be_freed =
+                !pinned_.contains(node) && problem_->in_service.contains(node);
+            problem_->shared.push_back(
+                {node, problem_->bin_of(node), std::move(pieces), can_be_freed});
+        }
+
         std::vector<std::uint32_t> next(latest_.size() + 1);
         for (const piece& each : problem_->pieces) ++next[each.bin + 1];
         std::partial_sum(next.begin(), next.end(), next.begin());
@@ -51,6 +69,15 @@ private:
     piece& add_piece(std::uint32_t bin) {
         latest_[bin] = size32(problem_->pieces);
         return problem_->pieces.emplace_back(piece{size32(problem_->occupants), bin});
+    }
+
+    void add_part(node_id node) {
+        small_vector<std::uint32_t, 4>& pieces = parts_[node];
+        if (!pieces.empty() && pieces.back() >= first_) return;
+        pieces.push_back(size32(problem_->pieces));
+        problem_->pieces.push_back({.occupant = size32(problem_->occupants),
+                                    .bin = problem_->bin_of(node),
+                                    .is_part = true});
     }
 
     piece& piece_in(std::uint32_t bin) {
@@ -70,13 +97,14 @@ private:
     bool add_items(const placement& role) {
         const tree& shape = *problem_->shape;
         const request& wanted = role.request;
+        if (wanted.portion) return true;
         std::uint32_t size = wanted.slice + wanted.spares;
         const std::uint32_t need = role.slice_count() * size;
         if (!is_plain(wanted) || shape.slice_level() < problem_->bin_level) {
             size = resolve(shape, wanted)->item_size(problem_->bin_level);
         }
         if (size > problem_->largest_bin()) return false;
-        if (wanted.borrow || wanted.portion) return true;
+        if (wanted.borrow) return true;
         const std::size_t items = need / size;
         const std::size_t stride = std::max<std::size_t>(role.nodes.size() / items, 1);
         for (std::size_t item = 0; item < items; ++item) {
@@ -94,6 +122,8 @@ private:
     std::uint32_t first_ = 0;            ///< The first piece of the present job.
     std::uint32_t bin_ = 0;              ///< The bin of the last node seen, and its nodes.
     node_range bin_nodes_;
+    std::map<node_id, small_vector<std::uint32_t, 4>> parts_;
+    std::set<node_id> pinned_;
 };
 
 }  // namespace rackfit::detail::defrag

@@ -46,7 +46,7 @@ public:
     constexpr explicit action_set(action only) noexcept { insert(only); }
 
     constexpr void insert(action what) noexcept { bits_ |= mask(what); }
-    constexpr void operator&=(action_set other) noexcept { bits_ &= other.bits_; }
+
     constexpr void erase(action what) noexcept { bits_ &= static_cast<std::uint8_t>(~mask(what)); }
 
     [[nodiscard]] constexpr bool has(action what) const noexcept {
@@ -99,19 +99,22 @@ struct piece {
     std::uint32_t freed = 0;  ///< Never too few; too many if another job has a claim as well.
     std::uint32_t item_size = 0;
     std::uint32_t items = 0;
+    bool is_part =
+        false;  ///< It stands for the job's ranks on one `shared_node`, which says what they free.
 };
 
-/// One of the jobs of an occupant.
-struct member {
-    job_number job;
-    bool is_stopped;  ///< By an earlier plan, in which it has paid.
-    per_action<std::int64_t> cost{};
+/// A part-used node, of whose tenants some may be displaced.
+struct shared_node {
+    node_id node;
+    std::uint32_t bin;
+    small_vector<std::uint32_t, 4> pieces{};  ///< One for each of those.
+    bool can_be_freed = false;  ///< If they all go, some job could use the whole node.
 };
 
-/// A job that may be displaced; or all the tenants of one node, which go together.
+/// A job that may be displaced.
 struct occupant {
-    std::uint32_t first_member = 0;
-    std::uint32_t member_count = 0;
+    job_number job = 0;
+    bool is_stopped = false;  ///< By an earlier plan, in which it has paid.
     per_action<std::int64_t> cost{};
     std::uint32_t first_piece = 0;
     std::uint32_t last_piece = 0;
@@ -139,13 +142,13 @@ struct problem {
     bool is_uniform = true;  ///< Plain jobs all see the same nodes, and no domain is fenced.
     /// @}
 
-    std::vector<member> members{};
     std::vector<occupant> occupants{};
     allowed_actions allowed{};
 
     std::vector<std::uint32_t> rooms{};
     std::vector<piece> pieces{};          ///< Occupant by occupant.
     std::vector<std::uint32_t> by_bin{};  ///< The numbers of the pieces, bin by bin.
+    std::vector<shared_node> shared{};    ///< In ascending order.
     std::vector<std::uint32_t> quotas{};  ///< The most jobs that may be displaced, of each.
     std::int64_t cost_limit = 0;          ///< At most what displacing everybody costs.
 
@@ -167,14 +170,8 @@ struct problem {
         return std::span{pieces}.subspan(job.first_piece, job.last_piece - job.first_piece);
     }
 
-    [[nodiscard]] std::span<const member> members_of(std::uint32_t number) const noexcept {
-        return std::span{members}.subspan(occupants[number].first_member,
-                                          occupants[number].member_count);
-    }
-
-    /// Of tenants, those of any one.
     [[nodiscard]] const role_list& roles_of(std::uint32_t number) const noexcept {
-        return jobs->roles(members_of(number).front().job);
+        return jobs->roles(occupants[number].job);
     }
 
     [[nodiscard]] access access_of(job_number job) const {
@@ -189,17 +186,19 @@ struct problem {
         return total;
     }
 
-    /// No rooms yet, and the items of the demands. Borrowers have none, as they can go where no
-    /// room is counted.
+    /// No rooms yet, and the items of the demands. Borrowers and tenants have none, as they can
+    /// go where no room is counted.
     [[nodiscard]] size_counts demanded() const {
         size_counts all{largest_bin()};
         for (const demand& each : demands) {
-            if (!each.wanted.borrow) all.add_items(each.role.rule, bin_level);
+            if (!each.wanted.borrow && !each.wanted.portion)
+                all.add_items(each.role.rule, bin_level);
         }
         return all;
     }
 
-    /// Visits the nodes that displacing the job may make usable, for a borrower or for anyone.
+    /// Visits the nodes that displacing the job may make usable, for a borrower or for anyone;
+    /// but not those that it shares.
     template <std::invocable<node_id> Visit>
     void for_each_freed(const role_list& roles, bool for_borrower, Visit visit) const {
         const auto offer = [&](node_id node) {
@@ -209,7 +208,7 @@ struct problem {
             if (node != no_node && (for_borrower || !spare.contains(node))) offer(node);
         };
         for (const placement& role : roles) {
-            std::ranges::for_each(role.nodes, offer_unless_lent);
+            if (!role.request.portion) std::ranges::for_each(role.nodes, offer_unless_lent);
             std::ranges::for_each(role.spares, offer);
             const auto level = exclusive_level_of(*shape, role.request);
             if (!level) continue;

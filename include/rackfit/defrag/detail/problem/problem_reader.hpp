@@ -6,9 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
-#include <map>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -47,26 +45,11 @@ public:
     [[nodiscard]] result<problem> read() {
         read_nodes();
         problem_.occupants.reserve(jobs_->size());
-        problem_.members.reserve(jobs_->size());
+
         problem_.pieces.reserve(jobs_->size() + jobs_->size() / 2);
         piece_cutter cutter{problem_};
-        std::map<node_id, std::vector<job_number>> tenants;
         for (job_number job = 0; job < jobs_->size(); ++job) {
-            const action_set may = actions_for(job);
-            if (may.empty()) return cannot_leave(job);
-            const placement& first = jobs_->roles(job).front();
-            if (first.request.portion && !is_stopped(job)) {
-                if (first.nodes[0] != no_node) tenants[first.nodes[0]].push_back(job);
-            } else if (auto added = add_occupant({&job, 1}, may, cutter); !added) {
-                return added.error();
-            }
-        }
-        for (const auto& [node, jobs] : tenants) {
-            // A node is freed only if all its tenants go, so they may do only what each of them
-            // may.
-            action_set may = actions_for(jobs.front());
-            for (const job_number job : jobs) may &= actions_for(job);
-            if (auto added = add_occupant(jobs, may, cutter); !added) return added.error();
+            if (auto added = add_occupant(job, cutter); !added) return added.error();
         }
         cutter.finish();
         problem_.quotas = allowance_.quotas();
@@ -160,25 +143,25 @@ private:
                                       reason != nullptr ? reason : "fits in no domain")};
     }
 
-    result<> add_occupant(std::span<const job_number> jobs, action_set may, piece_cutter& cutter) {
-        if (may == action_set{action::stay}) return {};
-        occupant added{.first_member = size32(problem_.members), .member_count = size32(jobs)};
-        if (!cutter.cut(jobs_->roles(jobs.front()), added)) may.erase(action::move);
-        if (may.empty()) return cannot_leave(jobs.front());
-        for (const job_number job : jobs) {
-            member& each = problem_.members.emplace_back(member{job, is_stopped(job)});
-            if (each.is_stopped) continue;
-            if (auto priced = price(each, may); !priced) return priced;
-            for (const action what : displacing_actions) added.cost[what] += each.cost[what];
-            for (const std::uint32_t quota : allowance_.quotas_of(jobs_->terms(job).owner))
-                added.quotas.push_back(quota);
+    result<> add_occupant(job_number job, piece_cutter& cutter) {
+        action_set may = actions_for(job);
+        if (may == action_set{action::stay}) {
+            cutter.pin(jobs_->roles(job));
+            return {};
+        }
+        occupant added{job, is_stopped(job)};
+        if (!cutter.cut(jobs_->roles(job), added)) may.erase(action::move);
+        if (may.empty()) return cannot_leave(job);
+        if (!added.is_stopped) {
+            if (auto priced = price(added, may); !priced) return priced;
+            added.quotas = allowance_.quotas_of(jobs_->terms(job).owner);
         }
         problem_.occupants.push_back(std::move(added));
         problem_.allowed.push_back(may);
         return {};
     }
 
-    result<> price(member& each, action_set may) {
+    result<> price(occupant& each, action_set may) {
         for (const action what : displacing_actions) {
             if (!may.has(what)) continue;
             const auto cost = problem_.view.policy().cost(

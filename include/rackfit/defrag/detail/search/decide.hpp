@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -18,6 +21,35 @@ struct verdict {
     bool is_proved = true;  ///< That the choice is the cheapest, or that there is none.
 };
 
+/// Whether the ranks of the demands, and of all the jobs that cannot be evicted, cannot be packed
+/// on the nodes. A job that may stay counts only if staying would be one way to move it.
+[[nodiscard]] inline bool lacks_room_for_tenants(const problem& given, meter& work) {
+    choice everybody = optimistic_choice(given.allowed);
+    for (auto& [number, what] : everybody)
+        what = given.allowed[number].has(action::evict) ? action::evict : action::move;
+    choice_problem moved{given, everybody};
+    std::vector<resolved_role>& roles = moved.placing().roles;
+    auto next = roles.begin() + std::ssize(given.demands);
+    for (const auto [number, what] : everybody) {
+        for (std::size_t at = 0; what == action::move && at < given.roles_of(number).size();
+             ++at, ++next) {
+            const placement& role = given.roles_of(number)[at];
+            const auto can_keep = [&](node_id node) {
+                return node != no_node && next->usable->contains(node);
+            };
+            const bool counts = !role.request.borrow && std::ranges::all_of(role.nodes, can_keep);
+            next->rule = {.need = counts ? size32(role.nodes) : 0,
+                          .portion = role.request.portion,
+                          .per_node = max_nodes};
+        }
+    }
+    std::vector<std::uint32_t> numbers(roles.size());
+    std::iota(numbers.begin(), numbers.end(), 0U);
+    const search_space space{moved.placing()};
+    const joint_draft draft{space, roles};
+    return rank_packing{draft, numbers}.solve(work) == fit::no;
+}
+
 /// Whether the demands cannot be met even if everybody is displaced. It takes one pass.
 [[nodiscard]] inline bool is_infeasible(search& shared) {
     const problem& given = shared.given();
@@ -28,6 +60,10 @@ struct verdict {
     if (!fit_by_best_fit(optimistic, fillings) &&
         (!may_fit(optimistic) || cut_finder{optimistic, work}.find())) {
         return true;
+    }
+    if (!given.shared.empty() && !given.is_direct) {
+        meter share{work, work.left() / 2};
+        if (lacks_room_for_tenants(given, share)) return true;
     }
     const auto is_plain_demand = [](const demand& each) {
         return is_plain(each.wanted) && !each.wanted.spread && !each.wanted.borrow && !each.region;

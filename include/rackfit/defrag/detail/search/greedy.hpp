@@ -97,17 +97,20 @@ private:
         return true;
     }
 
-    /// Forbids moving the job that has the largest item. False if all of them must move.
+    /// Forbids moving the job that has the largest item, or else portion. False if all of them must
+    /// move.
     bool keep_largest(const choice& displaced, allowed_actions& allowed) const {
         std::optional<std::uint32_t> largest;
-        std::uint32_t size = 0;
+        std::pair<std::uint32_t, std::uint32_t> size;
         for (const auto [job, what] : displaced) {
             if (what != action::move || !allowed[job].is_open()) continue;
-            for (const piece& each : given().pieces_of(job)) {
-                if (!largest || each.item_size > size) {
-                    largest = job;
-                    size = each.item_size;
-                }
+            const std::optional<portion>& part = given().roles_of(job).front().request.portion;
+            const std::pair own{
+                std::ranges::max(given().pieces_of(job), {}, &piece::item_size).item_size,
+                part ? part->gpus * part->gpu_share : 0};
+            if (!largest || own > size) {
+                largest = job;
+                size = own;
             }
         }
         if (largest) allowed[*largest].erase(action::move);

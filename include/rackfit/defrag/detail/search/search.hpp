@@ -98,6 +98,9 @@ private:
             all.items[each.item_size] += each.items;
         }
     }
+    for (const shared_node& each : given.shared) {
+        if (each.can_be_freed) rooms[each.bin] = std::min(rooms[each.bin] + 1, given.largest_bin());
+    }
     for (const std::uint32_t room : rooms) ++all.rooms[room];
     return all;
 }

@@ -33,12 +33,10 @@ public:
         const std::uint32_t first = size32(given.demands);
         std::uint32_t number = first;
         for (const auto [occupant, what] : displaced) {
-            for (const member& each : given.members_of(occupant)) {
-                role_list& kept = roles.emplace_back();
-                const role_list& old = given.jobs->roles(each.job);
-                for (std::size_t role = 0; what == action::move && role < old.size(); ++role)
-                    kept.push_back(kept_of(number++, old[role], old.size() == 1));
-            }
+            role_list& kept = roles.emplace_back();
+            const role_list& old = given.roles_of(occupant);
+            for (std::size_t role = 0; what == action::move && role < old.size(); ++role)
+                kept.push_back(kept_of(number++, old[role], old.size() == 1));
         }
         number = first;
         for (role_list& kept : roles) {
@@ -66,9 +64,9 @@ private:
 
     /// The role with only what stays where it is.
     [[nodiscard]] placement kept_of(std::uint32_t number, const placement& old, bool is_only_role) {
-        placement kept{.request = old.request};
+        placement kept{.request = old.request, .gpus = old.gpus};
         std::fill_n(std::back_inserter(kept.nodes), old.nodes.size(), no_node);
-        if (old.request.portion) return kept;
+
         const std::vector<node_id> nodes = all_nodes(old);
         const auto is_usable = [&](node_id node) { return role_at(number).usable->contains(node); };
         const std::uint32_t pieces = size32(old.nodes) / old.request.ranks_per_step();
@@ -120,8 +118,9 @@ private:
             const node_id node = old.nodes[first + rank];
             if (node != no_node && usable.contains(node)) ranks[rank] = node;
         }
-        usable.erase(ranks);
-        if (!domain || std::ranges::count(ranks, no_node) == rule.slice) return false;
+        if (!rule.portion) usable.erase(ranks);
+        const auto vacant = std::ranges::count(ranks, no_node);
+        if (!domain || vacant == rule.slice || (rule.portion && vacant > 0)) return false;
         for (std::uint32_t spare = rule.slice; spare < rule.unit; ++spare) {
             if (kept.spares.emplace_back(take_beside(*domain, old, usable)) == no_node)
                 return false;
@@ -150,7 +149,7 @@ private:
     /// An adopted job may break its own rules, and must not keep what does.
     [[nodiscard]] bool is_in_shape(placement kept) const {
         if (is_plain(kept.request) && !kept.request.spread) return true;
-        kept.nodes.erase(std::ranges::remove(kept.nodes, no_node).begin(), kept.nodes.end());
+        drop_ranks(kept, [&](std::uint32_t rank) { return kept.nodes[rank] == no_node; });
         // The slices that are yet to be placed may restore the balance.
         if (kept.nodes.size() < kept.request.nodes) kept.request.balanced = false;
         kept.request.nodes = size32(kept.nodes);
@@ -165,6 +164,11 @@ private:
         role.members = all_nodes(kept);
         role.rule.need -= size32(role.members) - size32(before.members);
         role.rule.start_from(shape(), kept);
+        if (role.rule.portion) role.pending = {.spares = {kept.spares.begin(), kept.spares.end()}};
+        for_each_part(kept, [&](node_id node, gpu_mask gpus) {
+            role.pending.nodes.push_back(node);
+            if (gpus != 0) role.pending.gpus.push_back(gpus);
+        });
         work_.spend(kept.nodes.size());
         if (left_.solve(&work_, &found_) == fit::yes) return true;
         role = before;
@@ -177,12 +181,12 @@ private:
         if (has_preferences(left_.placing(), number))
             refine(left_.placing(), found_, number, rule.need, work);
         const placement added = extended(shape(), {}, rule, found_[number]);
-        const node_id* next = added.nodes.begin();
-        for (node_id& node : kept.nodes) {
-            if (node == no_node) node = *next++;
+        for (std::size_t rank = 0, next = 0; rank < kept.nodes.size(); ++rank) {
+            if (kept.nodes[rank] != no_node) continue;
+            if (!kept.gpus.empty()) kept.gpus[rank] = added.gpus[next];
+            kept.nodes[rank] = added.nodes[next++];
         }
         std::ranges::copy(added.spares, std::back_inserter(kept.spares));
-        kept.gpus = added.gpus;
     }
 
     const problem* given_;

@@ -12,21 +12,11 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/strong_components.hpp>
 
-#include <rackfit/defrag/detail/steps/claimed_nodes.hpp>
+#include <rackfit/defrag/detail/steps/blockers.hpp>
 #include <rackfit/defrag/plan.hpp>
 #include <rackfit/rules/detail/host/job_reader.hpp>
 
 namespace rackfit::detail::defrag {
-
-/// What is to become of one job.
-struct change {
-    job_number job;
-    std::int64_t cost;
-    const role_list* from;
-    const role_list* to;  ///< Empty for an eviction.
-    bool is_stopped;
-    std::optional<std::uint32_t> owner{};  ///< Numbered from 0, where owners are limited.
-};
 
 struct scheduled {
     step_kind kind;
@@ -35,42 +25,6 @@ struct scheduled {
     std::uint32_t wave = 0;
 };
 
-/// For each change, those that must give up nodes first. It lists itself if its ranks trade nodes.
-[[nodiscard]] inline std::vector<std::vector<std::uint32_t>> blockers_of(
-    const tree& shape, std::span<const change> changes) {
-    std::vector<std::pair<node_id, std::uint32_t>> claims;
-    for (std::uint32_t number = 0; number < changes.size(); ++number) {
-        for (const placement& role : *changes[number].from) {
-            for_each_claimed(shape, role, [&](node_id node) { claims.emplace_back(node, number); });
-        }
-    }
-    std::ranges::sort(claims);
-    std::vector<std::vector<std::uint32_t>> blockers(changes.size());
-    for (std::uint32_t number = 0; number < changes.size(); ++number) {
-        const role_list& from = *changes[number].from;
-        std::vector<std::uint32_t>& found = blockers[number];
-        const auto want = [&](node_id node, bool for_rank) {
-            const auto runs_on = [node](const placement& role) {
-                return std::ranges::count(role.nodes, node) > 0;
-            };
-            for (auto at = std::ranges::lower_bound(claims, std::pair{node, 0U});
-                 at != claims.end() && at->first == node; ++at) {
-                if (!found.empty() && found.back() == at->second) continue;
-                if (at->second != number || (for_rank && std::ranges::any_of(from, runs_on))) {
-                    found.push_back(at->second);
-                }
-            }
-        };
-        for_each_arrival(from, *changes[number].to, [&](node_id node) { want(node, true); });
-        for (const placement& role : *changes[number].to) {
-            if (role.spares.empty() && role.request.exclusive.empty()) continue;
-            for_each_claimed(shape, role, [&](node_id node) { want(node, false); });
-        }
-        sort_unique(found);
-    }
-    return blockers;
-}
-
 /// Orders changes into steps, by playing them out.
 ///
 /// Whatever can go, goes. When nothing can, the jobs that wait form cycles, and one job is stopped
@@ -78,10 +32,12 @@ struct scheduled {
 /// one from its first step to its last; a step waits for the one that left its permit.
 class sequencer {
 public:
-    /// The changes must outlive it.
-    sequencer(const tree& shape, std::span<const change> changes, std::uint32_t permits)
-        : changes_{changes}, blockers_{blockers_of(shape, changes)}, vacated_by_(changes.size()) {
+    /// The view has the jobs where they start. The changes must outlive this.
+    sequencer(const state_view& view, std::span<const change> changes, std::uint32_t permits)
+        : changes_{changes}, vacated_by_(changes.size()) {
+        const departures leaving{view, changes};
         for (std::uint32_t number = 0; number < changes.size(); ++number) {
+            blockers_.push_back(leaving.blockers_of(number));
             waiting_.push_back(number);
             const auto owner = changes[number].owner;
             if (!owner) continue;

@@ -33,20 +33,19 @@ using numbered_plan = basic_defrag_plan<job_number>;
     std::map<std::string_view, std::uint32_t> owners;
     auto next = assigned.roles.begin();
     for (const auto [occupant, what] : displaced) {
-        for (const member& each : given.members_of(occupant)) {
-            const role_list& from = given.jobs->roles(each.job);
-            const role_list& to = *next++;
-            if (to == from) continue;
-            change& added = changes.emplace_back(
-                change{each.job, each.cost[what], &from, &to, each.is_stopped});
-            made.cost += added.cost;
-            const std::string& owner = given.jobs->terms(each.job).owner;
-            if (options.limits.per_owner_at_once && !owner.empty())
-                added.owner = owners.try_emplace(owner, size32(owners)).first->second;
-        }
+        const defrag::occupant& each = given.occupants[occupant];
+        const role_list& from = given.jobs->roles(each.job);
+        const role_list& to = *next++;
+        if (to == from) continue;
+        change& added =
+            changes.emplace_back(change{each.job, each.cost[what], &from, &to, each.is_stopped});
+        made.cost += added.cost;
+        const std::string& owner = given.jobs->terms(each.job).owner;
+        if (options.limits.per_owner_at_once && !owner.empty())
+            added.owner = owners.try_emplace(owner, size32(owners)).first->second;
     }
     const auto order =
-        sequencer{*given.shape, changes, options.limits.per_owner_at_once.value_or(0)}.run();
+        sequencer{given.view, changes, options.limits.per_owner_at_once.value_or(0)}.run();
     if (!order) return std::nullopt;
 
     made.steps.reserve(order->size());

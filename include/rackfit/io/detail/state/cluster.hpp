@@ -3,14 +3,19 @@
 /// \file
 /// The members of a state that describe its cluster.
 
+#include <cstddef>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/io/detail/state/job.hpp>
 #include <rackfit/io/detail/state/topology.hpp>
 #include <rackfit/io/json/period.hpp>
+#include <rackfit/rules/choose_gpus.hpp>
 
 namespace rackfit::io::detail {
 
@@ -74,9 +79,12 @@ template <saved_id JobId>
     basic_cluster<JobId> cluster{read_topology(state)};
     read_conditions(state, cluster);
     if (const auto jobs = state.find("jobs")) {
-        jobs->for_each([&](const field& each) {
-            each.require(cluster.adopt(read_job<JobId>(each, cluster.topology())));
-        });
+        std::vector<basic_job<JobId>> all;
+        jobs->for_each(
+            [&](const field& each) { all.push_back(read_job<JobId>(each, cluster.topology())); });
+        choose_gpus(cluster, std::span{all});
+        auto job = all.begin();
+        jobs->for_each([&](const field& each) { each.require(cluster.adopt(*job++)); });
     }
     if (const auto reserve = state.find("reserve")) {
         reserve->require(cluster.set_reserve(reserve->count()));

@@ -45,6 +45,14 @@ template <saved_id JobId>
     return gpus;
 }
 
+[[nodiscard]] inline std::vector<gpu_mask> read_gpus_by_rank(const field& list) {
+    if (!list.value().is_array() || list.value().empty() || !list.value().front().is_array())
+        return {read_gpus(list)};
+    std::vector<gpu_mask> all;
+    list.for_each([&](const field& each) { all.push_back(read_gpus(each)); });
+    return all;
+}
+
 [[nodiscard]] inline placement read_role(record& role, const topology& named) {
     placement placed{.request = read_request(role, named)};
     const auto ranks = read_ranks(role["placement"], named);
@@ -53,7 +61,8 @@ template <saved_id JobId>
         const auto spares = read_nodes(*list, named);
         placed.spares = {spares.begin(), spares.end()};
     }
-    role.read("gpus", placed.gpus, read_gpus);
+    role.read("gpus", placed.gpus, read_gpus_by_rank);
+    if (placed.request.portion.value_or(portion{}).gpus == 0) std::erase(placed.gpus, 0U);
     return placed;
 }
 

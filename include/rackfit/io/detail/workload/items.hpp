@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -123,13 +124,13 @@ private:
 
     item_list list;
     list.capacity.resize(is_vbp ? second_length : 1);
-    for (auto& part : list.capacity) part = words.whole("the capacity", 0, max_amount);
+    for (auto& part : list.capacity) part = words.whole("the capacity", 0, max_size);
     const std::int64_t rows = is_vbp ? words.whole("the number of rows", 0, max_items) : first;
     item_collector collector;
     for (std::int64_t at = 1; at <= rows; ++at) {
         const std::string what = text("row ", at, " of ", rows);
         item_row row{std::vector<std::int64_t>(list.capacity.size())};
-        for (auto& part : row.size) part = words.whole(what, 0, max_amount);
+        for (auto& part : row.size) part = words.whole(what, 0, max_size);
         if (has_counts) row.count = static_cast<std::uint32_t>(words.whole(what, 0, max_items));
         collector.add(list, std::move(row), words);
     }
@@ -185,8 +186,7 @@ private:
         if (column_key(rows.cell(name.value_or(0))) == "total") {
             rows.fail("this looks like a row of totals: remove it, or rename the item");
         }
-        for (const std::size_t column : sizes)
-            row.size.push_back(rows.whole(column, 0, max_amount));
+        for (const std::size_t column : sizes) row.size.push_back(rows.whole(column, 0, max_size));
         if (count) row.count = static_cast<std::uint32_t>(rows.whole(*count, 0, max_items));
         if (value) row.value = rows.whole(*value, 0, max_amount);
         collector.add(list, std::move(row), rows);

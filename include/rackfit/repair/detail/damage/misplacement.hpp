@@ -17,6 +17,7 @@
 #include <rackfit/rules/cap_tracker.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
+#include <rackfit/rules/state_view.hpp>
 
 namespace rackfit::detail {
 
@@ -29,8 +30,9 @@ struct slice_damage {
     std::optional<domain_id> home{};
 
     std::uint32_t lost = 0;    ///< Ranks that are vacant or down.
-    std::uint32_t strays = 0;  ///< Sound ranks that must come home.
+    std::uint32_t strays = 0;  ///< Sound ranks that must come home, or leave a `refused` node.
     bool misplaced = false;    ///< Its home breaks a rule of the job, so it must move.
+    std::vector<node_id> refused{};  ///< Those of its nodes that the role does not select.
 
     [[nodiscard]] std::uint32_t need() const noexcept { return lost + strays; }
 };
@@ -38,7 +40,8 @@ struct slice_damage {
 /// Whether where one slice goes restricts the others to the same domains.
 [[nodiscard]] inline bool is_coupled(const request& wanted) noexcept {
     return !wanted.groups.empty() || !wanted.at_most.empty() || !wanted.within.empty() ||
-           !wanted.bonds.empty() || wanted.balanced || !wanted.nodes_per.empty();
+           !wanted.bonds.empty() || wanted.balanced || has_caps(wanted) ||
+           !wanted.replicas_per.empty();
 }
 
 /// \pre The slice has a home.
@@ -102,13 +105,54 @@ inline void keep_first_slices(const state_reader& state, const placement& role,
     }
 }
 
-/// Marks the slices that must move for the job to meet its rules about counts. `slices` has all
+/// Marks the slices that the caps on replicas have no room for. Earlier roles have the first claim.
+inline void keep_first_replicas(const state_reader& state, std::span<const placement> roles,
+                                std::span<std::vector<slice_damage>> slices) {
+    if (replica_caps_of(roles).empty()) return;
+    replica_tracker replicas{state.shape, &state, replica_caps_of(roles)};
+    for (std::size_t role = 0; role < roles.size(); ++role) {
+        for (slice_damage& each : slices[role]) {
+            if (each.home && !each.misplaced)
+                each.misplaced = !replicas.try_add(roles[role].request.replica,
+                                                   ranks_at_home(state.shape, roles[role], each));
+        }
+    }
+}
+
+/// The domains that a role is to have to itself, but in which another job has a node.
+[[nodiscard]] inline std::vector<domain_id> domains_shared(const state_view& view,
+                                                           std::span<const placement> roles,
+                                                           const placement& role) {
+    const auto level = exclusive_level_of(view.shape(), role.request);
+    if (!level) return {};
+    const state_view others = view.without(roles);
+    std::vector<domain_id> domains = domains_touched(view.shape(), role.nodes, *level);
+    std::erase_if(domains, [&](domain_id domain) {
+        const node_range nodes = view.shape().nodes(domain);
+        return others.flagged(node_flag::running, nodes).empty() &&
+               others.flagged(node_flag::spare, nodes).empty();
+    });
+    return domains;
+}
+
+/// Marks the slices that must move for the job to meet its rules about domains. `slices` has all
 /// those of each role.
-inline void find_misplaced(const state_reader& state, std::span<const placement> roles,
+inline void find_misplaced(const state_view& view, std::span<const placement> roles,
                            std::span<std::vector<slice_damage>> slices) {
-    const tree& shape = state.shape;
-    for (std::size_t role = 0; role < roles.size(); ++role)
-        keep_first_slices(state, roles[role], slices[role]);
+    const tree& shape = view.shape();
+    for (std::size_t role = 0; role < roles.size(); ++role) {
+        keep_first_slices(view.state(), roles[role], slices[role]);
+        for (const domain_id domain : domains_shared(view, roles, roles[role])) {
+            for (slice_damage& each : slices[role]) {
+                const auto is_inside = [&](node_id node) {
+                    return shape.nodes(domain).contains(node);
+                };
+                each.misplaced =
+                    each.misplaced || std::ranges::any_of(roles[role].slice(each.slice), is_inside);
+            }
+        }
+    }
+    keep_first_replicas(view.state(), roles, slices);
     for (const slice_limit& limit : limits_of(shape, roles))
         keep_fullest_domains(shape, roles, slices, limit);
 }

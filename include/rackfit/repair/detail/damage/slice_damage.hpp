@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <rackfit/repair/detail/damage/misplacement.hpp>
+#include <rackfit/rules/availability.hpp>
 #include <rackfit/rules/detail/check_shape.hpp>
 #include <rackfit/rules/state_view.hpp>
 
@@ -92,7 +93,24 @@ using rank_counts = std::map<domain_id, std::uint32_t>;
     return found;
 }
 
-/// The slices that have lost a rank, cross racks or are misplaced.
+/// Those of the nodes that a request avoids or does not select.
+[[nodiscard]] inline std::vector<node_id> refused_nodes(const state_view& view,
+                                                        const request& wanted,
+                                                        std::span<const node_id> nodes) {
+    if (!selects_nodes(wanted)) return {};
+    const availability open{view, wanted, {}};
+    std::vector<node_id> refused;
+    node_set selected;
+    for (const node_id node : nodes) {
+        if (node == no_node) continue;
+        if (!selected.range().contains(node))
+            selected = open.usable(view.shape().nodes(view.shape().leaf_of(node)), cause::selector);
+        if (!selected.contains(node)) refused.push_back(node);
+    }
+    return refused;
+}
+
+/// The slices that have lost a rank, cross racks, have a refused node or are misplaced.
 [[nodiscard]] inline std::vector<slice_damage> find_damage(const state_view& view,
                                                            std::span<const placement> roles) {
     const tree& shape = view.shape();
@@ -102,17 +120,18 @@ using rank_counts = std::map<domain_id, std::uint32_t>;
         for (std::uint32_t slice = 0; slice < roles[role].slice_count(); ++slice) {
             slice_damage& each = slices[role].emplace_back(
                 slice_damage{role, slice, home_of(view, roles[role], slice, others)});
+            each.refused = refused_nodes(view, roles[role].request, roles[role].slice(slice));
             const node_range home = shape.nodes(each.home.value_or(tree::root));
             for (const node_id node : roles[role].slice(slice)) {
                 if (is_lost(view, node)) {
                     ++each.lost;
-                } else if (!home.contains(node)) {
+                } else if (!home.contains(node) || std::ranges::count(each.refused, node) > 0) {
                     ++each.strays;
                 }
             }
         }
     }
-    find_misplaced(view.state(), roles, slices);
+    find_misplaced(view, roles, slices);
     std::vector<slice_damage> found;
     for (const auto& of_role : slices)
         std::ranges::copy_if(of_role, std::back_inserter(found), [](const slice_damage& each) {

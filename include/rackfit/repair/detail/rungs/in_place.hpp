@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -26,15 +27,14 @@ public:
           home_{draft.shape().nodes(*slice.home)},
           others_{draft.view.without(roles())},
           usable_{usable_in(others_)},
-          limits_{draft.view.state(), roles(), slice.role,
-                  [&](node_id node) { return is_leaving(node); }} {
+          limits_{limits()} {
         const auto climbs_to = [&](rung next) {
             if (missing() == 0 || !draft.rungs.contains(next)) return false;
             last_rung = next;
             return true;
         };
         if (climbs_to(rung::spare)) add_own_spares();
-        if (wanted().portion && climbs_to(rung::rack)) add_part_used_node();
+        if (wanted().portion && climbs_to(rung::rack)) add_part_used_nodes();
         if (climbs_to(rung::rack)) add_idle_nodes();
         if (!wanted().borrow && climbs_to(rung::reclaim)) add_lent_nodes();
     }
@@ -42,6 +42,7 @@ public:
     [[nodiscard]] std::uint32_t missing() const noexcept { return slice_->need() - size32(nodes); }
 
     node_list nodes;
+    std::vector<gpu_mask> gpus;  ///< For each of them, if they are parts.
     std::vector<job_number> evicted;
     rung last_rung = rung::spare;
 
@@ -51,12 +52,14 @@ private:
     }
     [[nodiscard]] const request& wanted() const noexcept { return roles()[slice_->role].request; }
 
-    /// It has the job's own spares, if they are idle, but not its ranks.
+    /// It has the job's own spares, if they are idle, but no node that a rank has whole.
     [[nodiscard]] node_set usable_in(const state_view& view) const {
         access allowed = draft_->access_of(slice_->job);
         allowed.reserve = true;
         node_set usable = availability{view, wanted(), allowed}.usable(home_);
-        for (const placement& role : roles()) usable.erase(role.nodes);
+        for (const placement& role : roles()) {
+            if (!wanted().portion || !role.request.portion) usable.erase(role.nodes);
+        }
         return usable;
     }
 
@@ -66,21 +69,40 @@ private:
         });
     }
 
-    [[nodiscard]] bool is_leaving(node_id node) const {
-        return std::ranges::any_of(draft_->slices_of(slice_->job), [&](const slice_draft& each) {
-            return (draft_->is_out_of_place(each, node) ||
-                    (&each == slice_ && draft_->is_lost(node))) &&
-                   std::ranges::count(draft_->role_of(each).slice(each.slice), node) > 0;
-        });
+    [[nodiscard]] inner_limits limits() const {
+        if (!has_inner_limit(draft_->shape(), wanted())) return {};
+        role_list staying = roles();
+        for (const slice_draft& each : draft_->slices_of(slice_->job)) {
+            placement& role = staying[each.role];
+            const auto is_leaving = [&](node_id node) {
+                return draft_->is_out_of_place(each, node) ||
+                       (&each == slice_ && draft_->is_lost(node));
+            };
+            std::ranges::replace_if(
+                std::span{role.nodes}.subspan(std::size_t{each.slice} * role.request.slice,
+                                              role.request.slice),
+                is_leaving, no_node);
+        }
+        return {draft_->view.state(), staying, slice_->role};
     }
 
+    /// Puts a missing rank on the node, or as many portions as fit. False if it takes none.
     bool add(node_id node) {
-        const bool has_room =
-            !wanted().portion ||
-            !lacking_any(whole_room(others_.state().capacity(node)), *wanted().portion);
-        const bool is_added = missing() > 0 && has_room && limits_.admit(node);
-        if (is_added) nodes.push_back(node);
-        return is_added;
+        const std::size_t before = nodes.size();
+        std::uint32_t count = std::min(missing(), 1U);
+        if (wanted().portion) {
+            const auto had =
+                static_cast<std::uint32_t>(std::ranges::count(roles()[slice_->role].nodes, node));
+            count = ranks_that_fit(draft_->view.room(node), *wanted().portion,
+                                   std::min(missing(), excess(max_ranks_per_node, had)));
+        }
+        for (; count > 0 && limits_.admit(node); --count) nodes.push_back(node);
+        if (wanted().portion) {
+            const assignment given =
+                with_gpus(draft_->view, *wanted().portion, {nodes.begin() + before, nodes.end()});
+            gpus.insert(gpus.end(), given.gpus.begin(), given.gpus.end());
+        }
+        return nodes.size() > before;
     }
 
     /// Those of the slice's own role first.
@@ -92,11 +114,17 @@ private:
         }
     }
 
-    void add_part_used_node() {
-        node_set shared = others_.part_used(home_);
+    void add_part_used_nodes() {
+        node_set shared = draft_->view.part_used(home_);
         shared &= usable_;
-        if (const auto slot = best_slot(others_, *wanted().portion, shared)) nodes = {slot->node};
         usable_ -= shared;
+        while (missing() > 0) {
+            const auto slot = best_slot(draft_->view, *wanted().portion, shared);
+            if (!slot) return;
+            add(slot->node);
+            if (slice_->need() == 1 && !gpus.empty()) gpus.back() = slot->gpus;
+            shared.erase(slot->node);
+        }
     }
 
     /// The reserve goes first, since the failed node then counts against it. In a domain of several
@@ -173,15 +201,10 @@ inline bool mend_in_place(repair_draft& draft, slice_draft& slice) {
     if (found.missing() > 0) return false;
 
     for (const job_number borrower : found.evicted) draft.evict(borrower);
-    const node_id* next = found.nodes.begin();
-    gpu_mask gpus = 0;
-    if (const auto& wanted = draft.role_of(slice).request.portion)
-        gpus =
-            best_slot(draft.view, *wanted, node_set::full({to_index(*next), to_index(*next) + 1}))
-                ->gpus;
-    for (node_id& rank : draft.ranks_of(slice)) {
-        if (draft.is_lost(rank) || draft.is_out_of_place(slice, rank))
-            draft.replace(slice, rank, *next++, gpus);
+    for (std::size_t next = 0; node_id & rank : draft.ranks_of(slice)) {
+        if (!draft.is_lost(rank) && !draft.is_out_of_place(slice, rank)) continue;
+        draft.replace(slice, rank, found.nodes[next], found.gpus.empty() ? 0 : found.gpus[next]);
+        ++next;
     }
     slice.mended = found.last_rung;
     return true;

@@ -4,7 +4,6 @@
 /// The rung that moves sound jobs: the defragmenter, run on the view of a draft.
 
 #include <concepts>
-#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <optional>
@@ -94,7 +93,7 @@ private:
         return best.has_value();
     }
 
-    /// A tenant has no survivors to stay with, so one search serves it wherever the room is.
+    /// Portions are left to `room_elsewhere`, whose search takes in their own rack too.
     std::optional<option> room_at_home(const repair_draft& draft, std::uint32_t at) {
         const slice_draft& slice = draft.slices[at];
         if (!slice.home || slice.misplaced || draft.role_of(slice).request.portion)
@@ -123,22 +122,14 @@ private:
     /// The survivors of the slices count as free, so the jobs that make way can take their place.
     std::optional<option> room_elsewhere(const repair_draft& draft, const bonded_move& moves) {
         repair_draft vacated = draft;
-        for (const slice_move& move : moves) {
-            for (const std::uint32_t at : move.slices) {
-                for (node_id& rank : vacated.ranks_of(vacated.slices[at]))
-                    vacated.replace(vacated.slices[at], rank, no_node);
-            }
-        }
+        vacate(vacated, moves);
         const role_list& own = vacated.jobs[moves.front().job].roles;
-        const auto room =
-            search(draft, vacated.view, demands_of(draft, moves, false, own, all_nodes(own)));
+        const auto room = search(draft, vacated.view, demands_of(draft, moves, false, own, {}));
         if (!room) return std::nullopt;
 
         option made{draft, room->cost};
-        enter(made.draft, *room, [&] {
-            for (std::size_t at = 0; at < moves.size(); ++at)
-                apply_move(made.draft, moves[at], room->placements[at], rung::defrag);
-        });
+        enter(made.draft, *room,
+              [&] { apply_moves(made.draft, moves, room->placements, rung::defrag); });
         return made;
     }
 

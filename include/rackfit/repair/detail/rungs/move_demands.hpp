@@ -60,16 +60,20 @@ namespace rackfit::detail {
         if (each.home && !each.misplaced && !draft.rungs.contains(rung::rack))
             region.erase(shape.nodes(*each.home));
     }
+    const role_list& roles = draft.jobs[move.job].roles;
+    for (const domain_id domain : domains_shared(draft.view, roles, roles[move.role]))
+        region.erase(shape.nodes(domain));
     return region;
 }
 
-/// A demand for each move, and then one of no nodes for each other role that shares a bond with
-/// them. `own` is the job as the view will have it; the demands may not take the nodes of `kept`.
+/// A demand for each move, and then one of no nodes for each other role that shares a bond or
+/// a cap with them. `own` is the job as the view will have it; of its nodes the demands may take
+/// only those that are `offered`, and those that tenants share.
 [[nodiscard]] inline std::vector<defrag::demand> demands_of(const repair_draft& draft,
                                                             const bonded_move& moves,
                                                             bool with_spares,
                                                             std::span<const placement> own,
-                                                            std::span<const node_id> kept) {
+                                                            std::span<const node_id> offered) {
     const std::uint32_t job = moves.front().job;
     access allowed = draft.access_of(job);
     allowed.own = own;
@@ -87,13 +91,17 @@ namespace rackfit::detail {
             demands.emplace_back(defrag::demand_for(draft.shape(), wanted, allowed));
         added.role.members = all_nodes(rest);
         added.role.rule.start_from(draft.shape(), rest);
-        added.region.emplace(region_for(draft, rest, move)).erase(kept);
+        node_set takeable = node_set::full(draft.shape().nodes());
+        availability{draft.view, wanted, allowed}.drop_own(takeable);
+        takeable.insert(offered);
+        added.region.emplace(region_for(draft, rest, move)) &= takeable;
         for (const bond& each : wanted.bonds) bonds.insert(each.number);
     }
     for (std::uint32_t role = 0; role < own.size(); ++role) {
         if (std::ranges::count(moves, role, &slice_move::role) == 0 &&
-            std::ranges::any_of(own[role].request.bonds,
-                                [&](const bond& each) { return bonds.contains(each.number); })) {
+            (!own[role].request.replicas_per.empty() ||
+             std::ranges::any_of(own[role].request.bonds,
+                                 [&](const bond& each) { return bonds.contains(each.number); }))) {
             demands.push_back(
                 {.role = staying_role(draft.shape(), left_behind(draft, {job, role}))});
         }

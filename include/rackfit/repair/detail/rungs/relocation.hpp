@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <vector>
 
 #include <rackfit/repair/detail/rungs/move_demands.hpp>
@@ -36,22 +37,29 @@ enum class move_terms : std::uint8_t { with_new_spares, ranks_only, onto_own_spa
 inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms terms,
                       const node_set* avoided, meter& work) {
     job_draft& job = draft.jobs[moves.front().job];
+    // A portion cannot be offered as a node, so then the moves are planned with their slices gone.
+    std::optional<repair_draft> vacated;
+    if (std::ranges::any_of(moves, [&](const slice_move& move) {
+            return job.roles[move.role].request.portion.has_value();
+        }))
+        vacate(vacated.emplace(draft), moves);
+    const repair_draft& start = vacated ? *vacated : draft;
+
     std::vector<node_id> offered;
     for (const slice_move& move : moves) {
         const placement& role = job.roles[move.role];
-        if (move.slices.size() == 1)
+        if (move.slices.size() == 1 && !vacated)
             std::ranges::copy(role.slice(draft.slices[move.slices.front()].slice),
                               std::back_inserter(offered));
         if (terms == move_terms::onto_own_spares)
             std::ranges::copy(role.spares, std::back_inserter(offered));
     }
     const auto is_offered = [&](node_id node) { return std::ranges::count(offered, node) > 0; };
-    std::vector<node_id> kept = all_nodes(job.roles);
-    std::erase_if(kept, is_offered);
 
     std::vector<defrag::demand> demands =
-        demands_of(draft, moves, terms == move_terms::with_new_spares, job.roles, kept);
-    placement_problem problem{draft.view};
+        demands_of(draft, moves, terms == move_terms::with_new_spares,
+                   start.jobs[moves.front().job].roles, offered);
+    placement_problem problem{start.view};
     for (std::size_t at = 0; at < moves.size(); ++at) {
         defrag::demand& each = demands[at];
         if (avoided != nullptr) *each.region -= *avoided;
@@ -66,12 +74,13 @@ inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms 
     std::vector<assignment> found;
     const fit verdict = solve_with_least_work(problem, work, found);
     job.is_proved = job.is_proved && verdict != fit::unknown;
-    for (std::size_t at = 0; verdict == fit::yes && at < moves.size(); ++at) {
-        apply_move(draft, moves[at],
-                   extended(draft.shape(), {demands[at].wanted}, demands[at].role.rule, found[at]),
-                   rung::move);
-    }
-    return verdict == fit::yes;
+    if (verdict != fit::yes) return false;
+    std::vector<placement> placed;
+    for (std::size_t at = 0; at < moves.size(); ++at)
+        placed.push_back(
+            extended(draft.shape(), {demands[at].wanted}, demands[at].role.rule, found[at]));
+    apply_moves(draft, moves, placed, rung::move);
+    return true;
 }
 
 /// Moves an open slice, with any that must go with it. With `keeps_together` it looks first for

@@ -110,35 +110,55 @@ bool try_moves(repair_draft& draft, std::uint32_t at, bool jointly, Attempt atte
     return false;
 }
 
-/// Gives the slices the nodes of `found`. A survivor that is among them keeps its rank.
-inline void apply_move(repair_draft& draft, const slice_move& move, const placement& found,
-                       rung by) {
+/// Takes the slices off their nodes, and returns those, rank by rank.
+inline std::vector<node_id> vacate(repair_draft& draft, const bonded_move& moves) {
     std::vector<node_id> old;
-    for (const std::uint32_t at : move.slices) {
-        for (node_id& rank : draft.ranks_of(draft.slices[at])) {
-            old.push_back(rank);
-            draft.replace(draft.slices[at], rank, no_node);
+    for (const slice_move& move : moves) {
+        for (const std::uint32_t at : move.slices) {
+            for (node_id& rank : draft.ranks_of(draft.slices[at])) {
+                old.push_back(rank);
+                draft.replace(draft.slices[at], rank, no_node);
+            }
         }
     }
-    draft.release_idle_spares(draft.slices[move.slices.front()]);
-    for (std::uint32_t number = 0; number < move.slices.size(); ++number) {
-        slice_draft& slice = draft.slices[move.slices[number]];
-        const auto ranks = draft.ranks_of(slice);
-        const auto before = std::span{old}.subspan(number * ranks.size(), ranks.size());
-        std::vector<node_id> fresh(found.slice(number).begin(), found.slice(number).end());
-        for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-            if (std::erase(fresh, before[rank]) > 0)
-                draft.replace(slice, ranks[rank], before[rank], found.gpus);
-        }
-        auto next = fresh.begin();
-        for (node_id& rank : ranks) {
-            if (rank == no_node) draft.replace(slice, rank, *next++, found.gpus);
-        }
-        slice.mended = by;
+    return old;
+}
+
+/// Gives a vacated slice the nodes of slice `number` of `found`. Of the nodes that it had `before`,
+/// a whole one that is among them keeps its rank.
+inline void fill_slice(repair_draft& draft, const slice_draft& slice,
+                       std::span<const node_id> before, const placement& found,
+                       std::uint32_t number) {
+    const auto ranks = draft.ranks_of(slice);
+    std::vector<node_id> fresh(found.slice(number).begin(), found.slice(number).end());
+    for (std::size_t rank = 0; !found.request.portion && rank < ranks.size(); ++rank) {
+        if (std::erase(fresh, before[rank]) > 0) draft.replace(slice, ranks[rank], before[rank]);
     }
-    placement& role = draft.jobs[move.job].roles[move.role];
-    draft.view.set_claim(role, node_flag::spare, found.spares, true);
-    std::ranges::copy(found.spares, std::back_inserter(role.spares));
+    for (std::size_t next = 0; node_id & rank : ranks) {
+        if (rank != no_node) continue;
+        draft.replace(slice, rank, fresh[next], found.gpus_of(number * ranks.size() + next));
+        ++next;
+    }
+}
+
+/// Gives the slices of each move the nodes that were `found` for it.
+inline void apply_moves(repair_draft& draft, const bonded_move& moves,
+                        std::span<const placement> found, rung by) {
+    const std::vector<node_id> old = vacate(draft, moves);
+    for (const slice_move& move : moves)
+        draft.release_idle_spares(draft.slices[move.slices.front()]);
+    std::span<const node_id> before = old;
+    for (std::size_t at = 0; at < moves.size(); ++at) {
+        for (std::uint32_t number = 0; number < moves[at].slices.size(); ++number) {
+            slice_draft& slice = draft.slices[moves[at].slices[number]];
+            fill_slice(draft, slice, before, found[at], number);
+            before = before.subspan(found[at].request.slice);
+            slice.mended = by;
+        }
+        placement& role = draft.jobs[moves[at].job].roles[moves[at].role];
+        draft.view.set_claim(role, node_flag::spare, found[at].spares, true);
+        std::ranges::copy(found[at].spares, std::back_inserter(role.spares));
+    }
 }
 
 }  // namespace rackfit::detail

@@ -165,7 +165,9 @@ private:
         }
         for (const placement& role : of_job) {
             for (const node_id node : role.nodes) {
-                if (node != no_node) runners_.emplace(node, size());
+                const auto [first, last] = runners_.equal_range(node);
+                if (node != no_node && (first == last || std::prev(last)->second != size()))
+                    runners_.emplace(node, size());
             }
             for (const node_id node : role.spares) keepers_.emplace(node, size());
         }
@@ -174,11 +176,10 @@ private:
 
     static bool may_share(const request& wanted, bool is_spare, const role_list& runner,
                           node_id node) {
-        const auto borrows_it = [&](const placement& role) {
-            return role.request.borrow && std::ranges::count(role.nodes, node) > 0;
-        };
-        return is_spare ? std::ranges::any_of(runner, borrows_it)
-                        : wanted.portion && runner.front().request.portion;
+        return std::ranges::any_of(runner, [&](const placement& role) {
+            return (is_spare ? role.request.borrow : wanted.portion && role.request.portion) &&
+                   std::ranges::count(role.nodes, node) > 0;
+        });
     }
 
     const State* state_;

@@ -138,7 +138,8 @@ public:
         constexpr std::uint32_t classes = 32;
         constexpr std::uint32_t most = leaves_scored<DomainScore>;
         const level_id level = shape.leaf_level();
-        const std::uint32_t spread = std::min(shape.largest_domain(level) - amount + 1, classes);
+        const std::uint32_t spread =
+            std::min(excess(shape.largest_domain(level), amount) + 1, classes);
         const std::uint32_t each = shape.leaves().size() <= most ? most : most / spread;
         std::array<std::uint32_t, classes> scored{};
         domain_id best = tree::root;

@@ -33,6 +33,16 @@ struct free_index {
 /// What `members_of` gives for a node in no member.
 inline constexpr std::uint32_t no_member = unlimited;
 
+/// The level or grouping that each cap of a request names, after the cap's field.
+[[nodiscard]] inline std::vector<std::pair<const char*, std::string>> cap_names(
+    const request& wanted) {
+    std::vector<std::pair<const char*, std::string>> names;
+    for (const node_cap& each : wanted.nodes_per) names.emplace_back("nodes_per", each.name);
+    for (const replica_cap& each : wanted.replicas_per)
+        names.emplace_back("replicas_per", each.name);
+    return names;
+}
+
 /// A query about a range of nodes costs what the range has: a word or two for a rack, on an indexed
 /// state.
 class state_reader {
@@ -80,9 +90,9 @@ public:
             return invalid("selector: this state has no tags; it needs has_tag(node, tag)");
         if (!has_tags && !wanted.prefer.empty())
             return invalid("prefer: this state has no tags; it needs has_tag(node, tag)");
-        for (const node_cap& each : wanted.nodes_per) {
-            if (!has_groupings && !shape.find_level(each.name))
-                return invalid("nodes_per: ", quote(each.name),
+        for (const auto& [field, cap] : cap_names(wanted)) {
+            if (!has_groupings && !shape.find_level(cap))
+                return invalid(field, ": ", quote(cap),
                                " is no level, and this state has no groupings; it needs tags()");
         }
         if (!has_portions && wanted.portion)

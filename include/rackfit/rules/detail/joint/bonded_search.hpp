@@ -4,7 +4,7 @@
 /// Places roles together when some of them have bonds: limits on their joint span.
 ///
 /// A bond is kept by confining its roles to a few domains, after which it can be forgotten. So the
-/// search is over those domains, and `joint_search` does the rest:
+/// search is over those domains, and `place_unbonded` does the rest:
 ///  1. A bond on all the roles: each choice of domains is tried.
 ///  2. Replicas that are alike, each within a domain: each domain takes as many as it can.
 ///  3. Otherwise the bonded sets are placed in turn; and if that fails, all are placed as if there
@@ -13,7 +13,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -21,7 +20,7 @@
 #include <vector>
 
 #include <rackfit/rules/detail/joint/bonded_sets.hpp>
-#include <rackfit/rules/detail/joint/joint_search.hpp>
+#include <rackfit/rules/detail/joint/tenant_search.hpp>
 
 namespace rackfit::detail {
 
@@ -66,15 +65,10 @@ private:
         for (std::uint32_t number = 0; number < trial.size(); ++number) {
             if (!std::ranges::binary_search(active, number)) trial[number].rule.need = 0;
         }
-        joint_search placer{space, trial, work};
-        const fit verdict = placer.solve();
+        std::vector<assignment> found;
+        const fit verdict = place_unbonded(space, trial, work, &found);
         if (verdict != fit::yes) return verdict;
-        const auto nodes = std::move(placer).nodes();
-        for (const std::uint32_t number : active) {
-            roles[number].members.insert(roles[number].members.end(), nodes[number].nodes.begin(),
-                                         nodes[number].nodes.end());
-            roles[number].rule.need = 0;
-        }
+        for (const std::uint32_t number : active) roles[number].take(found[number]);
         return verdict;
     }
 
@@ -82,6 +76,7 @@ private:
     static void adopt(role_set& roles, role_set& trial, const numbers& active) {
         for (const std::uint32_t number : active) {
             roles[number].members = std::move(trial[number].members);
+            roles[number].pending = std::move(trial[number].pending);
             roles[number].rule.need = 0;
         }
     }
@@ -122,23 +117,27 @@ private:
                    : nullptr;
     }
 
-    /// What one domain takes does not bear on another, so filling each is exact.
+    /// What one domain takes does not bear on another, so filling each is exact; unless a cap on
+    /// replicas reaches across them.
     static fit fill_domains(const search_space& space, role_set& roles,
                             const std::vector<numbers>& sets, level_id level, meter& work) {
         role_set filled = roles;
         numbers all;
         std::uint64_t need = 0;
-        for (const std::uint32_t number : sets[0]) need += roles[number].rule.need;
+        for (const std::uint32_t number : sets[0]) need += roles[number].whole_need();
         for (const numbers& set : sets) all.insert(all.end(), set.begin(), set.end());
         for (const bonded_set& each : bonds_among(roles, sorted(all))) drop_bond(each, filled);
 
         std::size_t done = 0;
-        bool is_exact = true;
+        bool is_exact = std::ranges::all_of(
+            roles[sets[0][0]].rule.replica_caps,
+            [&](const replica_cap& each) { return space.shape().find_level(each.name) >= level; });
         for (const auto [domain, room] : by_room(space, space.shape().domains(level))) {
             node_set region{space.shape().nodes()};
             region.insert(space.shape().nodes(domain));
             const search_space here = space.confined_to(region);
-            const std::size_t most = std::min<std::size_t>(room / need, sets.size() - done);
+            const std::size_t most =
+                std::min<std::size_t>(need == 0 ? unlimited : room / need, sets.size() - done);
             std::optional<role_set> best;
             const std::size_t fitting =
                 greatest_for_which(std::size_t{0}, most, [&](std::size_t count) {
@@ -225,12 +224,8 @@ private:
 [[nodiscard]] inline fit place_jointly(const search_space& space,
                                        std::span<const resolved_role> roles, meter& work,
                                        std::vector<assignment>* nodes) {
-    if (std::ranges::all_of(roles, [](const resolved_role& each) { return each.bonds.empty(); })) {
-        joint_search placer{space, roles, work};
-        const fit verdict = placer.solve();
-        if (verdict == fit::yes && nodes != nullptr) *nodes = std::move(placer).nodes();
-        return verdict;
-    }
+    if (std::ranges::all_of(roles, [](const resolved_role& each) { return each.bonds.empty(); }))
+        return place_unbonded(space, roles, work, nodes);
     std::vector<resolved_role> placed{roles.begin(), roles.end()};
     std::vector<std::uint32_t> active(roles.size());
     std::iota(active.begin(), active.end(), 0U);
@@ -239,12 +234,7 @@ private:
     }
     std::erase_if(active, [&](std::uint32_t number) { return roles[number].rule.need == 0; });
     const fit verdict = bonded_search::solve(space, placed, active, work);
-    if (verdict != fit::yes || nodes == nullptr) return verdict;
-    nodes->clear();
-    for (std::size_t number = 0; number < roles.size(); ++number) {
-        const std::vector<node_id>& all = placed[number].members;
-        nodes->push_back({{all.begin() + std::ssize(roles[number].members), all.end()}});
-    }
+    if (verdict == fit::yes && nodes != nullptr) *nodes = taken_since(roles, placed);
     return verdict;
 }
 

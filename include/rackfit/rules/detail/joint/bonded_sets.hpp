@@ -131,7 +131,7 @@ template <std::invocable<const node_set&, meter&> Try>
     if (fixed.size() > bond.most) return fit::no;
     node_set base{shape.nodes()};
     std::int64_t missing = 0;
-    for (const std::uint32_t number : bond.roles) missing += roles[number].rule.need;
+    for (const std::uint32_t number : bond.roles) missing += roles[number].whole_need();
     for (const domain_id domain : fixed) {
         base.insert(shape.nodes(domain));
         missing -= space.open.count(shape.nodes(domain));

@@ -4,13 +4,17 @@
 /// A placement of several roles together, while it is being made.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <rackfit/rules/detail/joint/size_counts.hpp>
+#include <rackfit/rules/detail/span/allocator.hpp>
 #include <rackfit/rules/placement_problem.hpp>
+#include <rackfit/rules/replica_tracker.hpp>
 
 namespace rackfit::detail {
 
@@ -51,8 +55,9 @@ struct search_space {
     const count_rules& rule = role.rule;
     const bool is_whole = role.members.empty();
     const level_id below = level_below(bin_level);
-    if (rule.exclusive || rule.limits_shares(shape) || rule.quantum[below] != 1 ||
-        rule.most[below] != unlimited || (rule.spread && !(is_whole && rule.need == rule.unit))) {
+    if (rule.portion || rule.exclusive || !rule.replica_caps.empty() || rule.limits_shares(shape) ||
+        rule.quantum[below] != 1 || rule.most[below] != unlimited ||
+        (rule.spread && !(is_whole && rule.need == rule.unit))) {
         return false;
     }
     return (is_whole && rule.most[bin_level] == 1) ||
@@ -65,13 +70,18 @@ public:
     using numbers = std::span<const std::uint32_t>;
 
     joint_draft(const search_space& space, std::span<const resolved_role> roles)
-        : space_{&space}, roles_{roles}, added_(roles.size()), taken_{shape().nodes()} {
+        : space_{&space},
+          roles_{roles},
+          added_(roles.size()),
+          taken_{shape().nodes()},
+          view_{space.view->without()} {
         std::uint32_t lead = 0;  // Boyer and Moore's majority vote.
         for (std::uint32_t number = 0; number < roles.size(); ++number) {
             const resolved_role& role = roles[number];
             taken_.insert(role.members);
+            if (role.rule.portion) share(role, role.members, role.pending);
             if (role.rule.exclusive) exclusive_.push_back(number);
-            if (!role.wants_nodes() || !detail::is_packable(shape(), role, space.bin_level))
+            if (!role.wants_ranks() || !detail::is_packable(shape(), role, space.bin_level))
                 continue;
             if (lead == 0) commonest_ = role.usable;
             commonest_ == role.usable ? ++lead : --lead;
@@ -81,6 +91,9 @@ public:
     [[nodiscard]] const search_space& space() const noexcept { return *space_; }
     [[nodiscard]] const tree& shape() const noexcept { return space_->shape(); }
     [[nodiscard]] std::span<const resolved_role> roles() const noexcept { return roles_; }
+
+    /// The view of the space, with the room that the roles' portions have taken.
+    [[nodiscard]] const state_view& view() const noexcept { return view_; }
 
     /// The usable nodes of most of the packable roles; null if there is none.
     [[nodiscard]] const node_set* commonest() const noexcept { return commonest_; }
@@ -104,7 +117,9 @@ public:
         const resolved_role& own = roles_[number];
         node_set nodes = space_->open;
         nodes &= *own.usable;
-        nodes -= taken_;
+        nodes -= own.rule.portion ? taken_whole() : taken_;
+        if (!own.rule.replica_caps.empty())
+            replicas_beside(number).keep_allowed(own.replica, nodes);
         const auto keep_out_of = [&](std::uint32_t other, level_id level) {
             drop_domains_of(shape(), roles_[other].members, level, nodes);
             drop_domains_of(shape(), added_[other].nodes, level, nodes);
@@ -119,9 +134,32 @@ public:
         return nodes;
     }
 
-    void add(std::uint32_t number, std::span<const node_id> nodes) {
-        taken_.insert(nodes);
-        added_[number].nodes.insert(added_[number].nodes.end(), nodes.begin(), nodes.end());
+    /// The nodes of the space, but for domains that an exclusive role keeps from all of these.
+    [[nodiscard]] node_set open_to(numbers pending) const {
+        if (exclusive_.empty()) return space_->open;
+        node_set nodes{shape().nodes()};
+        for (const std::uint32_t number : pending) nodes |= usable(number);
+        return nodes;
+    }
+
+    /// The replicas of the role's job, as far as they are placed.
+    [[nodiscard]] replica_tracker replicas_beside(std::uint32_t number) const {
+        replica_tracker replicas{shape(), &view_.state(), roles_[number].rule.replica_caps};
+        for (std::uint32_t other = 0; other < roles_.size(); ++other) {
+            if (roles_[other].job != roles_[number].job) continue;
+            replicas.add(roles_[other].replica, roles_[other].members);
+            replicas.add(roles_[other].replica, added_[other].nodes);
+            replicas.add(roles_[other].replica, added_[other].spares);
+        }
+        return replicas;
+    }
+
+    /// \pre The role has been given nothing yet.
+    void add(std::uint32_t number, assignment given) {
+        taken_.insert(given.nodes);
+        taken_.insert(given.spares);
+        if (roles_[number].rule.portion) share(roles_[number], given.nodes, given);
+        added_[number] = std::move(given);
     }
 
     /// Gives the role `count` of the nodes of `from` in `within`. \pre There are that many left.
@@ -139,6 +177,7 @@ public:
         }
     }
 
+    /// \pre The role takes whole nodes.
     void take_back(std::uint32_t number) noexcept {
         taken_.erase(added_[number].nodes);
         added_[number].nodes.clear();
@@ -161,12 +200,64 @@ public:
     }
 
 private:
+    void share(const resolved_role& role, std::span<const node_id> nodes,
+               const assignment& pending) {
+        if (!shared_) shared_.emplace(shape().nodes());
+        shared_->insert(nodes);
+        shared_->erase(pending.spares);
+        for (std::size_t rank = 0; rank < pending.nodes.size(); ++rank)
+            view_.set_part(pending.nodes[rank], *role.rule.portion,
+                           pending.gpus.empty() ? 0 : pending.gpus[rank], true);
+    }
+
+    [[nodiscard]] node_set taken_whole() const {
+        node_set nodes = taken_;
+        if (shared_) nodes -= *shared_;
+        return nodes;
+    }
+
     const search_space* space_;
     std::span<const resolved_role> roles_;
     std::vector<assignment> added_;
     node_set taken_;
+    std::optional<node_set> shared_;  // Those of them that have portions.
+    state_view view_;
     std::vector<std::uint32_t> exclusive_;
     const node_set* commonest_ = nullptr;
 };
+
+/// Gives one role the least span on these nodes.
+[[nodiscard]] inline fit place_on(joint_draft& draft, std::uint32_t number, node_set usable,
+                                  meter& work) {
+    const resolved_role& role = draft.roles()[number];
+    if (is_lone_rank(role.rule, role.members)) {
+        const auto slot = best_slot(draft.view(), *role.rule.portion, usable);
+        if (slot) draft.add(number, assignment_at(*slot));
+        return slot ? fit::yes : fit::no;
+    }
+    const allocator source{draft.view(), role.rule, std::move(usable), role.members};
+    const span_answer answer = source.solve(role.rule.need, work, role.rule.portion.has_value());
+    if (answer.shares.empty()) return answer.proved ? fit::no : fit::unknown;
+    if (role.rule.portion || !answer.nodes.empty()) {
+        draft.add(number, source.assign(answer));
+    } else {
+        for (const auto [leaf, amount] : answer.shares)
+            draft.add(number, source.usable(), draft.shape().nodes(leaf), amount);
+    }
+    return fit::yes;
+}
+
+/// Places one role beside those that the draft has. A replica keeps to the domains that it has
+/// entered if it can, which leaves the rest to the others.
+[[nodiscard]] inline fit place_beside(joint_draft& draft, std::uint32_t number, meter& work) {
+    const resolved_role& role = draft.roles()[number];
+    if (!role.rule.replica_caps.empty()) {
+        node_set near = draft.usable(number);
+        draft.replicas_beside(number).keep_entered(role.replica, near);
+        if (!near.empty() && place_on(draft, number, std::move(near), work) == fit::yes)
+            return fit::yes;
+    }
+    return place_on(draft, number, draft.usable(number), work);
+}
 
 }  // namespace rackfit::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 /// \file
-/// Places several requests together, all or none.
+/// Places the roles that take whole nodes together, all or none.
 ///
 /// Taking them in turn can fail where they do fit, so there are three methods, each tried only if
 /// the one before settles nothing:
@@ -33,7 +33,7 @@ public:
     joint_search(const search_space& space, std::span<const resolved_role> roles, meter& work)
         : draft_{space, roles}, work_{&work} {
         for (std::uint32_t number = 0; number < roles.size(); ++number) {
-            if (roles[number].rule.need > 0) order_.push_back(number);
+            if (roles[number].whole_need() > 0) order_.push_back(number);
         }
     }
 
@@ -85,7 +85,7 @@ private:
             fillings_.clear();
             if (fit_by_best_fit(draft_.count(common_, pending), fillings_)) return fit::yes;
         }
-        const bool may = may_fit(draft_.count(draft_.space().open, pending)) &&
+        const bool may = may_fit(draft_.count(draft_.open_to(pending), pending)) &&
                          may_fit_on(draft_.commonest(), pending) &&
                          may_fit_on(at(pending[0]).usable, pending);
         return may ? fit::unknown : fit::no;
@@ -143,15 +143,7 @@ private:
     [[nodiscard]] fit place_alone(std::uint32_t number) {
         constexpr std::uint64_t passes = 16;
         if (!work_->spend(passes * pass_work())) return fit::unknown;
-        const allocator source{*draft_.space().view, at(number).rule, draft_.usable(number),
-                               at(number).members};
-        const span_answer answer = source.solve(source.rule().need, *work_, false);
-        draft_.add(number, answer.nodes);
-        for (const auto [leaf, amount] : answer.nodes.empty() ? answer.shares : share_list{}) {
-            draft_.add(number, source.usable(), shape().nodes(leaf), amount);
-        }
-        if (!answer.shares.empty()) return fit::yes;
-        return answer.proved ? fit::no : fit::unknown;
+        return place_beside(draft_, number, *work_);
     }
 
     /// `no` if a role does not fit even alone.
@@ -178,7 +170,8 @@ private:
     [[nodiscard]] fit try_every_layout() {
         constexpr std::uint64_t deepest = 4096;  // The walk may go a call deep for each node.
         std::ranges::sort(order_, std::greater{}, [&](std::uint32_t number) {
-            return std::tuple{!draft_.is_interchangeable(number), size_of(number), ~number};
+            return std::tuple{!draft_.is_interchangeable(number),
+                              at(number).rule.exclusive.has_value(), size_of(number), ~number};
         });
         kinds_ = {draft_.space().open};
         std::set<const node_set*> dividers;
@@ -187,6 +180,8 @@ private:
             if (!draft_.is_interchangeable(number)) depth += at(number).rule.need;
             if (dividers.insert(at(number).usable).second) split_kinds(*at(number).usable);
             for (const node_cap& each : at(number).rule.member_caps)
+                split_kinds(draft_.space().view->state().members_of(each.name));
+            for (const replica_cap& each : at(number).rule.replica_caps)
                 split_kinds(draft_.space().view->state().members_of(each.name));
             if (depth > deepest || work_->spent()) return fit::unknown;
         }
@@ -241,16 +236,14 @@ private:
             draft_.take_back(order_[--placed_]);
             return false;
         };
-        const auto never = [](std::span<const cell> /*start*/, const span_tracker& /*span*/) {
-            return false;
-        };
+
         return layout_walk{draft_.space().view->state(),
                            at(number).rule,
                            at(number).members,
                            cells,
                            *work_,
                            go_on,
-                           never}
+                           never_futile}
             .run();
     }
 

@@ -13,12 +13,10 @@
 
 #include <rackfit/core/detail/meter.hpp>
 #include <rackfit/core/detail/sorted.hpp>
-#include <rackfit/pack/detail/search/portfolio.hpp>
+#include <rackfit/pack/detail/any_packing.hpp>
 #include <rackfit/rules/count_rules.hpp>
 
 namespace rackfit::detail {
-
-enum class fit : std::uint8_t { yes, no, unknown };
 
 /// How many there are of each size, from 0 up.
 using histogram = std::vector<std::int64_t>;
@@ -127,9 +125,8 @@ struct filling {
     if (!may_fit(all)) return fit::no;
     const tally problem = as_tally(all);
     incumbent packing{problem};
-    packing.raise_bound(packing.cost() - 1);  // Any number of bins will do.
-    portfolio{problem, packing, no_improver{}}.run(work);
-    if (!packing.found()) return packing.proved() ? fit::no : fit::unknown;
+    if (const fit verdict = seek_any_packing(problem, packing, work); verdict != fit::yes)
+        return verdict;
 
     for (pattern bin : packing.patterns()) {
         sort_by(bin.portions, [](const item_portion& each) { return each.kind; });

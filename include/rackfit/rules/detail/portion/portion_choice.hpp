@@ -4,7 +4,6 @@
 /// Chooses the node and the GPUs for one portion.
 
 #include <algorithm>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <type_traits>
@@ -19,20 +18,6 @@ struct portion_slot {
     node_id node;
     gpu_mask gpus;
 };
-
-/// The `count` GPUs of `among` that have the least left. \pre There are that many.
-[[nodiscard]] inline gpu_mask tightest_gpus(const node_room& room, gpu_mask among,
-                                            std::uint32_t count) noexcept {
-    gpu_mask chosen = 0;
-    for (; count > 0; --count) {
-        std::uint32_t best = lowest_bit(among & ~chosen);
-        for (gpu_mask rest = among & ~chosen; rest != 0; rest &= rest - 1) {
-            if (room.gpus[lowest_bit(rest)] < room.gpus[best]) best = lowest_bit(rest);
-        }
-        chosen |= bit(best);
-    }
-    return chosen;
-}
 
 /// The first of the best-scored slots. `nodes` lack only their `gpus` and `after`. A share of one
 /// GPU is tried on each that differs; several GPUs are the tightest that will do.
@@ -57,7 +42,7 @@ template <portion_policy Score>
         const node_room& room = *each.before;
         const gpu_mask roomy = gpus_with_room(room, wanted);
         if (count_bits(roomy) < wanted.gpus || lacking(room, wanted)) continue;
-        if (wanted.gpus != 1) consider(each, tightest_gpus(room, roomy, wanted.gpus));
+        if (wanted.gpus != 1) consider(each, gpus_for(room, wanted));
         for (gpu_mask rest = roomy; wanted.gpus == 1 && rest != 0; rest &= rest - 1) {
             const auto* const gpu = room.gpus.begin() + lowest_bit(rest);
             if (std::find(room.gpus.begin(), gpu, *gpu) == gpu)

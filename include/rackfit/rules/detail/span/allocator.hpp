@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <rackfit/rules/detail/portion/best_slot.hpp>
 #include <rackfit/rules/detail/span/node_search.hpp>
 #include <rackfit/rules/resolved_role.hpp>
 
@@ -34,6 +38,7 @@ namespace rackfit::detail {
 class allocator {
 public:
     /// `members` are the nodes that the role has already; `rule.need` is what it wants besides.
+    /// If it has a portion, the view has their room taken.
     allocator(const state_view& view, const count_rules& rule, node_set usable,
               std::span<const node_id> members = {})
         : view_{&view},
@@ -43,9 +48,13 @@ public:
           touched_{*shape_, rule.most, members},
           members_(members.begin(), members.end()),
           own_nodes_{std::move(usable)} {
-        own_nodes_.erase(members);
         if (rule.spread) drop_domains_of(*shape_, members, rule.slice_level, own_nodes_);
-        own_counts_ = count_by_domain(*shape_, own_nodes_);
+        if (rule.portion) {
+            own_counts_ = count_by_domain(*shape_, slots_.emplace(view, rule, own_nodes_, members));
+        } else {
+            own_nodes_.erase(members);
+            own_counts_ = count_by_domain(*shape_, own_nodes_);
+        }
         free_ = own_counts_.data();
     }
 
@@ -63,14 +72,16 @@ public:
     allocator& operator=(const allocator&) = delete;
     ~allocator() = default;
 
+    [[nodiscard]] const state_view& view() const noexcept { return *view_; }
     [[nodiscard]] const tree& shape() const noexcept { return *shape_; }
     [[nodiscard]] const count_rules& rule() const noexcept { return rule_; }
     [[nodiscard]] const node_set& usable() const noexcept { return *usable_; }
     [[nodiscard]] const span_tracker& touched() const noexcept { return touched_; }
 
     [[nodiscard]] std::uint32_t free(domain_id domain) const noexcept {
-        return shape_->is_node(domain) ? usable_->count(shape_->nodes(domain))
-                                       : free_[to_index(domain)];
+        if (!shape_->is_node(domain)) return free_[to_index(domain)];
+        return slots_ ? slots_->count(shape_->nodes(domain))
+                      : usable_->count(shape_->nodes(domain));
     }
 
     /// The problem of placing `amount` nodes. It refers to this allocator.
@@ -85,12 +96,15 @@ public:
     [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work, const level_order& order,
                                     bool wants_best = true) const {
         span_answer answer = solve_by_counts(amount, work, order);
-        if (!rule_.balanced && rule_.member_caps.empty() && (rule_.prefer.empty() || !wants_best))
-            return answer;
-        count_rules resized = rule_;
-        resized.need = amount;
-        return node_search{*view_, resized, *usable_, members_, order, work}.run(answer,
-                                                                                 wants_best);
+        if (rule_.balanced || !rule_.member_caps.empty() || (wants_best && !rule_.prefer.empty())) {
+            count_rules resized = rule_;
+            resized.need = amount;
+            const slot_set slots = slots_ ? *slots_ : slot_set{*usable_};
+            answer =
+                node_search{*view_, resized, slots, members_, order, work}.run(answer, wants_best);
+        }
+        if (slots_ && rule_.unit > rule_.slice) choose_beside_spares(answer);
+        return answer;
     }
 
     [[nodiscard]] span_answer solve(std::uint32_t amount, meter& work,
@@ -99,7 +113,7 @@ public:
     }
 
     /// Writes the nodes of an answer in ascending order. Unless it names them, they are of each
-    /// leaf the best-scored, and then the first.
+    /// leaf the best-scored, and then the first. \pre The role takes whole nodes.
     void write_nodes(const span_answer& answer, node_id* next) const {
         if (!answer.nodes.empty()) {
             std::copy(answer.nodes.begin(), answer.nodes.end(), next);
@@ -130,6 +144,7 @@ public:
     }
 
     [[nodiscard]] assignment assign(const span_answer& answer) const {
+        if (slots_) return assign_parts(answer);
         assignment given{std::vector<node_id>(amount_of(answer.shares))};
         write_nodes(answer, given.nodes.data());
         return given;
@@ -162,9 +177,45 @@ private:
         return least_span(problem(amount), {policy_, shape_, free_}, order, work);
     }
 
+    [[nodiscard]] assignment assign_parts(const span_answer& answer) const {
+        std::vector<node_id> nodes = answer.nodes;
+        for (const auto [leaf, amount] : nodes.empty() ? answer.shares : share_list{})
+            fill_best_nodes(*view_, *rule_.portion, *slots_, shape_->nodes(leaf), amount, nodes);
+        std::sort(nodes.begin(), nodes.end());
+        const auto is_spare = [&](node_id node) { return slots_->is_spare(node); };
+        std::vector<node_id> spares;
+        std::copy_if(nodes.begin(), nodes.end(), std::back_inserter(spares), is_spare);
+        std::erase_if(nodes, is_spare);
+        assignment given = with_gpus(*view_, *rule_.portion, std::move(nodes));
+        given.spares = std::move(spares);
+        return given;
+    }
+
+    /// The searches cannot tell the slot of a spare from that of a portion. So only their amounts
+    /// by domain are kept, and a rule that tells nodes of one domain apart is merely checked.
+    void choose_beside_spares(span_answer& answer) const {
+        std::map<domain_id, std::uint32_t> amounts;
+        for (const auto [leaf, amount] : answer.shares)
+            amounts[shape_->domain_of(shape_->nodes(leaf)[0], rule_.slice_level)] += amount;
+        answer.nodes.clear();
+        for (const auto& [domain, amount] : amounts) {
+            fill_best_nodes(*view_, *rule_.portion, *slots_, shape_->nodes(domain),
+                            rule_.ranks(amount), answer.nodes);
+            std::vector<node_id> spares = slots_->to_vector(shape_->nodes(domain));
+            std::erase_if(spares, [&](node_id node) { return !slots_->is_spare(node); });
+            std::copy_n(spares.begin(), amount - rule_.ranks(amount),
+                        std::back_inserter(answer.nodes));
+        }
+        answer.proved = answer.proved && rule_.slice_level >= shape_->leaf_level() &&
+                        rule_.member_caps.empty() && rule_.prefer.empty();
+        if (!touched_.allows(answer.nodes) ||
+            !cap_tracker{*shape_, &view_->state(), rule_, members_}.try_add(answer.nodes))
+            answer = {.proved = false};
+    }
+
     /// With one limit at most, and no groups above it, the roomiest domains of its level are best.
     [[nodiscard]] bool bound_is_exact() const noexcept {
-        if (rule_.limits_shares(*shape_)) return false;
+        if (rule_.limits_shares(*shape_) || (slots_ && rule_.unit > rule_.slice)) return false;
         std::uint32_t limits = 0;
         for (const level_id level : shape_->levels()) {
             if (level == shape_->node_level() || !rule_.is_limited(level, *shape_)) continue;
@@ -180,7 +231,7 @@ private:
     [[nodiscard]] bool fits_one_leaf(std::uint32_t amount) const noexcept {
         const level_id level = shape_->leaf_level();
         return touched_.empty() && !rule_.is_capped_above(shape_->node_level()) &&
-               amount <= shape_->largest_domain(level) &&
+               amount <= rule_.largest(*shape_, level) &&
                amount <= rule_.most[shape_->node_level()] &&
                rule_.quantum[shape_->node_level()] == 1 && amount % rule_.quantum[level] == 0 &&
                !(rule_.spread && amount > rule_.unit && rule_.slice_level <= level);
@@ -193,6 +244,7 @@ private:
     span_tracker touched_;
     std::vector<node_id> members_;
     node_set own_nodes_;
+    std::optional<slot_set> slots_;  // If the role has a portion.
     per_domain own_counts_;
     const node_set* usable_ = &own_nodes_;
     const std::uint32_t* free_ = nullptr;  // For each domain above the nodes.

@@ -17,12 +17,17 @@
 
 namespace rackfit::detail {
 
-/// Nodes of one leaf that no rule tells apart.
+/// Nodes of one leaf that no rule tells apart; for a role that has a portion, the slots of one
+/// node.
 struct cell {
     node_id sample;  ///< Any one of them.
     std::uint32_t kind;
     std::uint32_t room;
+    bool is_twin = false;  ///< It is just like the cell before it, and so need never get more.
 };
+
+inline constexpr auto never_futile = [](std::span<const cell> /*start*/,
+                                        const span_tracker& /*span*/) { return false; };
 
 /// Gives each cell in turn an amount, and keeps every rule about counts. `Visit` gets the cells
 /// that are used, with the amount as their room, and returns true to stop. `IsFutile` gets the
@@ -52,8 +57,7 @@ public:
 
     /// True if the visitor stopped it.
     bool run() {
-        const level_id nodes = shape_->node_level();
-        return rule_->quantum[nodes] == 1 && had_.left(nodes) >= rule_->need &&
+        return !rule_->outgrows_a_node(*shape_) && had_.left(shape_->node_level()) >= rule_->need &&
                extend(0, 0, 0, had_);
     }
 
@@ -66,7 +70,7 @@ private:
         if (placed == rule_->need) return is_balanced() && visit_(std::span<const cell>{used_});
         const std::uint32_t left = rule_->need - placed;
         for (std::size_t at = first; room_from_[at] >= left && work_->spend(step_work); ++at) {
-            const auto [sample, kind, room] = cells_[at];
+            const auto [sample, kind, room, is_twin] = cells_[at];
             const domain_id leaf = shape_->leaf_of(sample);
             const level_id entered = widest_level_entered(leaf);
             // Leaving a domain closes it, so the nodes placed so far must make whole quanta of its
@@ -76,9 +80,11 @@ private:
             const bool is_spread = rule_->spread && rule_->slice_level != shape_->node_level();
             span_tracker further = touched;
             further.add(leaf, 0);
-            if (!further.keeps_limits_of(touched)) continue;
-            for (std::uint32_t amount = std::min(
-                     {room, left, caps_.left(sample), is_spread ? rule_->unit - near : left});
+            if (!further.keeps_limits_of(touched) || (is_twin && (used_.empty() || at != first)))
+                continue;
+            for (std::uint32_t amount =
+                     std::min({is_twin ? used_.back().room : room, left, caps_.left(sample),
+                               is_spread ? rule_->unit - near : left});
                  amount > 0; --amount) {
                 used_.push_back({sample, kind, amount});
                 caps_.add(sample, amount);

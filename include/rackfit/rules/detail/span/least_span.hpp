@@ -98,7 +98,8 @@ struct span_answer {
 [[nodiscard]] inline bool needs_at_least(const span_problem& problem, level_id level,
                                          std::uint32_t count) {
     const tree& shape = problem.shape();
-    const std::uint64_t most_in_one = problem.rule().holds(level, shape.largest_domain(level));
+    const std::uint64_t most_in_one =
+        problem.rule().holds(level, problem.rule().largest(shape, level));
     if (count == 0 || (problem.touched().empty() && (count - 1) * most_in_one < problem.need())) {
         return true;
     }

@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/rules/detail/portion/slot_set.hpp>
 #include <rackfit/rules/detail/span/layout_walk.hpp>
 #include <rackfit/rules/detail/span/least_span.hpp>
 #include <rackfit/rules/node_points.hpp>
@@ -27,8 +28,8 @@ namespace rackfit::detail {
 
 class node_search {
 public:
-    /// All must outlive it. `usable` has no member.
-    node_search(const state_view& view, const count_rules& rule, const node_set& usable,
+    /// All must outlive it. `usable` has no slot of a member.
+    node_search(const state_view& view, const count_rules& rule, const slot_set& usable,
                 std::span<const node_id> members, const level_order& order, meter& work)
         : view_{&view},
           rule_{&rule},
@@ -38,14 +39,15 @@ public:
           work_{&work},
           had_{shape(), rule.most, members},
           caps_{shape(), &view.state(), rule, members},
-          points_{view.state(), rule.prefer, usable.range()} {}
+          points_{view.state(), rule.prefer, usable.nodes().range()} {}
 
     /// `relaxed` is the answer without those rules. Unless `wants_best`, any layout will do. Call
     /// it once.
     [[nodiscard]] span_answer run(const span_answer& relaxed, bool wants_best) && {
         if (relaxed.shares.empty()) return relaxed;
-        if (caps_.most_of(*usable_) < rule_->need) return {};
-        const std::vector<std::int64_t> points = points_best_first();
+        const std::vector<node_id> all = usable_->to_vector(shape().nodes());
+        if (caps_.most_of(all) < rule_->need) return {};
+        const std::vector<std::int64_t> points = points_best_first(all);
         bound_ = score_of(relaxed.shares, 0);
         for (std::uint32_t at = 0; at < rule_->need; ++at) bound_.back() -= points[at];
         wants_best_ = wants_best;
@@ -59,6 +61,7 @@ public:
 
         // With no cap on a grouping, the trials miss no single leaf, and no balanced layout.
         const bool is_exact = rule_->member_caps.empty() && members_.empty() &&
+                              rule_->slice_level != shape().node_level() &&
                               (is_one_leaf || (is_levelled && rule_->prefer.empty()));
         best_.proved = (relaxed.proved && (is_exact || is_done())) || walk();
         return std::move(best_);
@@ -90,9 +93,10 @@ private:
         return score_of(span_with(shares), points);
     }
 
-    [[nodiscard]] std::vector<std::int64_t> points_best_first() const {
+    [[nodiscard]] std::vector<std::int64_t> points_best_first(
+        std::span<const node_id> nodes) const {
         std::vector<std::int64_t> points;
-        usable_->for_each([&](node_id node) { points.push_back(points_(node)); });
+        for (const node_id node : nodes) points.push_back(points_(node));
         if (!rule_->prefer.empty()) std::sort(points.rbegin(), points.rend());
         return points;
     }
@@ -100,7 +104,7 @@ private:
     /// Keeps the nodes if they are balanced and better than the best. \pre They keep the other
     /// rules.
     void consider(std::vector<node_id> nodes) {
-        sort_unique(nodes);
+        std::sort(nodes.begin(), nodes.end());
         share_list shares;
         std::int64_t points = 0;
         for (const node_id node : nodes) {
@@ -118,22 +122,24 @@ private:
 
     /// Takes each share from the nodes with the most points, and then those that the caps and the
     /// host's score favour.
-    void offer(const share_list& shares, const node_set& from) {
+    void offer(const share_list& shares, const slot_set& from) {
+        const std::uint32_t lot = rule_->quantum[shape().node_level()];
         cap_tracker caps = caps_;
         std::vector<node_id> nodes;
         for (const auto [leaf, amount] : shares) {
             std::vector<node_id> left = from.to_vector(shape().nodes(leaf));
             const auto rank = [&](node_id node) {
-                return std::tuple{caps.left(node) == 0, -points_(node), ~caps.left(node),
+                return std::tuple{caps.left(node) < lot, -points_(node),
+                                  rule_->portion ? from.count(node) : ~caps.left(node),
                                   view_->policy().score(node)};
             };
-            for (std::uint32_t taken = 0; taken < amount; ++taken) {
+            for (std::uint32_t taken = 0; taken < amount; taken += lot) {
                 const auto best =
                     std::min_element(left.begin(), left.end(),
                                      [&](node_id a, node_id b) { return rank(a) < rank(b); });
-                if (!caps.try_add({&*best, 1})) return;
-                nodes.push_back(*best);
-                left.erase(best);
+                if (!caps.try_add({&*best, lot})) return;
+                nodes.insert(nodes.end(), lot, *best);
+                left.erase(best, best + lot);
             }
         }
         consider(std::move(nodes));
@@ -153,7 +159,7 @@ private:
         constexpr int most_trials = 4;
         auto least = points.begin() + (rule_->need - 1);
         for (int trial = 0; trial < most_trials && least != points.end() && !is_done(); ++trial) {
-            node_set better = *usable_;
+            slot_set better = *usable_;
             better.erase_if([&](node_id node) { return points_(node) < *least; });
             try_on(better);
             least = std::find_if(least, points.end(),
@@ -189,14 +195,15 @@ private:
     /// Runs `least_span` on these nodes. If the role is balanced, it does so for each q on the
     /// racks that can have q slices, with at most q + 1 in each, and levels the answer: the best of
     /// those has the least span. False if some run was not proved.
-    bool try_on(const node_set& nodes) {
+    bool try_on(const slot_set& nodes) {
         const per_domain free = count_by_domain(shape(), nodes);
         const level_id level = rule_->slice_level;
         count_rules rule = *rule_;
         bool is_proved = true;
-        const std::uint32_t most = rule.balanced && level != shape().node_level()
-                                       ? shape().largest_domain(level) / rule.unit
-                                       : 1;
+        const std::uint32_t most =
+            rule.balanced && level != shape().node_level()
+                ? std::min(rule.largest(shape(), level), rule.need + size32(members_)) / rule.unit
+                : 1;
         for (std::uint32_t slices = most; slices > 0 && !is_done(); --slices) {
             if (rule.balanced)
                 rule.cap[level] = std::min(rule_->cap[level], (slices + 1) * rule.unit);
@@ -215,13 +222,13 @@ private:
 
     /// Nodes of which any choice keeps the caps: whole slices, from the members' leaves and then
     /// the roomiest.
-    [[nodiscard]] node_set within_caps() const {
+    [[nodiscard]] slot_set within_caps() const {
         std::vector<domain_id> leaves(shape().leaves().begin(), shape().leaves().end());
         sort_by(leaves, [&](domain_id leaf) {
             return std::pair{!had_.touches(leaf), ~usable_->count(shape().nodes(leaf))};
         });
         cap_tracker caps = caps_;
-        node_set kept{usable_->range()};
+        slot_set kept = *usable_;
         for (const domain_id leaf : leaves) {
             std::vector<node_id> taken;
             for (const node_id& node : usable_->to_vector(shape().nodes(leaf))) {
@@ -229,9 +236,33 @@ private:
             }
             for (; taken.size() % rule_->quantum[shape().leaf_level()] != 0; taken.pop_back())
                 caps.remove(taken.back());
-            kept.insert(taken);
+            for (const node_id node : usable_->nodes().to_vector(shape().nodes(leaf))) {
+                const auto [first, last] = std::equal_range(taken.begin(), taken.end(), node);
+                kept.set(node, round_down(static_cast<std::uint32_t>(last - first),
+                                          rule_->quantum[shape().node_level()]));
+            }
         }
         return kept;
+    }
+
+    /// The slots of each cell go to `nodes_of_kind`, the best-scored first.
+    [[nodiscard]] std::vector<cell> make_cells(
+        std::vector<std::vector<node_id>>& nodes_of_kind) const {
+        std::vector<cell> cells;
+        for (const domain_id leaf : shape().leaves()) {
+            std::map<std::tuple<std::int64_t, std::vector<std::uint32_t>, node_id>,
+                     std::vector<node_id>>
+                alike;
+            for (const node_id node : usable_->to_vector(shape().nodes(leaf)))
+                alike[{-points_(node), caps_.members_at(node), rule_->portion ? node : no_node}]
+                    .push_back(node);
+            for (auto& [key, nodes] : alike) {
+                sort_by(nodes, [&](node_id node) { return view_->policy().score(node); });
+                cells.push_back({nodes.front(), size32(nodes_of_kind), size32(nodes)});
+                nodes_of_kind.push_back(std::move(nodes));
+            }
+        }
+        return cells;
     }
 
     /// True if it has left no layout untried. A better answer than one that works gets only a few
@@ -241,20 +272,10 @@ private:
         constexpr std::uint64_t work_to_improve = 1'000'000;
         if (rule_->need > deepest) return false;
         std::vector<std::vector<node_id>> nodes_of_kind;
-        std::vector<cell> cells;
+        const std::vector<cell> cells = make_cells(nodes_of_kind);
         std::int64_t most_points = std::numeric_limits<std::int64_t>::min();
-        for (const domain_id leaf : shape().leaves()) {
-            std::map<std::pair<std::int64_t, std::vector<std::uint32_t>>, std::vector<node_id>>
-                alike;
-            for (const node_id node : usable_->to_vector(shape().nodes(leaf)))
-                alike[{-points_(node), caps_.members_at(node)}].push_back(node);
-            for (auto& [key, nodes] : alike) {
-                sort_by(nodes, [&](node_id node) { return view_->policy().score(node); });
-                cells.push_back({nodes.front(), size32(nodes_of_kind), size32(nodes)});
-                nodes_of_kind.push_back(std::move(nodes));
-                most_points = std::max(most_points, -key.first);
-            }
-        }
+        for (const cell& each : cells) most_points = std::max(most_points, points_(each.sample));
+
         std::uint64_t work_after_first = 0;
         meter share{*work_, best_.shares.empty() ? work_->left() : work_to_improve};
         const auto visit = [&](std::span<const cell> layout) {
@@ -279,7 +300,7 @@ private:
 
     const state_view* view_;
     const count_rules* rule_;
-    const node_set* usable_;
+    const slot_set* usable_;
     std::span<const node_id> members_;
     const level_order* order_;
     meter* work_;

@@ -42,8 +42,10 @@ private:
     small_vector<std::uint32_t, 16> values_;
 };
 
-/// The members of `nodes` in every domain.
-[[nodiscard]] inline per_domain count_by_domain(const tree& shape, const node_set& nodes) {
+/// The members of a set of nodes, or of slots, in every domain.
+template <class Set>
+    requires requires(const Set& set) { set.count(node_range{}); }
+[[nodiscard]] per_domain count_by_domain(const tree& shape, const Set& nodes) {
     per_domain counts{shape};
     for (const domain_id leaf : shape.leaves()) counts[leaf] = nodes.count(shape.nodes(leaf));
     for (level_id level = shape.leaf_level(); level != level_id{0};) {
@@ -86,8 +88,7 @@ public:
                  const span_tracker& touched, std::span<const node_id> members = {},
                  std::uint32_t least_share = 0)
         : shape_{&shape}, rule_{rule}, touched_{&touched}, room_{shape} {
-        // A slice cannot be wider than a node if the node is its domain.
-        if (rule.quantum[shape.node_level()] > 1) {
+        if (rule.outgrows_a_node(shape)) {
             room_.zero();
             return;
         }
@@ -133,7 +134,7 @@ private:
         // Signed, because that is the comparison that every vector unit has.
         const std::uint32_t quantum = rule_.quantum[level];
         const auto most =
-            static_cast<std::int32_t>(rule_.holds(level, shape_->largest_domain(level)));
+            static_cast<std::int32_t>(rule_.holds(level, rule_.largest(*shape_, level)));
         if (static_cast<std::uint32_t>(most) == quantum) {
             set_each([=](std::int32_t amount) { return amount >= most ? quantum : 0; });
         } else {
