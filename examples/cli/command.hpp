@@ -57,6 +57,7 @@ struct invocation {
     std::vector<std::string> with;  ///< More that is known of it.
     std::string topology;
     std::vector<std::string> levels;
+    std::string nvlink_level;
     std::string save;
     bool commit = false;
     bool json = false;

@@ -8,6 +8,7 @@
 #include <rackfit/model/span.hpp>
 
 #include "job_flags.hpp"
+#include "queue.hpp"
 #include "run.hpp"
 #include "terminal.hpp"
 #include "text.hpp"
@@ -141,6 +142,7 @@ std::vector<flag> rule_flags() {
         {"--all-of", "/job/selector/all_of", texts, "TAG", "Only nodes with each such tag"},
         {"--any-of", "/job/selector/any_of", texts, "TAG", "Only nodes with some such tag"},
         {"--none-of", "/job/selector/none_of", texts, "TAG", "Only nodes with no such tag"},
+        {"--tolerate", "/job/selector/tolerates", texts, "TAINT", "Nodes with this taint too"},
         {"--avoid", "/job/avoid", text, "HOSTLIST", "Nodes that it may not have"},
         {"--nodes-per", "/job/nodes_per", counts, "NAME=N",
          "At most N nodes in one domain of a level, or member of a grouping"},
@@ -161,7 +163,8 @@ std::vector<flag> rule_flags() {
 std::vector<flag> job_flags(const std::vector<flag>& others) {
     using enum value_kind;
     std::vector<flag> flags{
-        {"--id", "/job/id", text, "NAME", "Its name (default: the first free of job1, job2, ...)"},
+        {"--id", "/job/id", text, "NAME",
+         "Its name (default: job1, ...), or that of a job in the queue"},
         {"--nodes", "/job/nodes", number, "N", "Its ranks: whole nodes, unless each takes a part"},
         {"--gpus", "/job/portion/gpus", number, "N", "Each rank takes a part of a node: N GPUs"},
         {"--gpu-share", "/job/portion/gpu_share", number, "N", "Thousandths of each of them"},
@@ -194,13 +197,17 @@ void translate_exclusive(json& job, const rackfit::tree& shape) {
         job["exclusive"] = shape.name(shape.slice_level());
 }
 
-void complete_job(json& message, const cluster& state) {
+void complete_job(json& message, const io::state& saved) {
+    const cluster& state = saved.cluster;
     json& job = message["job"];
+    if (is_queued(job, saved)) return;
     if (job.is_object()) translate_slurm_flags(job, state.tree());
     if (job.contains("roles")) {
         spell_out_roles(job, state.tree());
     } else if (!job.contains("nodes") && !job.contains("portion")) {
-        io::reject("--nodes is required, unless the job has a --role or takes a part of a node");
+        io::reject(
+            "--nodes is required, unless the job has a --role, takes a part of a node, or has the "
+            "--id of one in the queue");
     }
     for (std::size_t number = 1; !job.contains("id"); ++number) {
         if (const auto id = fmt::format("job{}", number); state.find_job(id) == nullptr)
@@ -236,6 +243,12 @@ void print_job_line(const cluster::job_type& job, const rackfit::topology& named
     fmt::print("job {}: {}, {}, priority {}: {}\n", printable(job.id), size,
                job.terms.movable ? "movable" : "pinned", job.terms.priority,
                ranks.empty() ? "vacant" : name_list(io::write_nodes(ranks, named)));
+    const auto bound = std::ranges::find_if(job.roles, [](const rackfit::placement& role) {
+        return !role.request.selector.unsupported.empty();
+    });
+    if (bound != job.roles.end())
+        fmt::print("  it can be given no other node, since {}\n",
+                   printable(bound->request.selector.unsupported));
 }
 
 }  // namespace cli

@@ -18,7 +18,7 @@ void translate_exclusive(json& job, const rackfit::tree& shape);
 
 /// Gives the message's job an identifier that is not in use, if it has none, and
 /// spells out its roles and Slurm's flags.
-void complete_job(json& message, const cluster& state);
+void complete_job(json& message, const io::state& saved);
 
 /// Prints a job's nodes, a line for each rack.
 void print_placement(const cluster& state, const std::string& id);

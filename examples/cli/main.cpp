@@ -53,6 +53,7 @@ void add_cluster(CLI::App& parser, cli::invocation& call) {
     add("--topology", call.topology, "NAME", "Which of Slurm's or Kueue's topologies to read");
     add("--levels", call.levels, "KEY,...", "The labels or columns that are levels, widest first")
         ->delimiter(',');
+    add("--nvlink-level", call.nvlink_level, "LEVEL", "The level that is the NVLink domain");
 }
 
 void add_command(CLI::App& program, const cli::command& each, cli::invocation& call) {

@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include "protocol.hpp"
+#include "queue.hpp"
 
 namespace cli {
 namespace {
@@ -33,14 +34,15 @@ json write_exclusions(const rackfit::exclusions& out) {
             {"cordoned", out.cordoned},     {"held", out.held},
             {"reserve", out.reserve},       {"busy", out.busy},
             {"shared", out.shared},         {"no_domain", out.no_domain},
-            {"avoided", out.avoided}};
+            {"avoided", out.avoided},       {"tainted", out.tainted}};
 }
 
 }  // namespace
 
 json answer(session& context, const json& message) {
     try {
-        const field whole{message};
+        const std::optional<json> completed = with_queued_jobs(message, context);
+        const field whole{completed ? *completed : message};
         record members{whole};
         return operation_named(members["op"])(context, members);
     } catch (const io::bad_input& fault) {

@@ -20,11 +20,12 @@ struct node_style {
     fmt::terminal_color colour;
 };
 
-inline constexpr std::array<node_style, 9> node_styles{{
+inline constexpr std::array<node_style, 10> node_styles{{
     {rackfit::node_flag::down, "down", 'x', fmt::terminal_color::red},
     {rackfit::node_flag::running, "busy", '#', fmt::terminal_color::blue},
     {rackfit::node_flag::running, "part_used", '+', fmt::terminal_color::cyan},
     {rackfit::node_flag::cordoned, "cordoned", 'c', fmt::terminal_color::magenta},
+    {rackfit::node_flag::tainted, "tainted", 't', fmt::terminal_color::magenta},
     {rackfit::node_flag::spare, "spare", 's', fmt::terminal_color::yellow},
     {rackfit::node_flag::held, "held", 'h', fmt::terminal_color::magenta},
     {rackfit::node_flag::reserve, "reserve", 'r', fmt::terminal_color::yellow},

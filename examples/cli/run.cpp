@@ -48,7 +48,7 @@ int run_guarded(const invocation& call) {
 
 io::loaded<> load_files(const invocation& call, const std::string& first,
                         const std::vector<std::string>& others) {
-    io::reader reader{{call.topology, call.levels}};
+    io::reader reader{io::read_options{call.topology, call.levels, call.nvlink_level}};
     const auto add = [&](const std::string& path) {
         path == "-" ? reader.load(std::cin, {"standard input", "."}) : reader.load(path);
     };
@@ -66,7 +66,7 @@ io::state load_state(const invocation& call, const std::string& path) {
     return load_files(call, path, {}).state;
 }
 
-session open_session(const invocation& call) {
+session open_session(const invocation& call, rackfit::basic_changes<std::string>* changes) {
     session context;
     if (call.chosen->cluster == cluster_use::none) return context;
     auto read = load_files(call, call.cluster, call.with);
@@ -74,6 +74,10 @@ session open_session(const invocation& call) {
         io::reject("--commit: ", io::excerpt(call.cluster),
                    " is not a state file; use --save FILE");
     }
+    if (changes != nullptr && read.format == io::format::state) *changes = read.changes;
+    for (const auto& [name, reason] :
+         call.with.empty() ? std::vector<rackfit::stale_plan>{} : read.changes.stale)
+        complain(fmt::format("warning: the plan {} is stale: {}", io::excerpt(name), reason));
     context.replace(std::move(read.state));
     return context;
 }

@@ -5,6 +5,8 @@
 
 #include <functional>
 
+#include <rackfit/operate/follow.hpp>
+
 #include "command.hpp"
 #include "protocol.hpp"
 
@@ -14,7 +16,8 @@ namespace cli {
 [[nodiscard]] io::state load_state(const invocation& call, const std::string& path);
 
 /// The cluster that the command names, if it takes one. Warnings go to standard error.
-[[nodiscard]] session open_session(const invocation& call);
+[[nodiscard]] session open_session(const invocation& call,
+                                   rackfit::basic_changes<std::string>* changes = nullptr);
 
 /// Saves the state for --save or --commit. False if neither was given.
 bool save_if_asked(const invocation& call, session& context);

@@ -2,7 +2,7 @@
 # Reading and writing other programs' formats, through harness.sh.
 
 test_live_state_joins_the_topology() {
-    printf '%s\n' 'a[01-18] drained' 'b01 down' >sinfo.txt
+    printf '%s\n' 'a[01-18] drained' 'b01 down' 'b[02-18],c[01-18],d[01-18] idle' >sinfo.txt
     expect 0 place topology.conf --with sinfo.txt --with - --nodes 18 --slice 18 <<<'7 R c01'
     has out 'd[01-18]'
     expect 2 show topology.conf --with absent

@@ -28,7 +28,7 @@ test_a_bad_message_is_invalid_and_the_process_goes_on() {
 
 test_load_reads_sources_in_any_format() {
     local sources='{"op":"load","sources":[{"text":"SwitchName=r0 Nodes=n[1-2]\nSwitchName=r1 Nodes=n3"}'
-    converse "$sources"',{"text":"n2 down\nn9 idle","name":"sinfo"}]}' '{"op":"nodes"}' \
+    converse "$sources"',{"text":"n2 down\nn3,n9 idle","name":"sinfo"}]}' '{"op":"nodes"}' \
         '{"op":"nodes","domains":["r1"]}' "$sources"',{"text":"Include topology.conf"}]}' \
         '{"op":"load","sources":[]}' "$sources"'],"cluster":{}}' '{"op":"health"}'
     has statuses 'ok ok ok invalid invalid invalid ok'

@@ -80,7 +80,7 @@ rackfit::placement run_job(rackfit::cluster& cluster, std::uint64_t job,
 TEST_CASE("guide: read your cluster") {
     const current_folder folder;
     folder.write("topology.conf", "BlockName=r0 Nodes=gpu[01-18]\n");
-    folder.write("sinfo.txt", "NODELIST STATE\ngpu07 down\nlogin1 idle\n");
+    folder.write("sinfo.txt", "NODELIST STATE\ngpu07 down\ngpu[01-06,08-18],login1 idle\n");
     guided_host host;
 
     auto read = rackfit::io::reader{}.load("topology.conf").load("sinfo.txt").finish().value();

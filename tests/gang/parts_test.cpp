@@ -324,7 +324,7 @@ TEST_CASE("a full cluster of tenants is proved to have no room") {
 TEST_CASE("a job of parts grows, is mended in its rack, and is saved with its GPUs") {
     io::state saved{four_gpus_each({{3, 3}})};
     support::cluster& state = saved.cluster;
-    request wanted = parts(4, 4, 2);
+    const request wanted = parts(4, 4, 2);
     state.commit("serve", place(state, wanted).value()).value();
     CHECK(state.free_count() == 4);
 

@@ -26,7 +26,7 @@ TEST_CASE("an inventory as people save it reads like a clean one") {
              "node  block  rack\na1    e      r\na2    e      r\nb     w      r\n",
          }) {
         CHECK(outline(table) == clean);
-        CHECK(outline(support::as_utf16(table, false)) == clean);
+        CHECK(outline(support::as_utf16(table)) == clean);
     }
 }
 
@@ -36,9 +36,20 @@ TEST_CASE("columns with unknown names are ordered by what they hold, or left out
     constexpr std::string_view table = "serial,node,rack,model\n11,a,r,p\n12,b,r,q\n13,c,s,p\n";
     CHECK(outline(table) == "rack node: r/a r/b s/c");
     check_warns(io::parse(table),
-                "input:1: columns that do not look like levels are ignored: 'serial', 'model'");
+                "input:1: columns that do not look like levels are only tags: 'serial', 'model'");
     CHECK(outline(io::parse(table, {}, {.levels = {"Model", "rack"}})) ==
           "model rack node: p/r/a p/s/c q/r/b");
+}
+
+TEST_CASE("a column that is no level is a grouping") {
+    constexpr std::string_view table = "node,power,rack,taint\na,p,r,x\nb,q,r,y\nc,p,s,x\n";
+    for (const io::read_options& options :
+         {io::read_options{}, io::read_options{.levels = {"rack"}}}) {
+        const auto read = io::parse(table, {}, options);
+        CHECK(outline(read) == "rack node: r/a r/b s/c");
+        CHECK(read->state.cluster.nodes_tagged("power=p") == std::vector{node_id{0}, node_id{2}});
+        CHECK(support::conditions(read) == "...");
+    }
 }
 
 TEST_CASE("an empty cell joins no nodes, and a column of states is read") {

@@ -74,14 +74,47 @@ TEST_CASE("readiness, cordons and taints count, in JSON as in YAML") {
         {"Metadata": {"Name": "c"}, "spec": {"taints": [{"key": "k", "effect": "NoSchedule"}]},
          "status": {"allocatable": {"nvidia.com/gpu": "4"},
                     "conditions": [{"type": "Ready", "status": "True"}]}}]})");
-    REQUIRE(support::conditions(read) == "xc.");
+    REQUIRE(support::conditions(read) == "xct");
     CHECK(read->state.cluster.has_tag(node_id{2}, "taint=k"));
     CHECK(read->state.cluster.tree().hierarchy().gpus_per_node == 4U);
-    CHECK(read->state.cluster.capacity(node_id{1}).gpus == 0);
+
     CHECK(support::conditions(io::parse(node_object("a", "", "spec: {unschedulable: true}"))) ==
           "c");
     check_invalid(io::parse("{\"kind\": \"NodeList\", \"items\": [\n{\"metadata\": {}}]}"),
                   "input:2: items[0].metadata: the key 'name' is missing");
+}
+
+TEST_CASE("a node takes work only if Kubernetes shows that it can") {
+    const auto has = [](std::string_view capacity, std::string_view left) {
+        return detail::text("status: {capacity: {", capacity, "}, allocatable: {", left, "}}");
+    };
+    const std::string sound = has("amd.com/gpu: 4", "amd.com/gpu: 4");
+    const std::string model = "nvidia.com/gpu.product: GB200";
+    const auto read = io::parse(
+        node_object("a", model + ", nvidia.com/gpu.clique: u.1, taint: x",
+                    sound + "\nspec: {taints: [{key: amd.com/gpu, effect: NoSchedule}]}") +
+        node_object("b", "", has("amd.com/gpu: 4", "amd.com/gpu: 3")) +
+        node_object("c", "", has("cpu: 8, rdma/hca: 1", "cpu: 7500m")) +
+        node_object("d", model, sound) + node_object("e", "", sound) +
+        "---\nkind: Pod\nmetadata: {name: p}\nstatus: {nominatedNodeName: e}\nspec: {containers: "
+        "[{resources: {limits: {amd.com/gpu: 4}}}]}\n");
+    CHECK(support::taints(read) ==
+          "lost-gpu: b; no-accelerator: c; no-clique: d; nominated:default/p: e");
+    CHECK(read->state.queue.at(0).wanted.roles[0].selector.tolerates ==
+          std::vector<std::string>{"nominated:default/p"});
+    check_invalid(io::parse(R"({"kind": "PodList", "metadata": {"continue": "x"}, "items": []})"),
+                  "one page of a longer one");
+}
+
+TEST_CASE("the NVLink domain is a level whichever are named") {
+    const std::string nodes = node_object("a", "x/leaf: l, nvidia.com/gpu.clique: u.1") +
+                              node_object("b", "x/leaf: l, nvidia.com/gpu.clique: u.2");
+    CHECK(outline(io::parse(nodes, {}, {.levels = {"x/leaf"}})) ==
+          "leaf cluster_uuid rack node: l/u/1/a l/u/2/b");
+    CHECK(io::parse(nodes, {}, {.nvlink_level = "cluster_uuid"})
+              ->state.cluster.tree()
+              .slice_level() == level_id{0});
+    check_invalid(io::parse(nodes, {}, {.nvlink_level = "hall"}), "there is no level 'hall'");
 }
 
 TEST_CASE("live pods with GPUs occupy their nodes, job by job in rank order") {

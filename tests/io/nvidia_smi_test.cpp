@@ -52,6 +52,23 @@ constexpr std::string_view gpu_xml = R"(<?xml version="1.0" ?>
     <cliqueId>7</cliqueId><clusterUuid>$</clusterUuid></fabric>
 </gpu></nvidia_smi_log>)";
 
+TEST_CASE("a host whose fabric is in any trouble takes no work") {
+    const auto beside_sound = [](std::string_view output) {
+        return support::taints(
+            io::parse(with_uuids(from_host("a", "$, 7\n$, 7\n$, 7") + from_host("b", output))));
+    };
+    CHECK(beside_sound("$, 7, Completed, Success\n$, 7, Completed, Success\n$, 7, Completed, N/A")
+              .empty());
+    CHECK(beside_sound("$, 7, In Progress, N/A") == "fabric-unhealthy: b");
+    CHECK(beside_sound("$, 7, Completed, Some New Fault") == "fabric-unhealthy: b");
+    CHECK(beside_sound("$, 7\nUnable to determine the device handle for GPU1: Unknown Error") ==
+          "fabric-unhealthy: b");
+    CHECK(beside_sound("Fabric\n  Summary : Healthy\n--\nFabric\n  Summary : Unhealthy") ==
+          "fabric-unhealthy: b");
+    CHECK(beside_sound("00000000-0000-0000-0000-000000000000, 0") == "fabric-unjoined: b");
+    CHECK(beside_sound("$, 7\n$, 7") == "silent-gpu: b");
+}
+
 TEST_CASE("every form of nvidia-smi gives one identity, from one host or through pdsh") {
     for (const std::string_view form :
          {gpu_log, gpu_xml, std::string_view{"$, 7\n$, 7"},

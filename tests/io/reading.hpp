@@ -38,7 +38,7 @@ inline std::string outline(std::string_view text) {
     return outline(rackfit::io::parse(text));
 }
 
-/// A character for each node: down, cordoned, busy, held or otherwise kept, or free.
+/// A character for each node: down, cordoned, busy, tainted, held or otherwise kept, or free.
 inline std::string conditions(const read_result& read) {
     if (!read) return read.error().message();
     const auto& cluster = read->state.cluster;
@@ -46,6 +46,7 @@ inline std::string conditions(const read_result& read) {
         if (cluster.is(node, rackfit::node_flag::down)) return 'x';
         if (cluster.is(node, rackfit::node_flag::cordoned)) return 'c';
         if (cluster.is(node, rackfit::node_flag::running)) return '#';
+        if (cluster.is(node, rackfit::node_flag::tainted)) return 't';
         return cluster.is_free(node) ? '.' : 'h';
     };
     std::string out;
@@ -59,10 +60,46 @@ inline std::string jobs(const read_result& read) {
     std::string out;
     for (const auto& job : read->state.cluster.jobs()) {
         out += (out.empty() ? "" : "; ") + job.id + ":";
-        for (const auto node : job.roles[0].nodes) {
-            out += " " + read->state.cluster.topology().label(node);
+        for (const auto& role : job.roles) {
+            out += &role == job.roles.data() ? "" : " |";
+            for (const auto node : role.nodes)
+                out +=
+                    " " +
+                    (node == rackfit::no_node ? "-" : read->state.cluster.topology().label(node));
         }
     }
+    return out;
+}
+
+/// Each taint, with its nodes.
+inline std::string taints(const read_result& read) {
+    if (!read) return read.error().message();
+    const auto& cluster = read->state.cluster;
+    std::string out;
+    for (const std::string& tag : cluster.tags(rackfit::taint_prefix)) {
+        out += (out.empty() ? "" : "; ") + tag.substr(rackfit::taint_prefix.size()) + ":";
+        for (const auto node : cluster.nodes_tagged(tag))
+            out += " " + cluster.topology().label(node);
+    }
+    return out;
+}
+
+inline const rackfit::request& request_of(const read_result& read, const std::string& id,
+                                          std::size_t role = 0) {
+    const auto* const job = read.value().state.cluster.find_job(id);
+    REQUIRE(job != nullptr);
+    return job->roles[role].request;
+}
+
+/// The nodes that the job's rules and taints would let it have, were they free.
+inline std::string allowed_to(const read_result& read, const std::string& id) {
+    const auto& cluster = read.value().state.cluster;
+    const rackfit::detail::node_context host{cluster};
+    const rackfit::detail::availability open{host.view, request_of(read, id), {}};
+    std::string out;
+    open.usable(rackfit::detail::cause::tainted).for_each([&](rackfit::node_id node) {
+        out += (out.empty() ? "" : " ") + cluster.topology().label(node);
+    });
     return out;
 }
 
@@ -72,11 +109,10 @@ inline void check_warns(const read_result& read, std::string_view part) {
     CHECK_MESSAGE(all.find(part) != std::string::npos, all);
 }
 
-inline std::string as_utf16(std::string_view ascii, bool big_endian) {
-    std::string bytes;
-    for (const char each : ascii) {
-        bytes += big_endian ? std::string{'\0', each} : std::string{each, '\0'};
-    }
+/// As Windows saves it.
+inline std::string as_utf16(std::string_view ascii) {
+    std::string bytes = "\xFF\xFE";
+    for (const char each : ascii) bytes += std::string{each, '\0'};
     return bytes;
 }
 

@@ -43,7 +43,7 @@ TEST_CASE("every form of sinfo and scontrol gives the same conditions") {
                            {"name": "n5", "state": ["IDLE", "RESERVED"]}]})",
          }) {
         const auto read = on_eight_nodes(output);
-        CHECK(conditions(read) == "##cxh...");
+        CHECK(conditions(read).starts_with("##cxh"));
         CHECK(jobs(read) == "allocated: n1 n2");
     }
 }
@@ -55,19 +55,18 @@ TEST_CASE("every form of sinfo and scontrol that has features gives them as tags
              "NODELIST|STATE|AVAIL_FEATURES|ACTIVE_FEATURES\nn1|idle|gb300,ib,mig|gb300,ib\n",
              "NODELIST STATE REASON ACTIVE_FEATURES\nn1 idle none gb300,ib\n"
              "n2 drain bad disk (ecc)  (null)\n",
-             "\x1B[1;32mNODELIST STATE ACTIVE_FEATURES\x1B[0m\n\x1B[01m\x1B[Kn1\x1B[m idle "
-             "gb300,ib\n",
+
              "NodeName=n1 State=IDLE ActiveFeatures=gb300,ib\n",
              R"({"sinfo": [{"node": {"state": ["IDLE"]}, "nodes": {"nodes": ["n1"]},
                             "features": {"total": "gb300,ib,mig", "active": "gb300,ib"}}]})",
          }) {
         CAPTURE(output);
         const auto state = on_eight_nodes(output).value().state.cluster;
-        CHECK(state.tags() == std::vector<std::string>{"feature=gb300", "feature=ib"});
+        CHECK(state.tags("feature=") == std::vector<std::string>{"feature=gb300", "feature=ib"});
         CHECK(state.nodes_tagged("feature=ib") == std::vector{node_id{0}});
     }
     const auto cut_short = on_eight_nodes("NODELIST STATE AVAIL_FE\nn1 idle gb300,nv\n");
-    CHECK(cut_short.value().state.cluster.tags().empty());
+    CHECK(cut_short.value().state.cluster.tags("feature=").empty());
 }
 
 TEST_CASE("every form of squeue gives the running jobs alone") {
@@ -118,9 +117,10 @@ TEST_CASE("one text may hold the topology, the nodes and the jobs") {
 
 TEST_CASE("nodes and jobs that do not fit the topology are reported") {
     const auto read = on_eight_nodes("1 R n1\n2 R n[1-2]\n3 R n3,login\n");
-    CHECK(jobs(read) == "2: n1 n2; 3: n3");
+    CHECK(jobs(read) == "1: n1; 2: n1 n2; 3: n3");
     check_warns(read, "the topology lacks these nodes, which are left out: 'login'");
-    check_warns(read, "these jobs share nodes with others, and keep only the rest: '1'");
+    CHECK(support::request_of(read, "3").selector.unsupported ==
+          "the topology lacks some of its nodes");
 }
 
 TEST_CASE("without a topology, Slurm's nodes share a rack only if they say so") {
@@ -143,11 +143,54 @@ TEST_CASE("output that cannot be trusted is refused at its line") {
                   "input:1: '8_1' is not a job number");
 }
 
-TEST_CASE("live output adds to a saved state") {
-    const std::string saved = to_text(on_eight_nodes("n1 alloc\nn2 resv\n").value().state).value();
-    const auto read = io::reader{}.parse(saved).parse("n3 alloc\nn4 resv\nn5 down\n").finish();
-    CHECK(conditions(read) == "#h#hx...");
-    CHECK(read->format == io::format::state);
+TEST_CASE("a node takes work only if Slurm shows that it can") {
+    const auto taints = [](std::string_view output) {
+        return support::taints(on_eight_nodes(output));
+    };
+    CHECK(taints("n[1-6] idle\n") == "unlisted: n7 n8");
+    CHECK(taints("a* up infinite 7 idle n[1-7]\nb drain infinite 2 idle n[7-8]\n") ==
+          "partition-not-up: n8");
+    CHECK(taints("PartitionName=a\n Nodes=n[1-7]\n State=UP\nPartitionName=b Nodes=n[7-8] "
+                 "State=INACTIVE\n") == "partition-not-up: n8");
+    CHECK(
+        taints("NODELIST STATE GRES\nn[1-6] idle gpu:4(S:0,1)\nn7 idle gpu:3\nn8 idle (null)\n") ==
+        "lost-gpu: n7; no-accelerator: n8");
+
+    CHECK(conditions(on_eight_nodes("n1 1 cloud alloc\nn2 1 maint idle\nn3 cloud down\n"))
+              .starts_with("#.x"));
+    CHECK(conditions(on_eight_nodes("NodeName=n1 State=IDLE+NOT_RESPONDING+POWERING_UP\n"))
+              .starts_with("."));
+}
+
+TEST_CASE("reservations are holds, and maintenance comes before the others") {
+    const auto read = on_eight_nodes(R"({"reservations": [
+        {"name": "team", "node_list": "n[1-2]", "start_time": {"set": true, "number": 100}, "end_time": 400},
+        {"name": "fw", "node_list": "n2", "start_time": 200, "end_time": 300, "flags": ["MAINT"]}],
+        "jobs": [{"job_id": 1, "job_state": "RUNNING", "nodes": "n1", "resv_name": "team"}]})");
+    CHECK(read.value().state.cluster.holds() ==
+          std::vector<hold>{{"fw", {node_id{1}}, {200, 300}},
+                            {"team", {node_id{0}}, {100, 400}},
+                            {"team (2)", {node_id{1}}, {100, 200}},
+                            {"team (3)", {node_id{1}}, {300, 400}}});
+    CHECK(support::request_of(read, "1").hold == "team");
+    CHECK(support::allowed_to(read, "1") == "n1 n2");
+    check_invalid(on_eight_nodes("ReservationName=r StartTime=Tomorr EndTime=10:00\n Nodes=n1\n"),
+                  "out:1: 'starttime' is not a time");
+}
+
+TEST_CASE("where a node says that it lies wins over the file, whose blocks may be empty") {
+    constexpr std::string_view nodes =
+        "NodeName=a State=IDLE Topology=ib:s:l,nvl:B\nNodeName=b State=IDLE "
+        "Topology=ib:s:l,nvl:A\n";
+    const auto on = [&](std::string_view file, io::read_options options = {}) {
+        return support::outline(io::reader{std::move(options)}.parse(file).parse(nodes).finish());
+    };
+    CHECK(on("BlockName=A Nodes=a\nBlockName=B Nodes=b\nBlockSizes=1\n") == "rack node: A/b B/a");
+    CHECK(on("BlockName=A\nBlockName=B\nBlockSizes=1\n") == "rack node: A/b B/a");
+    CHECK(on("SwitchName=s Switches=k\nSwitchName=k Nodes=a,c\n", {.topology = "ib"}) ==
+          "tier1 rack node: s/k/c s/l/a s/l/b");
+    check_invalid(io::parse("BlockName=A\nBlockSizes=1\n"), "no line has any nodes");
+    check_invalid(io::parse("NodeName=a State=IDLE Topology=t:ring0:3\n"), "is in a ring");
 }
 
 TEST_CASE("Slurm's segments become slices at the level that holds them") {

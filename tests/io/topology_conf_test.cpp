@@ -37,8 +37,9 @@ TEST_CASE("a topology.conf as people type and save it reads like a clean one") {
                   "BlockName=B \\ # more\n  Nodes=b") == clean);
     CHECK(outline("\xEF\xBB\xBF" + std::string{two_racks}) == clean);
     CHECK(outline("BlockName=A Nodes=a[1-2]\r\nBlockName=B Nodes=b\rBlockSizes=2\r\n") == clean);
-    CHECK(outline("\xFF\xFE" + as_utf16(two_racks, false)) == clean);
-    CHECK(outline(as_utf16(two_racks, true)) == clean);
+    CHECK(outline(as_utf16(two_racks)) == clean);
+    check_invalid(io::parse(as_utf16(two_racks).substr(2)), "line 1 has a zero byte");
+    check_invalid(io::parse("#\n\x1B[1mBlockName=A"), "input:2: this is no format");
     CHECK(outline("BlockName=A\u00A0Nodes=\u201Ca1 a2\u201D\u00A0\n"
                   "\uFEFFBlockName=B Nodes=b\u200B\nBlockSizes=2") == clean);
     std::istringstream stream{std::string{two_racks}};

@@ -37,6 +37,18 @@ TEST_CASE("a histogram gives a job for each count, and no arrivals") {
     CHECK_FALSE(trace.has_arrivals);
 }
 
+TEST_CASE("sacct's bars end a cell whatever quotes a name has") {
+    CHECK(jobs_in("JobIDRaw|JobName|Elapsed|AllocNodes|SegmentSize\n1|\"a|01:00|1.50K|16\n1.0|s|01:"
+                  "00|1|\n2|b\"|01:00|2|0\n") ==
+          traced_jobs{{"1", 0, 60, 1536, 16}, {"2", 0, 60, 2}});
+}
+
+TEST_CASE("faults at a spreadsheet's day numbers are refused") {
+    support::check_invalid(rackfit::io::parse_faults("node,start,end\na,46037.5,46038\n"),
+                           "day numbers");
+    CHECK(rackfit::io::parse_faults("node,start_s,end_s\na,46037.5,46038\n"));
+}
+
 TEST_CASE("sacct is read with or without its ruler, less steps and jobs that never ran") {
     const traced_jobs expected{{"7", 60, 90'061, 2048, {}, 600}, {"9_1", 120, 61, 2}};
     CHECK(jobs_in("JobID|Submit|Start|Elapsed|NNodes|Timelimit\n"

@@ -42,6 +42,33 @@ std::vector<std::vector<std::string>> racks_of(const topology& named) {
     return racks;
 }
 
+TEST_CASE("switches have one root, unless they are separate fabrics, and names that Slurm takes") {
+    const std::string wide(70, 'x');
+    const std::string conf =
+        io::to_topology_conf(topology_of("node,pod,rack\na," + wide + "1,r\nb," + wide + "2,r\n"),
+                             slurm_form::tree)
+            .value();
+    for (const std::string_view line : io::detail::words(conf, "\n"))
+        CHECK(line.find(' ') <= 64 + std::string_view{"SwitchName="}.size());
+    CHECK_FALSE(topology_of(conf).tree().hierarchy().disconnected);
+
+    constexpr std::string_view apart = "SwitchName=s Nodes=a\nSwitchName=t Nodes=b\n";
+    CHECK(io::parse(to_text(io::parse(apart)->state).value())
+              ->state.cluster.tree()
+              .hierarchy()
+              .disconnected);
+    CHECK(io::to_topology_conf(topology_of(apart)).value() == apart);
+    CHECK(io::to_topology_conf(topology_of(apart), slurm_form::block).status() == status::invalid);
+}
+
+TEST_CASE("the base blocks may lie below the NVLink domain") {
+    constexpr std::string_view conf = "BlockName=A Nodes=a\nBlockName=B Nodes=b\nBlockSizes=1,2\n";
+    const topology named =
+        io::parse(conf, {}, {.nvlink_level = "block"}).value().state.cluster.topology();
+    CHECK(io::to_topology_conf(named).value() == "BlockName=b0 Nodes=a,b\nBlockSizes=2\n");
+    CHECK(io::to_topology_conf(named, slurm_form::block, "rack").value() == conf);
+}
+
 TEST_CASE("any tree, written in any of Slurm's forms, reads back with the same domains") {
     support::dice roll{7};
     for (int round = 0; round < 40; ++round) {

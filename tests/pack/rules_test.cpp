@@ -98,7 +98,7 @@ TEST_CASE("the cheapest packing under rules agrees with brute force") {
         support::dice dice{seed};
         oracle::problem given = oracle::random_problem(dice, 5, false);
         given.bins.resize(std::min<std::size_t>(given.bins.size(), 3));
-        const std::int64_t unit = dice.one_of<std::int64_t>({1, 1, 7, max_price / 30});
+        const auto unit = dice.one_of<std::int64_t>({1, 1, 7, max_price / 30});
         std::vector<bin_kind> kinds;
         for (const oracle::size& capacity : given.bins) {
             kinds.push_back({capacity, unit * dice.below(30) + (unit > 7 ? dice.below(5) : 0)});
@@ -138,6 +138,7 @@ TEST_CASE("the fewest bins under rules agree with brute force") {
         const oracle::problem given = oracle::random_problem(dice, 5, false);
         const packing_rules rules = any_rules(dice, given.items.size(), given.bins.size());
         std::vector<bin_kind> kinds;
+        kinds.reserve(given.bins.size());
         for (const oracle::size& capacity : given.bins) kinds.push_back({capacity, 1, 1});
         const auto least = least_price(given.items, kinds, rules);
         const auto packed = pack(given.items, given.bin_set(), {.rules = rules});

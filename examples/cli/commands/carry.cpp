@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <rackfit/io/carry_over.hpp>
 #include <rackfit/operate/add_conditions.hpp>
-#include <rackfit/repair/carry_over.hpp>
 #include <rackfit/topology/difference.hpp>
 
 #include "run.hpp"
@@ -49,9 +49,9 @@ json carry_operation(session& context, record& message) {
         target.fail("must describe nodes only, with no jobs, holds or reserve");
     }
 
-    auto carried = carry_over(state, described.topology(), context.state().plans);
+    auto carried = carry_over(context.state(), described.topology());
     if (!carried) return failure(carried.error());
-    add_conditions(carried->cluster, described);
+    add_conditions(carried->state.cluster, described);
     const auto change = difference(state.topology(), described.topology());
     json reply = success();
     reply["added"] = io::write_nodes(change.only_in_second, described.topology());
@@ -59,7 +59,7 @@ json carry_operation(session& context, record& message) {
     reply["damaged"] = write_damage(carried->damaged);
     reply["abandoned"] = carried->abandoned;
     reply["stopped"] = carried->stopped;
-    if (commit) context.replace({std::move(carried->cluster), std::move(carried->plans)});
+    if (commit) context.replace(std::move(carried->state));
     return reply;
 }
 

@@ -94,7 +94,7 @@ int run_defrag(const invocation& call) {
     session context = open_session(call);
     const cluster& state = context.state().cluster;
     const cluster before = state;
-    if (message.contains("job")) complete_job(message, state);
+    if (message.contains("job")) complete_job(message, context.state());
     message["commit"] = true;
     return ask_and_report(call, context, message, [&](const json& reply) {
         print_steps(reply, state.topology());

@@ -26,12 +26,15 @@ launcher read_launcher(const field& value) {
                                    {"affinity", launcher::affinity}});
 }
 
-/// Role by role.
-std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id) {
+/// Role by role, or those of one role.
+std::vector<rackfit::node_id> ranks_of_job(const cluster& state, const field& id,
+                                           const std::optional<field>& only) {
+    std::span<const rackfit::placement> roles = read_running_job(id, state).roles;
+    if (only && only->count() >= roles.size()) only->fail("there is no such role");
+    if (only) roles = roles.subspan(only->count(), 1);
     std::vector<rackfit::node_id> ranks;
-    for (const rackfit::placement& role : read_running_job(id, state).roles) {
+    for (const rackfit::placement& role : roles)
         ranks.insert(ranks.end(), role.nodes.begin(), role.nodes.end());
-    }
     return ranks;
 }
 
@@ -52,7 +55,7 @@ std::string save_imex_files(const std::vector<io::imex_file>& files, const field
 
 std::string export_job(const cluster& state, record& message) {
     const field id = message["id"];
-    const std::vector<rackfit::node_id> ranks = ranks_of_job(state, id);
+    const std::vector<rackfit::node_id> ranks = ranks_of_job(state, id, message.find("role"));
     const rackfit::topology& named = state.topology();
     launcher kind = launcher::hostlist;
     message.read("as", kind, read_launcher);
@@ -96,6 +99,7 @@ command export_command() {
         .cluster = cluster_use::reads,
         .flags = {{"id", "/id", text, "NAME", "The job", true},
                   {"--as", "/as", text, "FORMAT", "hostlist (default), hostfile, imex or affinity"},
+                  {"--role", "/role", number, "N", "Only this role of a gang"},
                   {"--into", "/into", text, "FOLDER", "Where the IMEX files go"}},
         .run = run_export};
 }

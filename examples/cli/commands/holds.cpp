@@ -22,7 +22,7 @@ namespace {
 int run_earliest(const invocation& call) {
     json message = message_for(call);
     session context = open_session(call);
-    complete_job(message, context.state().cluster);
+    complete_job(message, context.state());
     message["commit"] = true;
     return ask_and_report(call, context, message, [&](const json& reply) {
         const std::int64_t from = reply["from"];

@@ -23,6 +23,11 @@ int run_list(const invocation& call) {
     return ask_and_report(call, context, message_for(call), [&](const json& reply) {
         if (state.jobs().empty()) fmt::print("There are no jobs.\n");
         for (const auto& job : state.jobs()) print_job_line(job, state.topology());
+        for (const json& each : reply["queue"]) {
+            const std::string reason = each.value("reason", "");
+            fmt::print("waiting {}{}{}\n", printable(each["id"].get<std::string>()),
+                       reason.empty() ? "" : ": ", printable(reason));
+        }
         for (const json& each : reply["holds"]) {
             std::string when;
             for (const char* const end : {"from", "until"}) {
@@ -52,9 +57,10 @@ int run_grow(const invocation& call) {
 
 json list_operation(session& context, record& message) {
     message.finish();
-    const json saved = io::write_state(context.state().cluster, context.state().plans);
+    const json saved = io::write_state(context.state());
     json reply = success();
     for (const char* const key : {"jobs", "holds", "plans"}) reply[key] = saved.at(key);
+    reply["queue"] = saved.value("queue", json::array());
     return reply;
 }
 
@@ -83,7 +89,7 @@ json grow_operation(session& context, record& message) {
 
 command list_command() {
     return {.name = "list",
-            .summary = "List the jobs, the holds, and the plans under way",
+            .summary = "List the jobs, the queue, the holds, and the plans under way",
             .examples = "  rackfit list state.json",
             .cluster = cluster_use::reads,
             .run = run_list};

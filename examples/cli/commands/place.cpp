@@ -77,7 +77,7 @@ int run_place(const invocation& call) {
     json message = message_for(call);
     session context = open_session(call);
     const cluster& state = context.state().cluster;
-    complete_job(message, state);
+    complete_job(message, context.state());
     message["commit"] = true;
     return ask_and_report(call, context, message, [&](const json& reply) {
         print_placement(state, message["job"]["id"]);

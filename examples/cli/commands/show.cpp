@@ -10,6 +10,7 @@
 #include "rack_map.hpp"
 #include "run.hpp"
 #include "slices.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 namespace {
@@ -40,6 +41,8 @@ int run_show(const invocation& call) {
     return ask_and_report(call, context, message, [&](const json& reply) {
         const auto racks = state.tree().domains(state.tree().rack_level());
         print_map(state, std::vector(racks.begin(), racks.end()));
+        for (const auto& [name, nodes] : reply["taints"].items())
+            fmt::print("tainted {}: {}\n", printable(name), name_list(nodes));
         fmt::print("\n{:>5}  {:>7}  {:>14}\n", "slice", "fit now", "nodes stranded");
         for (const json& row : reply["slices"]) {
             fmt::print("{:5}  {:7}  {:14}\n", row["slice"].get<int>(), row["fit"].get<int>(),
@@ -62,6 +65,10 @@ json show_operation(session& context, record& message) {
     json reply = success();
     add_counts(reply, state, rackfit::tree::root);
     reply["jobs"] = state.jobs().size();
+    json& taints = reply["taints"] = json::object();
+    for (const std::string& tag : state.tags(rackfit::taint_prefix))
+        taints[tag.substr(rackfit::taint_prefix.size())] =
+            io::write_nodes(state.nodes_tagged(tag), state.topology());
     json& rows = reply["slices"] = json::array();
     for (const std::uint32_t slice : slices) {
         const rackfit::slice_figures figures = rackfit::fragmentation(state, slice).value();

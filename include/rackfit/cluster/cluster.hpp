@@ -49,7 +49,7 @@ public:
     /// \name Nodes
     /// All in constant time.
     /// @{
-    /// Whether the node is healthy, not cordoned, and claimed by nobody.
+    /// Whether the node is healthy, not cordoned or tainted, and claimed by nobody.
     [[nodiscard]] bool is_free(node_id node) const noexcept { return free_nodes().contains(node); }
 
     /// Whether a fact holds of the node. Several may at once.
@@ -107,7 +107,8 @@ public:
         return set(node, node_flag::cordoned, cordoned);
     }
 
-    /// Adds or removes a tag: any string, such as "partition=batch" or "gb300".
+    /// Adds or removes a tag: any string, such as "partition=batch" or "gb300". One such as
+    /// "taint=burn-in" keeps off every job whose selector does not tolerate "burn-in".
     result<> set_tag(node_id node, std::string_view tag, bool present = true) {
         if (!tree().nodes().contains(node)) return no_such_node(node);
         state_.set_tag(node, tag, present);
@@ -119,12 +120,14 @@ public:
         return state_.tags().has(node, tag);
     }
 
-    /// The tags that some node has, in ascending order.
-    [[nodiscard]] std::vector<std::string> tags() const { return state_.tags().names(); }
+    /// The tags that some node has, or those of them with a prefix, in ascending order.
+    [[nodiscard]] std::vector<std::string> tags(std::string_view prefix = {}) const {
+        return state_.tags().names(prefix);
+    }
 
     /// The nodes that have the tag, free or not, in ascending order.
     [[nodiscard]] std::vector<node_id> nodes_tagged(std::string_view tag) const {
-        return nodes_tagged(tag, tree().nodes()).to_vector();
+        return state_.tags().nodes(tag);
     }
 
     /// Those of them that lie in a range. O(its size / 64).

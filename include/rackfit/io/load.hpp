@@ -2,7 +2,7 @@
 
 /// \file
 /// Reads a cluster from any format that rackfit knows, which it recognises from the content;
-/// `docs/reading.md` describes them. The text may be UTF-8 or UTF-16, with any line ends. A fault
+/// `docs/reading.md` describes them. The text is UTF-8, with any line ends. A fault
 /// is `invalid`, and its message has the source's name, the line and the cause.
 
 #include <algorithm>
@@ -36,6 +36,9 @@ struct loaded {
 
     /// What was odd but could be read, each with its place.
     std::vector<std::string> warnings{};
+
+    /// What the other sources have changed in a saved state; without one, in an empty cluster.
+    basic_changes<JobId> changes{};
 };
 
 namespace detail {
@@ -80,6 +83,13 @@ public:
     /// The options hold for every source.
     explicit basic_reader(read_options options = {}) : found_{std::move(options)} {}
 
+    /// Reads over a state, as if that were the first source: see `follow`.
+    explicit basic_reader(basic_state<JobId> saved, read_options options = {})
+        : found_{std::move(options)},
+          state_{std::move(saved)},
+          format_{format::state},
+          name_{"the state"} {}
+
     /// Adds a source that is in memory. The text is not kept.
     basic_reader& parse(std::string_view text, const source& origin = {}) {
         return attempt([&] {
@@ -110,9 +120,10 @@ public:
         if (fault_) return *fault_;
         if (!format_) return rackfit::detail::invalid("nothing has been read");
         return detail::guarded([&] {
-            if (!state_) state_ = {basic_cluster<JobId>{detail::choose_topology(name_, found_)}};
-            detail::assembler<JobId>{state_->cluster, name_, found_}.run();
-            return loaded<JobId>{std::move(*state_), *format_, std::move(found_.warnings)};
+            auto [state, changes] =
+                detail::assembler<JobId>{std::move(state_), name_, found_}.run();
+            return loaded<JobId>{std::move(state), *format_, std::move(found_.warnings),
+                                 std::move(changes)};
         });
     }
 
@@ -133,11 +144,14 @@ private:
             detail::location{origin.name}.blame([&] { return detail::plain_text(read_bytes()); });
         if (format_ && detail::trim(content).empty()) {  // As `squeue -h` is when nothing runs.
             found_.warn(origin.name, "it is empty");
+            found_.has_empty_source = true;
             return;
         }
         const detail::field_visitor read_state = [&](const field& document) {
             auto read = io::read_state<JobId>(document);
-            found_.set_shape(read.cluster.topology(), origin.name);
+            if (state_)
+                reject(origin.name,
+                       ":1: a state has been given already; `rackfit diff` compares two");
             state_ = std::move(read);
         };
         const format kind = detail::source_reader{origin, found_, read_state}.read(content);

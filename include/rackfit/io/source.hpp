@@ -17,9 +17,10 @@ enum class format : std::uint8_t {
     slurm_conf,    ///< `topology.conf`, or `scontrol show topology`.
     slurm_yaml,    ///< `topology.yaml`.
     slurm_output,  ///< The nodes or jobs that `sinfo`, `squeue` or `scontrol` print.
-    kubernetes,    ///< Nodes, pods and Kueue topologies.
+    kubernetes,    ///< Nodes, pods, and the objects that bear on them.
     nvidia_smi,    ///< What `nvidia-smi` says of the fabric that each GPU is in.
     inventory,     ///< A table with a row for each node.
+    site_rules,    ///< A site's rules for its jobs.
 };
 
 /// Where a text comes from.
@@ -41,6 +42,9 @@ struct read_options {
 
     /// The Kubernetes label keys, or the columns of a table, that are the levels: widest first.
     std::vector<std::string> levels{};
+
+    /// The level that is the NVLink domain, where the source does not say so or is wrong.
+    std::string nvlink_level{};
 };
 
 }  // namespace rackfit::io

@@ -3,15 +3,17 @@
 /// \file
 /// The state file: all that rackfit knows, as JSON. `docs/formats.md` describes it.
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
-#include <string_view>
 #include <utility>
+#include <vector>
 
 #include <rackfit/io/detail/document/json_text.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
+#include <rackfit/io/detail/state/observed.hpp>
 #include <rackfit/io/detail/state/plan.hpp>
 #include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/saved_id.hpp>
@@ -27,6 +29,15 @@ struct basic_state {
 
     /// The plans that are being carried out on it.
     basic_plan_list<JobId> plans{};
+
+    /// The jobs that waited at the last reading, the next to start first.
+    std::vector<basic_queued_job<JobId>> queue{};
+
+    /// What of all this came from the host, for the next reading to replace.
+    basic_observations<JobId> observed{};
+
+    /// The topology is that of Slurm's `topology/block`, whose rules bind the jobs that are read.
+    bool slurm_blocks = false;
 };
 
 /// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
@@ -47,8 +58,27 @@ template <saved_id JobId = std::string>
     basic_state<JobId> read{detail::read_cluster<JobId>(members)};
     members.read("plans", read.plans, detail::read_executions<JobId>,
                  std::cref(read.cluster.topology()));
+    members.read("queue", read.queue, detail::read_queue<JobId>,
+                 std::cref(read.cluster.topology()));
+    members.read("observed", read.observed, detail::read_observations<JobId>,
+                 std::cref(read.cluster.topology()));
+    members.read("slurm_blocks", read.slurm_blocks, &field::flag);
     members.finish();
     return read;
+}
+
+/// A job of the queue as a message has it, with its `reason`.
+template <saved_id JobId>
+[[nodiscard]] json write_queued_job(const basic_queued_job<JobId>& job, const topology& named) {
+    json object{{"id", detail::text(job.id)}};
+    write_terms(object, job.terms);
+    if (job.wanted.roles.size() == 1 && job.wanted == gang{job.wanted.roles}) {
+        write_request(object, job.wanted.roles[0], named);
+    } else {
+        write_gang(object, job.wanted, named);
+    }
+    put(object, "reason", job.reason);
+    return object;
 }
 
 /// The JSON of the state file, for a cluster and the plans that are being carried out on it.
@@ -56,7 +86,7 @@ template <saved_id JobId>
 [[nodiscard]] json write_state(const basic_cluster<JobId>& saved,
                                const basic_plan_list<JobId>& plans) {
     json::object_t members;
-    constexpr std::size_t most_members = 16;
+    constexpr std::size_t most_members = 24;
     members.reserve(most_members);  // Growing would copy every member.
     json document = std::move(members);
     document["format"] = state_format;
@@ -66,24 +96,46 @@ template <saved_id JobId>
     return document;
 }
 
-/// The text of the state file, for a cluster and the plans that are being carried out on it. It is
-/// `invalid` if some name is not UTF-8.
+/// The same for a whole state. A job that has started is left out of the queue.
 template <saved_id JobId>
-[[nodiscard]] result<std::string> to_text(const basic_cluster<JobId>& saved,
-                                          const basic_plan_list<JobId>& plans = {}) {
+[[nodiscard]] json write_state(const basic_state<JobId>& saved) {
+    json document = write_state(saved.cluster, saved.plans);
+    for (const auto& job : saved.queue) {
+        if (saved.cluster.find_job(job.id) == nullptr)
+            document["queue"].push_back(write_queued_job(job, saved.cluster.topology()));
+    }
+    if (json seen = detail::write_observations(saved.observed, saved.cluster); !seen.is_null())
+        document["observed"] = std::move(seen);
+    put(document, "slurm_blocks", saved.slurm_blocks);
+    return document;
+}
+
+namespace detail {
+
+[[nodiscard]] inline result<std::string> text_of_state(const json& document) {
     try {
         std::string out;
-        detail::append_pretty(out, write_state(saved, plans));
+        append_pretty(out, document);
         return out + '\n';
     } catch (const json::type_error&) {
         return rackfit::detail::invalid("the state has a name that is not valid UTF-8");
     }
 }
 
-/// The same, for the two together.
+}  // namespace detail
+
+/// The text of the state file, for a cluster and the plans that are being carried out on it. It is
+/// `invalid` if some name is not UTF-8.
+template <saved_id JobId>
+[[nodiscard]] result<std::string> to_text(const basic_cluster<JobId>& saved,
+                                          const basic_plan_list<JobId>& plans = {}) {
+    return detail::text_of_state(write_state(saved, plans));
+}
+
+/// The same for a whole state.
 template <saved_id JobId>
 [[nodiscard]] result<std::string> to_text(const basic_state<JobId>& saved) {
-    return to_text(saved.cluster, saved.plans);
+    return detail::text_of_state(write_state(saved));
 }
 
 /// Writes the state file of a `basic_state`, or of a `basic_cluster` that has no plan under way. It

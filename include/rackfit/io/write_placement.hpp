@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <rackfit/io/detail/slurm/layout.hpp>
@@ -48,15 +49,17 @@ struct imex_file {
                                                                   std::span<const node_id> ranks) {
     return detail::guarded([&] {
         const std::vector<std::string> hosts = detail::plain_names(named, ranks);
-        detail::unique_names names{named};
+        detail::unique_names names{named, named.tree().rack_level()};
         std::vector<imex_file> files;
+        std::unordered_set<node_id> listed;  // Ranks may share a node.
         std::unordered_map<domain_id, std::size_t> position;
         for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
             const domain_id domain =
                 named.tree().domain_of(ranks[rank], named.tree().slice_level());
             const auto [file, is_new] = position.try_emplace(domain, files.size());
             if (is_new) files.push_back({domain, names.of(domain)});
-            files[file->second].content += hosts[rank] + '\n';
+            if (listed.insert(ranks[rank]).second)
+                files[file->second].content += hosts[rank] + '\n';
         }
         return files;
     });

@@ -3,7 +3,6 @@
 /// \file
 /// A topology in other programs' formats; `docs/writing.md` describes them. Each takes linear time.
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,6 +10,7 @@
 
 #include <rackfit/io/detail/slurm/layout.hpp>
 #include <rackfit/io/detail/text/quoting.hpp>
+#include <rackfit/rules/resolve.hpp>
 
 namespace rackfit::io {
 
@@ -25,15 +25,21 @@ enum class slurm_form : std::uint8_t {
 
 namespace detail {
 
-[[nodiscard]] inline slurm_layout layout_of(const topology& named, slurm_form form) {
+[[nodiscard]] inline slurm_layout layout_of(const topology& named, slurm_form form,
+                                            std::string_view base_level) {
     const tree& shape = named.tree();
-    if (form == slurm_form::block) return block_layout(named);
-    const bool is_block_like =
-        shape.rack_level() == level_id{0} || shape.name(level_id{0}) == "block";
-    if (form == slurm_form::automatic && is_block_like && fits_in_blocks(shape)) {
-        if (slurm_layout blocks = block_layout(named); !blocks.is_padded) return blocks;
+    const auto level = rackfit::detail::level_named(
+        shape, base_level.empty() ? shape.name(shape.rack_level()) : base_level, "base_level");
+    if (!level) reject(level.error().message());
+    const level_id base = *level;
+    if (base == shape.node_level()) reject("base_level: it must lie above the nodes");
+    if (form == slurm_form::block) return block_layout(named, base);
+    const bool is_block_like = base == level_id{0} || shape.name(level_id{0}) == "block";
+    if (form == slurm_form::automatic && is_block_like && !shape.hierarchy().disconnected &&
+        fits_in_blocks(shape, base)) {
+        if (slurm_layout blocks = block_layout(named, base); !blocks.is_padded) return blocks;
     }
-    return switch_layout(named);
+    return switch_layout(named, base);
 }
 
 [[nodiscard]] inline std::string size_list(const slurm_layout& layout, std::string_view separator) {
@@ -58,11 +64,13 @@ namespace detail {
 }  // namespace detail
 
 /// Slurm's `topology.conf`. Read back, it has the same racks in the same wider domains. It is
-/// `invalid` if a node's name cannot stand in a hostlist.
+/// `invalid` if a node's name cannot stand in a hostlist. `base_level` names the level of the
+/// base blocks or leaf switches, if that is not the NVLink domain.
 [[nodiscard]] inline result<std::string> to_topology_conf(const topology& named,
-                                                          slurm_form form = slurm_form::automatic) {
+                                                          slurm_form form = slurm_form::automatic,
+                                                          std::string_view base_level = {}) {
     return detail::guarded([&] {
-        const detail::slurm_layout layout = detail::layout_of(named, form);
+        const detail::slurm_layout layout = detail::layout_of(named, form, base_level);
         const bool is_tree = layout.block_sizes.empty();
         std::string out;
         for (const auto& [name, members, has_switches] : layout.entries) {
@@ -78,11 +86,12 @@ namespace detail {
 /// The same as Slurm's `topology.yaml`, with one topology, which is the default.
 [[nodiscard]] inline result<std::string> to_topology_yaml(const topology& named,
                                                           slurm_form form = slurm_form::automatic,
-                                                          std::string_view title = "default") {
+                                                          std::string_view title = "default",
+                                                          std::string_view base_level = {}) {
     using detail::text;
     using detail::yaml_string;
     return detail::guarded([&] {
-        const detail::slurm_layout layout = detail::layout_of(named, form);
+        const detail::slurm_layout layout = detail::layout_of(named, form, base_level);
         const bool is_tree = layout.block_sizes.empty();
         std::string out = text("- topology: ", yaml_string(title), "\n  cluster_default: true\n");
         out += is_tree ? "  tree:\n    switches:\n"

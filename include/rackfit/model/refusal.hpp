@@ -96,6 +96,7 @@ private:
         list(out.unselected, "not selected");
         list(out.down, "down");
         list(out.cordoned, "cordoned");
+        list(out.tainted, "tainted");
         list(out.held, "held");
         list(out.reserve, "in reserve");
         list(out.busy, "busy");

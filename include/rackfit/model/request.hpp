@@ -10,15 +10,24 @@
 
 namespace rackfit {
 
-/// Says which nodes are eligible, by their tags. The empty selector takes every node.
+/// Says which nodes are eligible, by their tags. The empty selector takes every node that has no
+/// taint.
 struct selector {
     std::vector<std::string> all_of{};   ///< A node must have every one of these.
     std::vector<std::string> any_of{};   ///< It must have one of these, if there are any.
     std::vector<std::string> none_of{};  ///< It may have none of these.
 
-    /// Whether it names no tag.
+    /// The names of the taints that do not bar it.
+    std::vector<std::string> tolerates{};
+
+    /// A rule of the host's that no request can say, in words. While there is one the job is given
+    /// no node, since nobody can tell which would do; it keeps those that it has.
+    std::string unsupported{};
+
+    /// Whether it is the default.
     [[nodiscard]] bool empty() const noexcept {
-        return all_of.empty() && any_of.empty() && none_of.empty();
+        return all_of.empty() && any_of.empty() && none_of.empty() && tolerates.empty() &&
+               unsupported.empty();
     }
 
     friend bool operator==(const selector&, const selector&) = default;

@@ -52,7 +52,7 @@ template <class Items, class SizeOf = std::identity>
     if (auto fitting = detail::check_bins(*given, packed.bin_of); !fitting) return fitting;
     given = detail::with_rules(std::move(given), rules);
     if (!given) return given.error();
-    const auto kept = detail::check_bins(*given, packed.bin_of);
+    auto kept = detail::check_bins(*given, packed.bin_of);
     if (kept) return kept;
     const std::uint32_t item = kept.error().item().value_or(0);
     return pack_error{detail::invalid("item ", item, " breaks a rule in bin ", packed.bin_of[item]),

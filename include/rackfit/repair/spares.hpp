@@ -158,11 +158,12 @@ slices_without_spares(const State& state) {
     for (const auto* job : host.jobs.list()) {
         std::set<node_id> spares;
         for (const placement& role : job->roles) {
-            std::ranges::copy_if(role.spares, std::inserter(spares, spares.end()),
-                                 [&](node_id node) {
-                                     return !host.view.is(node, node_flag::down) &&
-                                            !host.view.is(node, node_flag::cordoned);
-                                 });
+            const detail::availability open{host.view, role.request, {}};
+            std::ranges::copy_if(
+                role.spares, std::inserter(spares, spares.end()), [&](node_id node) {
+                    return !host.view.is(node, node_flag::down) &&
+                           !host.view.is(node, node_flag::cordoned) && !open.is_tainted(node);
+                });
         }
         const auto has_spare = [&](node_range home) {
             const auto next = spares.lower_bound(home[0]);

@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <rackfit/model/expected_stay.hpp>
 #include <rackfit/rules/resolve.hpp>
@@ -27,8 +28,10 @@ enum class cause : std::uint8_t {
     avoided,
     selector,
     // What holds whichever jobs leave.
+    unsupported,
     down,
     cordoned,
+    tainted,
     held,
     // The claims of other jobs.
     reserve,
@@ -51,8 +54,12 @@ struct cause_report {
 inline constexpr std::array causes{
     cause_report{cause::avoided, &exclusions::avoided, "is one that the job avoids"},
     cause_report{cause::selector, &exclusions::unselected, "does not match the selector"},
+    cause_report{cause::unsupported, &exclusions::unselected,
+                 "may break a rule of the job's that cannot be expressed"},
     cause_report{cause::down, &exclusions::down, "is down"},
     cause_report{cause::cordoned, &exclusions::cordoned, "is cordoned"},
+    cause_report{cause::tainted, &exclusions::tainted,
+                 "has a taint that the job does not tolerate"},
     cause_report{cause::held, &exclusions::held, "is held"},
     cause_report{cause::reserve, &exclusions::reserve, "is in reserve"},
     cause_report{cause::running, &exclusions::busy, "belongs to "},
@@ -147,6 +154,21 @@ public:
         return std::nullopt;
     }
 
+    [[nodiscard]] bool is_tainted(node_id node) const {
+        return !tainted({to_index(node), to_index(node) + 1}).empty();
+    }
+
+    /// The names of the taints that bar the role.
+    [[nodiscard]] std::vector<std::string> taints() const {
+        std::vector<std::string> names;
+        for (const std::string& tag : view_->state().tags(taint_prefix)) {
+            std::string name = tag.substr(taint_prefix.size());
+            if (std::ranges::count(wanted_->selector.tolerates, name) == 0)
+                names.push_back(std::move(name));
+        }
+        return names;
+    }
+
     /// The nodes that are ruled out, by cause. The job's own count as busy.
     [[nodiscard]] exclusions ruled_out() const {
         if (const auto known = index()) return known->unavailable;
@@ -162,10 +184,11 @@ public:
         return out;
     }
 
-    /// Whether the same holds bar the two. \pre They have the same view.
-    [[nodiscard]] bool meets_same_holds(const availability& other) const {
+    /// Whether the same holds and taints bar the two. \pre They have the same view.
+    [[nodiscard]] bool is_barred_alike(const availability& other) const {
         const auto holds = view_->state().holds();
         return access_.own_hold == other.access_.own_hold && wanted_->hold == other.wanted_->hold &&
+               wanted_->selector.tolerates == other.wanted_->selector.tolerates &&
                std::all_of(holds.begin(), holds.end(), [&](const hold& each) {
                    return is_barred_by(each) == other.is_barred_by(each);
                });
@@ -179,7 +202,7 @@ public:
                shares_ == other.shares_ && borrows() == other.borrows() &&
                access_.reserve == other.access_.reserve && access_.region == other.access_.region &&
                access_.own.empty() && other.access_.own.empty() && !view_->policy().has_filter &&
-               meets_same_holds(other);
+               is_barred_alike(other);
     }
 
     /// Removes the nodes that the job has already, but for those that a tenant may share with it.
@@ -211,11 +234,17 @@ private:
             case cause::selector:
                 keep_selected(nodes);
                 break;
+            case cause::unsupported:
+                if (!wanted_->selector.unsupported.empty()) nodes = node_set{range};
+                break;
             case cause::down:
                 nodes -= view_->flagged(node_flag::down, range);
                 break;
             case cause::cordoned:
                 nodes -= view_->flagged(node_flag::cordoned, range);
+                break;
+            case cause::tainted:
+                nodes -= tainted(range);
                 break;
             case cause::held:
                 nodes -= held(range);
@@ -250,6 +279,7 @@ private:
         const auto holds = view_->state().holds();
         return view_->is_unchanged() && !borrows() && !access_.reserve && !shares_ &&
                access_.own_hold == nullptr && wanted_->hold.empty() && access_.own.empty() &&
+               wanted_->selector.tolerates.empty() &&
                std::all_of(holds.begin(), holds.end(),
                            [&](const hold& each) { return is_barred_by(each); });
     }
@@ -265,6 +295,15 @@ private:
         node_set with_any{nodes.range()};
         for (const std::string& tag : rule.any_of) with_any |= tagged(tag);
         nodes &= with_any;
+    }
+
+    [[nodiscard]] node_set tainted(node_range range) const {
+        node_set nodes = view_->flagged(node_flag::tainted, range);
+        if (wanted_->selector.tolerates.empty() || nodes.empty()) return nodes;
+        nodes = node_set{range};
+        for (const std::string& name : taints())
+            nodes |= view_->state().tagged(text(taint_prefix, name), range);
+        return nodes;
     }
 
     [[nodiscard]] node_set of_others(node_flag flag, node_range range) const {

@@ -149,6 +149,14 @@ struct count_rules {
     }
 };
 
+/// Whether the topology itself keeps the request within one domain of the widest level.
+[[nodiscard]] inline bool keeps_to_one_fabric(const tree& shape, const request& wanted) noexcept {
+    return shape.hierarchy().disconnected &&
+           std::none_of(wanted.at_most.begin(), wanted.at_most.end(), [&](const span_limit& each) {
+               return each.domains == max_nodes && each.level == shape.name(level_id{0});
+           });
+}
+
 /// The level of a valid request's slices.
 [[nodiscard]] inline level_id slice_level_of(const tree& shape, const request& wanted) noexcept {
     if (wanted.slice_level.empty()) return shape.slice_level();

@@ -27,6 +27,21 @@ namespace detail {
     return {};
 }
 
+/// Adds what a gang asks of a role of the replica with this number.
+[[nodiscard]] inline result<> add_gang_rules(const tree& shape, const gang& wanted,
+                                             std::uint32_t number, request& role) {
+    auto bonded = add_bonds(shape, 0, wanted.within, wanted.at_most, role);
+    if (bonded)
+        bonded = add_bonds(shape, number, wanted.replica_within, wanted.replica_at_most, role);
+    if (!bonded) return bonded;
+    if (keeps_to_one_fabric(shape, {.at_most = wanted.at_most}))
+        role.bonds.push_back({0, shape.name(level_id{0}), 1});
+    role.replicas_per = wanted.replicas_per;
+    role.replica = wanted.replicas_per.empty() ? 0 : number;
+    if (auto valid = resolve(shape, role); !valid) return valid.error();
+    return {};
+}
+
 }  // namespace detail
 
 /// The gang as a job keeps it: its roles, replica by replica, with its limits in them as bonds.
@@ -59,14 +74,8 @@ namespace detail {
     std::vector<request> all;
     for (std::uint32_t number = 1; number <= wanted.replicas; ++number) {
         for (request role : replica) {
-            auto bonded = detail::add_bonds(shape, 0, wanted.within, wanted.at_most, role);
-            if (bonded)
-                bonded = detail::add_bonds(shape, number, wanted.replica_within,
-                                           wanted.replica_at_most, role);
-            if (!bonded) return bonded.error();
-            role.replicas_per = wanted.replicas_per;
-            role.replica = wanted.replicas_per.empty() ? 0 : number;
-            if (auto valid = detail::resolve(shape, role); !valid) return valid.error();
+            if (auto valid = detail::add_gang_rules(shape, wanted, number, role); !valid)
+                return valid.error();
             all.push_back(std::move(role));
         }
     }

@@ -111,6 +111,7 @@ namespace rackfit::detail {
     for (const bond& each : wanted.bonds) {
         if (auto valid = limit(each.level, each.domains, "bonds"); !valid) return valid;
     }
+    if (keeps_to_one_fabric(shape, wanted)) out.most[level_id{0}] = 1;
     return wanted.within.empty() ? result<>{} : limit(wanted.within, 1, "within");
 }
 

@@ -146,6 +146,7 @@ struct slice_limit {
         const auto limit = [&](const std::string& level, std::uint32_t most) {
             limits.push_back({slice_limit::source::role, *shape.find_level(level), most, {whole}});
         };
+        if (keeps_to_one_fabric(shape, wanted)) limit(shape.name(level_id{0}), 1);
         if (!wanted.within.empty()) limit(wanted.within, 1);
         for (const auto& [level, most] : wanted.at_most) limit(level, most);
         for (const auto& [number, name, most] : wanted.bonds) {

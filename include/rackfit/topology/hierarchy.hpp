@@ -31,6 +31,10 @@ struct hierarchy {
     /// At least 1, if it is known. It is a node's capacity until the cluster is told another.
     std::optional<std::uint32_t> gpus_per_node{};
 
+    /// The domains of the widest level are separate fabrics, so no job spans two. One whose ranks
+    /// need no network says so by an `at_most` of `max_nodes` on that level.
+    bool disconnected = false;
+
     friend bool operator==(const hierarchy&, const hierarchy&) = default;
 };
 

@@ -159,7 +159,7 @@ void drain_a_rack() {
 
 void move_jobs_across_a_restart() {
     std::ofstream{"topology.conf"} << "BlockName=A Nodes=a[1-4]\nBlockName=B Nodes=b[1-4]\n";
-    std::ofstream{"sinfo.txt"} << "b4 down\n";
+    std::ofstream{"sinfo.txt"} << "a[1-4],b[1-3] idle\nb4 down\n";
     auto read = rackfit::io::reader{}.load("topology.conf").load("sinfo.txt").finish().value();
     auto& cluster = read.state.cluster;
     const auto placed = place(cluster, {.nodes = 2, .slice = 2}, rackfit::first_fit{});

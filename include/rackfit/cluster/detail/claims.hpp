@@ -186,7 +186,8 @@ private:
         const auto is = [&](node_id node, node_flag flag) { return index_[flag].contains(node); };
         const auto is_sound = [&](node_id node) {
             return !is(node, node_flag::down) && !is(node, node_flag::cordoned) &&
-                   !is(node, node_flag::held) && !is(node, node_flag::spare);
+                   !is(node, node_flag::tainted) && !is(node, node_flag::held) &&
+                   !is(node, node_flag::spare);
         };
         const node_range nodes = shape.nodes(domain);
         std::uint32_t wanted = shape.is_unknown(domain) ? 0 : reserve_;

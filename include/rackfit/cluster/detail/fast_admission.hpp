@@ -35,7 +35,7 @@ namespace rackfit::detail {
 /// How many of a role's nodes in a row, spares last, need only share a leaf for it to be in shape:
 /// all of them, or each slice. 0 if the request is not valid, or asks more than that.
 [[nodiscard]] inline std::uint32_t run_in_one_leaf(const tree& shape, const request& wanted) {
-    if (is_plain(wanted) && wanted.spares == 0 && !wanted.spread && !wanted.borrow) {
+    if (is_plain(shape, wanted) && wanted.spares == 0 && !wanted.spread && !wanted.borrow) {
         return shape.slice_level() != shape.node_level() && validate_sizes(wanted) ? wanted.slice
                                                                                    : 0;
     }

@@ -65,10 +65,13 @@ public:
     }
 
     [[nodiscard]] exclusions unavailable(const tree& shape) const noexcept {
-        exclusions out{
-            .down = causes_[0], .cordoned = causes_[1], .held = causes_[2], .reserve = causes_[3]};
-        out.busy = shape.nodes().size() - counts_[tree::root] - out.down - out.cordoned - out.held -
-                   out.reserve;
+        exclusions out{.down = causes_[0],
+                       .cordoned = causes_[1],
+                       .held = causes_[3],
+                       .reserve = causes_[4],
+                       .tainted = causes_[2]};
+        out.busy = shape.nodes().size() - counts_[tree::root] - out.down - out.cordoned -
+                   out.tainted - out.held - out.reserve;
         return out;
     }
 

@@ -37,13 +37,35 @@ public:
         word->bits = value ? word->bits | bit(to_index(node)) : word->bits & ~bit(to_index(node));
     }
 
-    /// The tags that some node has, in ascending order.
-    [[nodiscard]] std::vector<std::string> names() const {
+    /// The tags with this prefix that some node has, in ascending order.
+    [[nodiscard]] std::vector<std::string> names(std::string_view prefix) const {
         std::vector<std::string> used;
-        for (const auto& [tag, words] : tags_) {
-            if (std::ranges::any_of(words, &sparse_word::bits)) used.push_back(tag);
+        for (auto at = tags_.lower_bound(prefix);
+             at != tags_.end() && at->first.starts_with(prefix); ++at) {
+            if (std::ranges::any_of(at->second, &sparse_word::bits)) used.push_back(at->first);
         }
         return used;
+    }
+
+    /// Whether the node has a tag with this prefix. O(such tags).
+    [[nodiscard]] bool has_any(node_id node, std::string_view prefix) const {
+        for (auto at = tags_.lower_bound(prefix);
+             at != tags_.end() && at->first.starts_with(prefix); ++at) {
+            if (has(node, at->first)) return true;
+        }
+        return false;
+    }
+
+    /// In ascending order. O(those nodes).
+    [[nodiscard]] std::vector<node_id> nodes(std::string_view tag) const {
+        std::vector<node_id> members;
+        const auto found = tags_.find(tag);
+        if (found == tags_.end()) return members;
+        for (const auto [position, bits] : found->second) {
+            for (std::uint64_t rest = bits; rest != 0; rest &= rest - 1)
+                members.push_back(node_id{position * word_bits + lowest_bit(rest)});
+        }
+        return members;
     }
 
     /// Those of the range.

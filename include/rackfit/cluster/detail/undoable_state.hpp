@@ -91,7 +91,7 @@ public:
     void set_tag(node_id node, std::string_view tag, bool value) {
         if (tags_.has(node, tag) == value) return;
         if (is_logging()) log(tag_flipped{node, std::string{tag}, !value});
-        tags_.assign(node, tag, value);
+        assign_tag(node, tag, value);
     }
 
     void set_capacity(node_id node, const node_capacity& has) {
@@ -286,7 +286,14 @@ private:
         claims_.assign(*shape_, entry.flag, entry.node, entry.value);
     }
 
-    void undo(tag_flipped& entry) { tags_.assign(entry.node, entry.tag, entry.value); }
+    void assign_tag(node_id node, std::string_view tag, bool value) {
+        tags_.assign(node, tag, value);
+        if (tag.starts_with(taint_prefix))
+            claims_.assign(*shape_, node_flag::tainted, node,
+                           value || tags_.has_any(node, taint_prefix));
+    }
+
+    void undo(tag_flipped& entry) { assign_tag(entry.node, entry.tag, entry.value); }
     void undo(kind_changed& entry) { claims_.tenancy().set_kind(entry.node, entry.kind); }
     void undo(reserve_resized& entry) noexcept { claims_.set_reserve(*shape_, entry.nodes); }
     void undo(hold_added& /*entry*/) noexcept { erase_hold(holds_.size() - 1); }

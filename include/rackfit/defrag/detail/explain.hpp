@@ -36,6 +36,21 @@ namespace rackfit::detail::defrag {
     return note;
 }
 
+/// Adds to the refusal of one demand which that is, and what stands in its way.
+[[nodiscard]] inline refusal beyond_any_plan(const refusal& alone, const problem& given,
+                                             const problem_reader& reader, std::uint32_t number) {
+    std::string note = alone.note();
+    if (given.demands.size() > 1)
+        note += text(note.empty() ? "" : "; ", "that is ", given.is_gang ? "role " : "request ",
+                     number);
+    if (alone.status() == status::blocked) {
+        const auto& nearest = alone.shortfall()->nearest;
+        note += text(note.empty() ? "" : ", and ", "no plan can make room",
+                     nearest ? name_obstacle(given, reader, nearest->domain) : "");
+    }
+    return {alone.status(), *alone.shortfall(), std::move(note)};
+}
+
 /// The refusal for a demand that does not fit even with everybody displaced, if there is one.
 [[nodiscard]] inline std::optional<refusal> refuse_a_demand(const problem& given,
                                                             const problem_reader& reader) {
@@ -58,17 +73,7 @@ namespace rackfit::detail::defrag {
             amount > 0 || !is_proved) {
             continue;
         }
-        const refusal alone = explain(open, source, {}, true, work);
-        std::string note = alone.note();
-        if (given.demands.size() > 1)
-            note += text(note.empty() ? "" : "; ", "that is ", given.is_gang ? "role " : "request ",
-                         number);
-        if (alone.status() == status::blocked) {
-            const auto& nearest = alone.shortfall()->nearest;
-            note += text(note.empty() ? "" : ", and ", "no plan can make room",
-                         nearest ? name_obstacle(given, reader, nearest->domain) : "");
-        }
-        return refusal{alone.status(), *alone.shortfall(), std::move(note)};
+        return beyond_any_plan(explain(open, source, {}, true, work), given, reader, number);
     }
     return std::nullopt;
 }
@@ -94,7 +99,7 @@ namespace rackfit::detail::defrag {
 [[nodiscard]] inline refusal explain_failure(const problem& given, const problem_reader& reader,
                                              const defrag_options& options, meter& work) {
     if (auto refused = refuse_a_demand(given, reader)) return std::move(*refused);
-    choice_problem on_empty{given, {}, cause::selector};
+    const choice_problem on_empty{given, {}, cause::selector};
 
     if (on_empty.solve(nullptr) == fit::no)
         return error{status::impossible, "the jobs would not fit together on an empty cluster"};

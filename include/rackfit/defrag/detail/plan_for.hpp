@@ -94,9 +94,11 @@ public:
 
 private:
     void ask_for(std::uint32_t slices) {
-        problem_->demands = {demand_for(*problem_->shape,
-                                        {.nodes = slices * slice_, .slice = slice_},
-                                        {expected_stay(options_->now, std::nullopt)})};
+        const tree& shape = *problem_->shape;
+        request wanted{.nodes = slices * slice_, .slice = slice_};
+        if (shape.hierarchy().disconnected) wanted.at_most = {{shape.name(level_id{0}), max_nodes}};
+        problem_->demands = {
+            demand_for(shape, wanted, {expected_stay(options_->now, std::nullopt)})};
     }
 
     [[nodiscard]] node_set free_after(const choice& displaced) {

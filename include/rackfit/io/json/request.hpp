@@ -24,6 +24,8 @@ namespace detail {
     members.read("all_of", rule.all_of, &field::strings);
     members.read("any_of", rule.any_of, &field::strings);
     members.read("none_of", rule.none_of, &field::strings);
+    members.read("tolerates", rule.tolerates, &field::strings);
+    members.read("unsupported", rule.unsupported, &field::string);
     members.finish();
     return rule;
 }
@@ -145,7 +147,22 @@ inline void write_request(json& job, const request& wanted, const topology& name
         put(rule, "all_of", wanted.selector.all_of);
         put(rule, "any_of", wanted.selector.any_of);
         put(rule, "none_of", wanted.selector.none_of);
+        put(rule, "tolerates", wanted.selector.tolerates);
+        put(rule, "unsupported", wanted.selector.unsupported);
     }
+}
+
+/// Adds the members of a gang to a job.
+inline void write_gang(json& job, const gang& wanted, const topology& named) {
+    for (const request& role : wanted.roles)
+        write_request(job["roles"].emplace_back(), role, named);
+    put(job, "replicas", wanted.replicas, 1);
+    put(job, "within", wanted.within);
+    put(job, "replica_within", wanted.replica_within);
+    for (const auto& [level, domains] : wanted.at_most) job["at_most"][level] = domains;
+    for (const auto& [level, domains] : wanted.replica_at_most)
+        job["replica_at_most"][level] = domains;
+    for (const auto& [name, replicas] : wanted.replicas_per) job["replicas_per"][name] = replicas;
 }
 
 /// The request among a job's members. It must be valid on this topology.

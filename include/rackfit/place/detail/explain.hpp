@@ -4,6 +4,7 @@
 /// Measures a request that does not fit, for its refusal.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -83,6 +84,19 @@ namespace rackfit::detail {
                   : "";
 }
 
+/// What the counts by cause do not say: the taints by name, or the rule that cannot be expressed.
+[[nodiscard]] inline std::string name_bars(const availability& open) {
+    const std::string& rule = open.wanted().selector.unsupported;
+    if (!rule.empty()) return text("no node is known to suit it, since ", rule);
+    constexpr std::size_t most = 4;
+    std::string list;
+    for (std::size_t count = 0; const std::string& name : open.taints()) {
+        if (count++ == most) return list + " and more";
+        list += text(list.empty() ? "the taints are " : ", ", quote(name));
+    }
+    return list;
+}
+
 /// The refusal for a role that `tried` could not place. `proved` is false if it ran out of work.
 [[nodiscard]] inline refusal explain(const availability& open, const allocator& tried,
                                      std::span<const node_id> members, bool proved, meter& work) {
@@ -111,6 +125,9 @@ namespace rackfit::detail {
     meter counting{work, work.left() / 8};
     missing.slices_fit = tried.largest(0, counting).first / rule.unit;
     std::string note = rule_to_blame(open, tried, members, counting);
+    if (note.empty() &&
+        (missing.ruled_out.tainted > 0 || !open.wanted().selector.unsupported.empty()))
+        note = name_bars(open);
     if (on_empty == 0 && certain) return {status::impossible, std::move(missing), std::move(note)};
     return {proved ? status::blocked : status::unknown, std::move(missing), std::move(note)};
 }
@@ -138,6 +155,7 @@ namespace rackfit::detail {
         could_fit ? "no node has room for it" : "no node would have room for it even if empty";
     for (const auto& each : causes)
         message += text(&each == causes.data() ? ": " : ", ", each.second, " ", each.first);
+    if (const std::string bars = name_bars(open); !bars.empty()) message += text("; ", bars);
     return {could_fit ? status::blocked : status::impossible, std::move(message)};
 }
 

@@ -45,7 +45,8 @@ public:
             per_node = std::max(per_node, each.rule.per_node);
         for (level_id level = shape.leaf_level(); level != level_id{0};
              level = level_above(level)) {
-            if (all.size() <= shape.largest_domain(level) * per_node && fits_within(level, 1))
+            if (all.size() <= std::size_t{shape.largest_domain(level)} * per_node &&
+                fits_within(level, 1))
                 return;
         }
         std::uint32_t high = size32(domains_touched(shape, all, level_id{0}));

@@ -39,16 +39,19 @@ namespace rackfit::detail {
         sentence += text(" is ", counted(shortage_at_home(draft, slice), rank), " short in ", home);
     }
     const bool is_proved = draft.jobs[slice.job].is_proved;
-    if (!is_proved) {
+    if (!wanted.selector.unsupported.empty()) {
+        sentence += text("; no node is known to suit it, since ", wanted.selector.unsupported);
+    } else if (!is_proved) {
         sentence += "; the search for room ran out of budget";
     } else if (!draft.rungs.contains(rung::move)) {
         sentence += "; moving it is not allowed";
     } else if (is_lone_part) {
         sentence += "; no node elsewhere has room for it";
     } else {
-        sentence += text("; no other ", draft.shape().name(slice_level_of(draft.shape(), wanted)),
-                         " has room for ", counted(wanted.slice, rank),
-                         is_plain(wanted) && !wanted.spread ? "" : " under the job's rules");
+        sentence +=
+            text("; no other ", draft.shape().name(slice_level_of(draft.shape(), wanted)),
+                 " has room for ", counted(wanted.slice, rank),
+                 is_plain(draft.shape(), wanted) && !wanted.spread ? "" : " under the job's rules");
     }
     if (draft.rungs.contains(rung::defrag) && is_proved) {
         sentence += "; moving other jobs would not let the job run";

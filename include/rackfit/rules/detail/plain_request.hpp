@@ -15,6 +15,11 @@ namespace rackfit::detail {
     return !names_a_level(wanted) && !wanted.balanced && takes_any_free_node(wanted);
 }
 
+/// The same, and the topology adds no rule of its own.
+[[nodiscard]] inline bool is_plain(const tree& shape, const request& wanted) noexcept {
+    return is_plain(wanted) && !shape.hierarchy().disconnected;
+}
+
 /// `to = from`, for plain requests. Naming every member makes it an error to add one, and forget it
 /// in this file.
 inline void copy_plain(const request& from, request& to) noexcept {

@@ -17,7 +17,8 @@ namespace rackfit::detail {
 template <indexed_occupancy State>
 [[nodiscard]] bool is_ready_spare(const State& state, node_id spare) {
     return !state.is(spare, node_flag::down) && !state.is(spare, node_flag::cordoned) &&
-           !state.is(spare, node_flag::running) && !state.is(spare, node_flag::fenced);
+           !state.is(spare, node_flag::tainted) && !state.is(spare, node_flag::running) &&
+           !state.is(spare, node_flag::fenced);
 }
 
 /// The promotion that is all the difference between the two, if there is one.

@@ -82,9 +82,11 @@ public:
         };
         const auto judge = [&](const open_piece& each, std::span<const std::int64_t> totals) {
             const std::span<const option> options = tables_.options_of(each);
-            if (each.is_shared)
-                return tenants_of(each).price_actions(supply_.clearings[each.number], options,
-                                                      totals, forbid);
+            if (each.is_shared) {
+                tenants_of(each).price_actions(supply_.clearings[each.number], options, totals,
+                                               forbid);
+                return;
+            }
             for (std::size_t at = 0; at < options.size(); ++at)
                 forbid(each.number, static_cast<action>(options[at].number), totals[at]);
         };
@@ -215,7 +217,10 @@ private:
             if (what == action::move) pick_.counts.items[each.item_size] += each.items;
         };
         const auto note = [&](const open_piece& open, const option& taken) {
-            if (!open.is_shared) return note_piece(open.number, static_cast<action>(taken.number));
+            if (!open.is_shared) {
+                note_piece(open.number, static_cast<action>(taken.number));
+                return;
+            }
             tenants_of(open).for_each_action(supply_.clearings[open.number][taken.number],
                                              note_piece);
         };

@@ -59,6 +59,7 @@ private:
     /// Where each waiting job goes, and then the slices that are opened.
     [[nodiscard]] std::vector<std::span<const placement>> targets() const {
         std::vector<std::span<const placement>> all;
+        all.reserve(plan_->jobs_awaited() + 1);
         for (std::size_t job = 0; job < plan_->jobs_awaited(); ++job)
             all.push_back(plan_->roles_awaited(job));
         if (!plan_->opened.nodes.empty()) all.emplace_back(&plan_->opened, 1);

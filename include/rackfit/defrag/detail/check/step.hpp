@@ -102,23 +102,33 @@ template <key JobId>
     return plan.lower_bound > plan.cost ? invalid("lower_bound: it is above the cost") : result<>{};
 }
 
+/// Whether a rank that arrives on a node would meet one that its job had there.
+class own_ranks {
+public:
+    explicit own_ranks(const role_list& roles) {
+        for (const placement& role : roles) {
+            for (const node_id node : role.nodes)
+                ranks_.emplace_back(node, role.request.portion.has_value());
+        }
+        std::ranges::sort(ranks_);
+    }
+
+    [[nodiscard]] bool are_in_the_way(node_id node, const request& arriving) const {
+        return std::ranges::binary_search(ranks_, std::pair{node, false}) ||
+               (!arriving.portion && std::ranges::binary_search(ranks_, std::pair{node, true}));
+    }
+
+private:
+    std::vector<std::pair<node_id, bool>> ranks_;  // Each with whether it takes a part.
+};
+
 /// What a step may do to a job, whatever the state.
 template <key JobId>
 [[nodiscard]] result<> check_change(const tree& shape, const basic_step<JobId>& step) {
     if (step.to.size() != (step.kind == step_kind::evict ? 0 : step.from.size())) {
         return invalid("it has the wrong number of roles");
     }
-    std::vector<std::pair<node_id, bool>> ranks_before;  // Each with whether it takes a part.
-    for (const placement& role : step.from) {
-        for (const node_id node : role.nodes)
-            ranks_before.emplace_back(node, role.request.portion.has_value());
-    }
-    std::ranges::sort(ranks_before);
-    const auto is_in_the_way = [&](node_id node, const request& arriving) {
-        return std::ranges::binary_search(ranks_before, std::pair{node, false}) ||
-               (!arriving.portion &&
-                std::ranges::binary_search(ranks_before, std::pair{node, true}));
-    };
+    const own_ranks before{step.from};
     for (std::size_t role = 0; role < step.to.size(); ++role) {
         const placement& from = step.from[role];
         const placement& to = step.to[role];
@@ -130,7 +140,7 @@ template <key JobId>
             const node_id node = to.nodes[rank];
             if (node == no_node || stays(from, to, rank)) continue;
             if (is_stop) return invalid("a stop gives rank ", rank, " a new node");
-            if (is_in_the_way(node, to.request)) {
+            if (before.are_in_the_way(node, to.request)) {
                 return invalid("rank ", rank, " starts on a node that the job has not left");
             }
         }

@@ -127,9 +127,10 @@ template <key JobId>
     std::vector<placement> targets = rest.placements;
     if (!rest.opened.nodes.empty()) targets.push_back(rest.opened);
     std::vector<request> requests;
+    requests.reserve(targets.size() + 1);
     for (const placement& target : targets) requests.push_back(target.request);
     if (!rest.opened.nodes.empty()) {
-        request elsewhere{.slice = rest.opened.request.slice};
+        request elsewhere = rest.opened.request;
         const node_set free =
             availability{view, rest.opened.request, {expected_stay(now, std::nullopt)}}.usable();
         elsewhere.nodes = slices_in(shape, free, elsewhere.slice) * elsewhere.slice;

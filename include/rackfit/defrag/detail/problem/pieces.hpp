@@ -100,7 +100,7 @@ private:
         if (wanted.portion) return true;
         std::uint32_t size = wanted.slice + wanted.spares;
         const std::uint32_t need = role.slice_count() * size;
-        if (!is_plain(wanted) || shape.slice_level() < problem_->bin_level) {
+        if (!is_plain(shape, wanted) || shape.slice_level() < problem_->bin_level) {
             size = resolve(shape, wanted)->item_size(problem_->bin_level);
         }
         if (size > problem_->largest_bin()) return false;

@@ -70,41 +70,43 @@ public:
     }
 
 private:
-    /// A bound must count every node that some job could use. Jobs differ in which holds bar them,
-    /// so it takes the union over them.
+    /// A bound must count every node that some job could use. Jobs differ in which holds and taints
+    /// bar them, so it takes the union over them.
     void read_nodes() {
         const state_view& view = problem_.view;
         const node_range all = view.shape().nodes();
         std::list<request> anything;
-        std::vector<availability> by_stay;
+        std::vector<availability> kinds;
         const auto consider = [&](const request& wanted, const access& allowed) {
             const availability open{view, wanted, allowed};
-            if (std::ranges::any_of(by_stay, [&](const availability& other) {
-                    return open.meets_same_holds(other);
-                }))
+            if (std::ranges::any_of(
+                    kinds, [&](const availability& other) { return open.is_barred_alike(other); }))
                 return;
-            by_stay.emplace_back(view,
-                                 anything.emplace_back(
-                                     request{.hold = wanted.hold, .hold_owner = wanted.hold_owner}),
-                                 access{allowed.stay, allowed.own_hold, allowed.owner});
+            kinds.emplace_back(
+                view,
+                anything.emplace_back(request{.selector = {.tolerates = wanted.selector.tolerates},
+                                              .hold = wanted.hold,
+                                              .hold_owner = wanted.hold_owner}),
+                access{allowed.stay, allowed.own_hold, allowed.owner});
         };
         consider({}, {expected_stay(problem_.now, std::nullopt), problem_.own_hold});
         for (const demand& each : problem_.demands) consider(each.wanted, each.allowed);
-        const bool has_holds =
-            !view.state().holds().empty() || !view.flagged(node_flag::held, all).empty();
-        for (job_number job = 0; has_holds && job < jobs_->size(); ++job) {
+        const bool has_bars = !view.state().holds().empty() ||
+                              !view.flagged(node_flag::tainted, all).empty() ||
+                              !view.flagged(node_flag::held, all).empty();
+        for (job_number job = 0; has_bars && job < jobs_->size(); ++job) {
             if (pinned_because(job) != nullptr) continue;
             for (const placement& role : jobs_->roles(job))
                 consider(role.request, problem_.access_of(job));
         }
         problem_.in_service = problem_.idle = node_set{all};
-        for (const availability& open : by_stay) {
+        for (const availability& open : kinds) {
             problem_.in_service |= open.usable(cause::held);
             problem_.idle |= open.usable(cause::fenced);
         }
         problem_.reserve = view.flagged(node_flag::reserve, all);
         problem_.spare = view.flagged(node_flag::spare, all);
-        problem_.is_uniform = by_stay.size() == 1 && !view.policy().has_filter &&
+        problem_.is_uniform = kinds.size() == 1 && !view.policy().has_filter &&
                               view.flagged(node_flag::fenced, all).empty();
         problem_.rooms.reserve(problem_.bins().size());
         for (const domain_id bin : problem_.bins())

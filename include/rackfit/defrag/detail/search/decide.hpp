@@ -65,8 +65,9 @@ struct verdict {
         meter share{work, work.left() / 2};
         if (lacks_room_for_tenants(given, share)) return true;
     }
-    const auto is_plain_demand = [](const demand& each) {
-        return is_plain(each.wanted) && !each.wanted.spread && !each.wanted.borrow && !each.region;
+    const auto is_plain_demand = [&](const demand& each) {
+        return is_plain(*given.shape, each.wanted) && !each.wanted.spread && !each.wanted.borrow &&
+               !each.region;
     };
     const auto may_stay = [](action_set may) { return may.has(action::stay); };
     if (std::ranges::all_of(given.demands, is_plain_demand) &&

@@ -87,10 +87,7 @@ public:
             want(node, [&](std::uint32_t other) {
                 return other == number ? has_whole_rank(node) : !shares(other, node);
             });
-            for (const claim& each : std::ranges::equal_range(parts_, node, {}, &claim::node)) {
-                if ((each.gpus & gpus) != 0 || short_nodes_.contains(node))
-                    found.push_back(each.change);
-            }
+            add_tenants_in_the_way(node, gpus, found);
         });
         for (std::size_t at = 0; at < to.size(); ++at) {
             for (std::size_t rank = 0; !to[at].request.portion && rank < to[at].nodes.size();
@@ -111,6 +108,14 @@ public:
     }
 
 private:
+    void add_tenants_in_the_way(node_id node, gpu_mask gpus,
+                                std::vector<std::uint32_t>& found) const {
+        for (const claim& each : std::ranges::equal_range(parts_, node, {}, &claim::node)) {
+            if ((each.gpus & gpus) != 0 || short_nodes_.contains(node))
+                found.push_back(each.change);
+        }
+    }
+
     struct claim {
         node_id node;
         std::uint32_t change;

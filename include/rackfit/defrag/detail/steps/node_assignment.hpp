@@ -14,6 +14,7 @@
 
 #include <rackfit/defrag/detail/problem/choice_problem.hpp>
 #include <rackfit/rules/check.hpp>
+#include <rackfit/rules/detail/resize.hpp>
 
 namespace rackfit::detail::defrag {
 
@@ -148,7 +149,7 @@ private:
 
     /// An adopted job may break its own rules, and must not keep what does.
     [[nodiscard]] bool is_in_shape(placement kept) const {
-        if (is_plain(kept.request) && !kept.request.spread) return true;
+        if (is_plain(shape(), kept.request) && !kept.request.spread) return true;
         drop_ranks(kept, [&](std::uint32_t rank) { return kept.nodes[rank] == no_node; });
         // The slices that are yet to be placed may restore the balance.
         if (kept.nodes.size() < kept.request.nodes) kept.request.balanced = false;

@@ -6,6 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -33,6 +37,8 @@ inline constexpr std::array<std::string_view, 9> nvlink_keys{
     "cloud.google.com/gce-topology-subblock",
     "topology.nebius.com/tier-0"};
 
+inline constexpr std::size_t direct_nvlink_keys = nvlink_keys.size() - 2;
+
 /// The labels of each provider's network: a prefix, and then the levels, widest first.
 inline constexpr std::array<std::string_view, 8> network_keys{
     "fabric.topograph.run/ tier-7 tier-6 tier-5 tier-4 tier-3 tier-2 tier-1 tier-0",
@@ -50,7 +56,7 @@ public:
     label_reader(std::string source, findings& found) : source_{std::move(source)}, found_{&found} {
         std::unordered_set<std::string_view> seen;
         std::vector<std::string_view> repeats;
-        for (const kubernetes_node& node : found.labelled) {
+        for (const kubernetes_node& node : found.kubernetes.nodes) {
             if (seen.insert(node.name).second) {
                 nodes_.push_back(&node);
             } else {
@@ -68,6 +74,7 @@ public:
             add_named(keys);
         } else {
             add_recognised();
+            add_asked_for();
         }
         split_cliques();
         std::vector<node_path> paths(nodes_.size());
@@ -92,8 +99,7 @@ private:
     [[nodiscard]] column column_of(std::string_view key) const {
         column read{std::string{key}};
         for (const kubernetes_node* node : nodes_) {
-            const auto label = std::ranges::find_if(
-                node->labels, [&](const auto& each) { return each.first == key; });
+            const auto label = node->labels.find(key);
             read.values.push_back(label == node->labels.end() ? std::nullopt
                                                               : as_label(label->second));
         }
@@ -103,7 +109,7 @@ private:
     /// The user's keys, or else those of a Kueue Topology.
     [[nodiscard]] std::vector<std::string> named_keys() const {
         const read_options& options = found_->options;
-        const auto& offered = found_->kueue_topologies;
+        const auto& offered = found_->kubernetes.topologies;
         if (!options.levels.empty() || offered.empty()) return options.levels;
         std::vector<std::string_view> names;
         for (const auto& [name, keys] : offered) {
@@ -130,6 +136,48 @@ private:
             if (rack == columns_.end()) continue;
             rack->is_rack = true;
             return;
+        }
+        add_missing_rack();
+    }
+
+    /// The NVLink domain bounds a slice, whichever levels are named. Those that would split it lie
+    /// below it.
+    void add_missing_rack() {
+        for (const std::string_view key : std::span{nvlink_keys}.first(direct_nvlink_keys)) {
+            column rack = column_of(key);
+            if (!rack.is_used()) continue;
+            if (!splits(rack, columns_.back()) &&
+                std::ranges::all_of(rack.values, [](const auto& each) { return each.has_value(); }))
+                return;
+            rack.is_rack = true;
+            const auto inner = std::ranges::find_if(
+                columns_, [&](const column& each) { return splits(each, rack).has_value(); });
+            std::for_each(columns_.begin(), inner, [&](column& wider) { fill_gaps(wider, rack); });
+            columns_.insert(inner, std::move(rack));
+            return;
+        }
+    }
+
+    /// The labels that pods ask to be kept within, as far as they lie above the racks.
+    void add_asked_for() {
+        std::set<std::string> keys;
+        for (const kubernetes_pod& pod : found_->kubernetes.pods) {
+            const request& wanted = pod.rules.wanted;
+            keys.insert({wanted.within, wanted.prefer_within, wanted.slice_level});
+            for (const group& each : wanted.groups) keys.insert(each.level);
+        }
+        for (const auto& [name, rules] : found_->kubernetes.groups)
+            keys.insert({rules.within, rules.prefer_within});
+        for (const std::string& key : keys) {
+            column added = column_of(lower_case(key));
+            const auto rack = std::ranges::find_if(columns_, &column::is_rack);
+            if (!added.is_used() || std::ranges::count(columns_, added.key, &column::key) > 0 ||
+                splits(added, *rack) || columns_.size() + 2 >= max_levels)
+                continue;
+            fill_gaps(added, *rack);
+            const auto inner = std::ranges::find_if(
+                columns_, [&](const column& each) { return !splits(added, each); });
+            columns_.insert(inner, std::move(added));
         }
     }
 
@@ -171,18 +219,24 @@ private:
         }
     }
 
+    /// A value of `inner` whose nodes differ in `outer`, if there is one.
+    static std::optional<std::string> splits(const column& outer, const column& inner) {
+        std::unordered_map<std::string_view, std::string_view> above;
+        for (std::size_t node = 0; node < inner.values.size(); ++node) {
+            const auto& own = inner.values[node];
+            const auto& wider = outer.values[node];
+            if (own && wider && above.emplace(*own, *wider).first->second != *wider) return own;
+        }
+        return std::nullopt;
+    }
+
     /// An NVLink domain may hang from several leaf switches. It matters more, and stays whole.
     [[nodiscard]] bool cuts(const column& wider, const column& rack) const {
-        std::unordered_map<std::string_view, std::string_view> above;
-        for (std::size_t node = 0; node < nodes_.size(); ++node) {
-            const auto& inner = rack.values[node];
-            const auto& outer = wider.values[node];
-            if (!inner || !outer || above.emplace(*inner, *outer).first->second == *outer) continue;
+        const auto split = splits(wider, rack);
+        if (split)
             found_->warn(source_, "the label ", excerpt(wider.key),
-                         " is left out, since it would split the NVLink domain ", excerpt(*inner));
-            return true;
-        }
-        return false;
+                         " is left out, since it would split the NVLink domain ", excerpt(*split));
+        return split.has_value();
     }
 
     /// A node that lacks a wider label has that of the others in its rack.

@@ -44,7 +44,8 @@ struct gpu_report {
     std::optional<std::string> uuid{};
     std::optional<std::string> clique_id{};
     std::string trouble{};
-    std::string host{};  ///< If a column names it.
+    bool has_joined = false;  ///< Its state says so.
+    std::string host{};       ///< If a column names it.
 
     [[nodiscard]] std::optional<clique> member_of() const {
         if (!uuid || !is_uuid(*uuid) || *uuid == null_uuid) return std::nullopt;
@@ -62,6 +63,7 @@ struct gpu_report {
             if (!is_absent && !is_digits(value)) at.fail(excerpt(value), " is not a clique ID");
             clique_id = value;
         }
+        if (key == "state") has_joined = is_word(value, "completed");
         if (trouble.empty() && !is_not_applicable(value) && (is_absent || is_bad(key, value))) {
             trouble = excerpt(text(trim(name), ": ", value));
         }
@@ -80,6 +82,26 @@ private:
     }
 };
 
+/// Without a header, the cells about health are told by their words. Any that follows a state is a
+/// status, since drivers have many words for failure.
+inline void add_bare_health(std::string_view line, gpu_report& gpu) {
+    bool follows_state = false;
+    for (const std::string_view cell : words(line, ",;\t\"")) {
+        if (is_uuid(cell) || is_digits(cell)) continue;
+        if (std::exchange(follows_state,
+                          is_one_of(cell, {"completed", "in progress", "not started"})) &&
+            !is_one_of(cell, {"healthy", "full"})) {
+            gpu.add({}, "status", cell);
+        } else if (follows_state) {
+            gpu.add({}, "state", cell);
+        } else if (is_one_of(cell, {"unhealthy", "degraded", "limited capacity",
+                                    "insufficient resources", "timeout"}) ||
+                   (is_absent_fact(cell) && !is_not_applicable(cell))) {
+            gpu.add({}, "summary", cell);
+        }
+    }
+}
+
 /// Without a header, a row has a UUID with a clique beside it, or a UUID alone, or neither.
 [[nodiscard]] inline std::optional<gpu_report> parse_bare_query_row(std::string_view line) {
     const word_list cells = words(line, ",;\t\" .");
@@ -94,6 +116,7 @@ private:
     const std::string_view beside = uuid + 1 == cells.end() ? uuid[-1] : uuid[1];
     if (!is_digits(beside) && !is_not_applicable(beside)) return std::nullopt;
     gpu.clique_id = beside;
+    add_bare_health(line, gpu);
     return gpu;
 }
 

@@ -72,6 +72,8 @@ public:
             const std::string_view inside = lines.trimmed();
             if (inside.size() > 3 && inside.find_first_not_of('-') == std::string_view::npos) {
                 ++rules;
+            } else if (inside == "--") {
+                continue;  // grep puts it between its excerpts.
             } else if (rules % 2 == 1 && !has_prefixes) {
                 banner = words(inside).front();
             } else {
@@ -88,6 +90,7 @@ private:
         location at;
         host_output output{};
         std::string complaint{};
+        bool has_lost_gpu = false;
     };
 
     static bool is_complaint(std::string_view line) {
@@ -121,7 +124,12 @@ private:
         const auto [known, is_new] = position_.try_emplace(std::string{host}, speakers_.size());
         if (is_new) speakers_.push_back({std::string{host}, at});
         speaker& said = speakers_[known->second];
-        if (said.output.add(at, rest) || (may_be_title && !has_prefixes && !is_complaint(rest))) {
+        const std::string lower = lower_case(rest);
+        if (contains(lower, "unable to determine the device handle") ||
+            contains(lower, "gpu is lost"))
+            said.has_lost_gpu = true;
+        if (trim(rest) == "--" || said.output.add(at, rest) ||
+            (may_be_title && !has_prefixes && !is_complaint(rest))) {
             return;
         }
         if (!is_complaint(rest)) at.fail("expected a UUID and a clique, not ", excerpt(trim(rest)));
@@ -144,13 +152,13 @@ private:
         }
     }
 
-    /// A host whose GPUs disagree is in no one clique. Whether a host in trouble may still run jobs
-    /// is for its owner to say, so it is tagged and not cordoned.
+    /// A host whose GPUs disagree is in no one clique.
     void add_hosts(const speaker& said, const std::string& hosts,
                    const std::vector<gpu_report>& gpus) {
-        node_report report;
+        node_report report{.subject = "fabric"};
         const auto flag = [&](std::string_view tag, const std::string& cause) {
             report.tags.push_back(text("fabric=", tag));
+            report.taint(text("fabric-", tag));
             found_->warn(said.at.label, excerpt(hosts), ": ", cause);
         };
         auto member_of = gpus.empty() ? std::nullopt : gpus[0].member_of();
@@ -161,6 +169,8 @@ private:
         const auto sick =
             std::ranges::find_if(gpus, [](auto& gpu) { return !gpu.trouble.empty(); });
         if (sick != gpus.end()) flag("unhealthy", "its fabric is unhealthy: " + sick->trouble);
+        if (said.has_lost_gpu && said.output.has_answered())
+            flag("unhealthy", "a GPU has not answered");
         if (!said.output.has_answered()) {
             flag("silent", text("no GPU has answered", said.complaint.empty() ? "" : ": ",
                                 said.complaint.empty() ? "" : excerpt(said.complaint)));
@@ -168,7 +178,11 @@ private:
         report.names = hosts == origin_->host && !contains(hosts, "[") && is_utf8(hosts)
                            ? std::vector{hosts}
                            : found_->expand(said.at, hosts, member_of ? member_of->id.size() : 0);
-        for (const std::string& name : report.names) found_->fabric.push_back({name, member_of});
+        // One that is tainted already needs no second cause.
+        const bool has_joined =
+            !report.tags.empty() || std::ranges::all_of(gpus, &gpu_report::has_joined);
+        for (const std::string& name : report.names)
+            found_->fabric.push_back({name, member_of, rackfit::detail::size32(gpus), has_joined});
         found_->nodes.push_back(std::move(report));
     }
 
@@ -182,7 +196,7 @@ private:
 [[nodiscard]] inline topology topology_of_fabric(const std::string& source, findings& found) {
     std::vector<node_path> paths;
     std::unordered_map<std::string_view, std::size_t> position;
-    for (const auto& [name, member_of] : found.fabric) {
+    for (const auto& [name, member_of, gpus, has_joined] : found.fabric) {
         const node_path path = member_of ? node_path{member_of->uuid, member_of->id, name}
                                          : node_path{std::nullopt, std::nullopt, name};
         const auto [known, is_new] = position.try_emplace(name, paths.size());

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -19,6 +20,7 @@
 #include <vector>
 
 #include <rackfit/io/detail/slurm/conf_records.hpp>
+#include <rackfit/io/detail/sources/findings.hpp>
 #include <rackfit/io/detail/text/hostlist_pattern.hpp>
 #include <rackfit/topology/builder.hpp>
 
@@ -112,6 +114,8 @@ struct block_geometry {
             }
         });
         if (repeats > 1) warnings.back() += text("; so do ", repeats - 1, " more of this line");
+        if (number + 1 == blocks.size() && rack_of.empty())
+            builder.add_node(rack, placeholder_node);
     }
     return std::move(builder).build();
 }
@@ -142,7 +146,8 @@ struct block_geometry {
                            excerpt(record.pairs[0].key));
         }
     }
-    if (total.hosts == 0) reject(name, ":1: no BlockName line has any nodes");
+    if (total.hosts == 0 && (sizes == nullptr || blocks.empty()))
+        reject(name, ":1: no BlockName line has any nodes");
     if (sizes != nullptr) {
         geometry = sizes->at.blame([&] { return parse_block_sizes(sizes->pairs[0].value); });
     } else {  // Slurm's default.

@@ -6,14 +6,16 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <initializer_list>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/slurm/states.hpp>
+#include <rackfit/io/detail/slurm/job_record.hpp>
 
 namespace rackfit::io::detail {
 
@@ -39,64 +41,86 @@ namespace rackfit::io::detail {
     return cells;
 }
 
-/// The cells of a row that matter.
-struct slurm_row {
-    std::string_view job{};
-    std::string_view state{};
-    std::string_view nodes{};
-    std::string_view count{};
-    std::string_view partition{};
-    std::string_view user{};
-    std::string_view features{};
-};
+/// The keys of `scontrol`'s that columns stand for, each with its headers, the best first.
+/// `sinfo --long` cuts its column of features short, and the header with it, so that is not here.
+inline constexpr auto slurm_columns = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"jobid", "jobid job_id"},
+     {"state", "state st statecomplete statelong statecompact"},
+     {"nodelist", "nodelist nodelist(reason) hostnames"},
+     {"numnodes", "nodes"},
+     {"partition", "partition"},
+     {"avail", "avail"},
+     {"activefeatures", "active_features avail_features"},
+     {"gres", "gres"},
+     {"gresused", "gres_used"},
+     {"cputot", "cpus"},
+     {"realmemory", "memory"},
+     {"userid", "user"},
+     {"jobname", "name"},
+     {"qos", "qos"},
+     {"account", "account"},
+     {"priority", "priority"},
+     {"reason", "reason"},
+     {"timelimit", "time_limit time_limi"},
+     {"starttime", "start_time"},
+     {"submittime", "submit_time"},
+     {"features", "features"},
+     {"excnodelist", "exc_nodes"},
+     {"reqnodelist", "req_nodes"},
+     {"reservation", "reservation"},
+     {"trespernode", "tres_per_node tres_per_n"},
+     {"alloctres", "tres_alloc"},
+     {"oversubscribe", "over_subscribe"},
+     {"segmentsize", "segment_size segment"}});
+
+/// The cells of a row, by key.
+using slurm_row = std::map<std::string_view, std::string_view>;
 
 class slurm_header {
 public:
     explicit slurm_header(const word_list& cells)
         : size_{cells.size()},
-          job_{find(cells, {"jobid", "job_id"})},
-          state_{find(cells, {"state", "st", "statecomplete", "statelong", "statecompact"})},
-          nodes_{find(cells, {"nodelist", "nodelist(reason)", "hostnames"})},
-          count_{find(cells, {"nodes"})},
-          partition_{find(cells, {"partition"})},
-          user_{find(cells, {"user"})},
-          // `sinfo --long` cuts its column of features short, and the header with it.
-          features_{find(cells, {"active_features", "avail_features"})},
-          prose_{find(cells, {"name", "reason", "comment"})},
-          reservation_{find(cells, {"reservation"})},
-          is_inventory_{find(cells, {"rack"}).has_value()} {}
-
-    /// It is a header of one of the two commands, though perhaps without a column that we need.
-    [[nodiscard]] bool is_header() const noexcept {
-        return !is_inventory_ && (job_ || (nodes_ && (state_ || partition_ || count_ || prose_)));
+          prose_{find(cells, "name reason comment")},
+          is_other_{find(cells, "rack") || std::ranges::any_of(cells, is_digits)} {
+        for (const auto& [key, names] : slurm_columns) {
+            if (const auto column = find(cells, names)) columns_.emplace(key, *column);
+        }
     }
 
+    /// It is a header of one of the two commands, though perhaps without a column that we need.
+    [[nodiscard]] bool is_header() const {
+        return !is_other_ &&
+               (has("jobid") || (has("nodelist") &&
+                                 (has("state") || has("partition") || has("numnodes") || prose_)));
+    }
+
+    [[nodiscard]] bool has(std::string_view key) const { return columns_.contains(key); }
+
     void require_columns(const location& at) const {
-        if (state_ && nodes_) return;
-        at.fail("there is no column ", state_ ? "NODELIST" : "STATE", "; try ",
-                job_ ? "squeue -o '%i %T %N'" : "sinfo -o '%N %T'");
+        if (has("state") && has("nodelist")) return;
+        at.fail("there is no column ", has("state") ? "NODELIST" : "STATE", "; try ",
+                has("jobid") ? "squeue -o '%i %T %N'" : "sinfo -o '%N %T'");
     }
 
     /// Extra cells are the blanks in a name or a reason, which push later columns to the right.
     /// A missing one is the reservation, which `sinfo --long` leaves blank.
     [[nodiscard]] slurm_row row(const location& at, const word_list& cells) const {
         const std::size_t extra = std::max(cells.size(), size_) - size_;
-        if (extra > 0 && !prose_) {
+        if (extra > 0 && !prose_)
             at.fail("the row has ", cells.size(), " cells, but the header has ", size_);
+        const bool lacks_reservation = cells.size() < size_ && has("reservation") && !has("jobid");
+        slurm_row read;
+        for (auto [key, column] : columns_) {
+            if (column > prose_) column += extra;
+            if (lacks_reservation && column > columns_.at("reservation")) --column;
+            read[key] = column < cells.size() ? cells[column] : "";
         }
-        const auto cell = [&](std::optional<std::size_t> column) {
-            if (column && column > prose_) *column += extra;
-            if (reservation_ && column > reservation_ && cells.size() < size_) --*column;
-            return column && *column < cells.size() ? cells[*column] : std::string_view{};
-        };
-        return {cell(job_),       cell(state_), cell(nodes_),   cell(count_),
-                cell(partition_), cell(user_),  cell(features_)};
+        return read;
     }
 
 private:
-    static std::optional<std::size_t> find(const word_list& cells,
-                                           std::initializer_list<std::string_view> names) {
-        for (const std::string_view name : names) {
+    static std::optional<std::size_t> find(const word_list& cells, std::string_view names) {
+        for (const std::string_view name : words(names)) {
             for (std::size_t at = 0; at < cells.size(); ++at) {
                 if (is_word(cells[at], name)) return at;
             }
@@ -105,9 +129,9 @@ private:
     }
 
     std::size_t size_;
-    std::optional<std::size_t> job_, state_, nodes_, count_, partition_, user_, features_, prose_,
-        reservation_;
-    bool is_inventory_;
+    std::optional<std::size_t> prose_;
+    bool is_other_;
+    std::map<std::string_view, std::size_t> columns_;
 };
 
 /// A row of `squeue -h`: the job first, and its nodes last. The state is the last word that is one,
@@ -117,58 +141,81 @@ private:
     for (std::size_t at = cells.size() - 1; at > 0; --at) {
         const bool could_be_a_name = cells[at].size() <= 3 && lower_case(cells[at]) == cells[at];
         if (could_be_a_name || !holds_nodes(cells[at]).has_value()) continue;
-        return slurm_row{cells[0], cells[at], at + 1 < cells.size() ? cells.back() : ""};
+        slurm_row row{{"jobid", cells[0]},
+                      {"state", cells[at]},
+                      {"nodelist", at + 1 < cells.size() ? cells.back() : ""}};
+        const bool has_default_columns =
+            at >= 4 && at + 4 == cells.size() && is_digits(cells[at + 2]);
+        if (has_default_columns)
+            row.insert(
+                {{"partition", cells[1]}, {"userid", cells[at - 1]}, {"numnodes", cells[at + 2]}});
+        return row;
     }
     return std::nullopt;
 }
 
-/// A row of `sinfo -h`: the default columns, or the nodes and a state in either order.
+/// A row of `sinfo -h`: the default columns, those of `-N`, or the nodes and a state in either
+/// order. A partition may be named like a state, so of several the one that bars work counts.
 [[nodiscard]] inline std::optional<slurm_row> guess_node_row(const word_list& cells) {
     if (cells.size() < 2) return std::nullopt;
     if (cells.size() >= 5 && is_one_of(cells[1], {"up", "down", "drain", "inact"}) &&
         is_digits(cells[3]) && (cells[3] == "0" || parse_node_state(cells[4]))) {
-        return slurm_row{{}, cells[4], cells.size() > 5 ? cells[5] : "", cells[3], cells[0]};
+        return slurm_row{{"partition", cells[0]},
+                         {"avail", cells[1]},
+                         {"numnodes", cells[3]},
+                         {"state", cells[4]},
+                         {"nodelist", cells.size() > 5 ? cells[5] : ""}};
     }
-    for (std::size_t at = 1; at < cells.size(); ++at) {
-        if (parse_node_state(cells[at])) return slurm_row{{}, cells[at], cells[0]};
+    if (cells.size() >= 4 && cells[1] == "1" && parse_node_state(cells[3]))
+        return slurm_row{{"nodelist", cells[0]}, {"partition", cells[2]}, {"state", cells[3]}};
+    std::optional<slurm_row> row;
+    for (const std::string_view cell : std::span{cells}.subspan(1)) {
+        const auto state = parse_node_state(cell);
+        if (state) row = slurm_row{{"nodelist", cells[0]}, {"state", cell}};
+        if (state && state != node_condition{}) break;
     }
-    if (parse_node_state(cells[0])) return slurm_row{{}, cells[0], cells.back()};
-    return std::nullopt;
+    if (parse_node_state(cells[0]) && (!row || row->at("state") != cells.back()))
+        return slurm_row{{"state", row ? row->at("state") : cells[0]}, {"nodelist", cells.back()}};
+    return row;
 }
 
 /// A column that is too narrow cuts a list short without a sign, except in the count.
-[[nodiscard]] inline std::vector<std::string> nodes_of_row(const location& at, const slurm_row& row,
+[[nodiscard]] inline std::vector<std::string> nodes_of_row(const slurm_record& row, bool is_counted,
                                                            findings& found) {
-    if (row.nodes.empty() || is_digits(row.nodes) || row.nodes.starts_with('(')) {
-        at.fail("the row has no list of nodes");
-    }
+    const std::string_view list = row["nodelist"];
+    if (list.empty() || is_digits(list) || list.starts_with('('))
+        row.at.fail("the row has no list of nodes");
     std::vector<std::string> names =
-        found.expand(at, row.nodes, row.partition.size() + row.features.size());
-    if (const auto count = to_count(row.count); count && *count > names.size()) {
-        at.fail("the row counts ", counted(*count, "node"), " but lists ", names.size(),
-                ": its column may be too narrow");
+        found.expand(row.at, list, row["partitions"].size() + row["activefeatures"].size());
+    if (const auto count = to_count(row["numnodes"]);
+        is_counted && count && *count > names.size()) {
+        row.at.fail("the row counts ", counted(*count, "node"), " but lists ", names.size(),
+                    ": its column may be too narrow");
     }
     return names;
 }
 
-inline void add_slurm_row(const location& at, slurm_row row, findings& found) {
-    if (row.job.empty()) {
-        if (row.count == "0" || is_word(row.state, "n/a")) return;  // An empty partition.
-        node_report report{.condition = read_node_state(at, row.state)};
-        report.names = nodes_of_row(at, row, found);
-        add_tags(report, "partition", row.partition.substr(0, row.partition.find('*')));
-        add_tags(report, "feature", row.features);
-        found.nodes.push_back(std::move(report));
-    } else if (read_job_state(at, row.state)) {
-        if (is_one_of(row.state, {"cg", "completing"})) {  // It gives its nodes up one by one.
-            if (row.nodes.empty() || row.nodes.starts_with('(')) return;
-            row.count = {};
-        }
-        found.jobs.push_back({.label = at.label,
-                              .id = std::string{row.job},
-                              .nodes = nodes_of_row(at, row, found),
-                              .owner = std::string{row.user}});
+inline void add_slurm_row(const location& at, const slurm_row& row, findings& found) {
+    slurm_record record{at};
+    for (const auto& [key, cell] : row) record.add(key, cell);
+    const std::string_view state = row.at("state");
+    if (record["jobid"].empty()) {
+        if (record["numnodes"] == "0" || is_word(state, "n/a")) return;  // An empty partition.
+        std::ignore = read_node_state(at, state);
+        record.add("partitions", split(record["partition"], "*").front());
+        add_slurm_nodes(record, nodes_of_row(record, true, found), found);
+        return;
     }
+    const std::string_view list = record["nodelist"];
+    record.add("jobstate", state);
+    if (list.starts_with('(')) record.add("reason", list.substr(1, list.size() - 2));
+    const bool is_leaving =
+        is_one_of(state, {"cg", "completi", "completing"});  // It gives its nodes up one by one.
+    const bool has_nodes =
+        read_job_state(at, state) && !(is_leaving && (list.empty() || list.starts_with('(')));
+    add_slurm_job(record,
+                  has_nodes ? nodes_of_row(record, !is_leaving, found) : std::vector<std::string>{},
+                  found);
 }
 
 /// The output of both commands may follow one another.
@@ -183,6 +230,7 @@ inline void read_slurm_columns(std::string_view content, std::string_view source
         if (const slurm_header next{cells}; next.is_header()) {
             next.require_columns(at);
             header = next;
+            found.lists_jobs = found.lists_jobs || next.has("jobid");
             continue;
         }
         auto row = header ? header->row(at, cells) : guess_job_row(cells);

@@ -1,8 +1,9 @@
 #pragma once
 
 /// \file
-/// A topology as the blocks or the switches that both of Slurm's files list. The racks are the
-/// domains of the slice level, and any level between them and the nodes is left out.
+/// A topology as the blocks or the switches that both of Slurm's files list. The *base* level,
+/// which is usually that of the racks, gives the blocks or the leaf switches, and any below it is
+/// left out.
 
 #include <algorithm>
 #include <bit>
@@ -48,11 +49,12 @@ template <node_input Nodes>
 /// its label if it can, and otherwise is named by its path.
 class unique_names {
 public:
-    explicit unique_names(const topology& named) : named_{&named} {
+    /// Domains below `base` are not named.
+    unique_names(const topology& named, level_id base) : named_{&named} {
         const tree& shape = named.tree();
         for (const domain_id domain : shape.domains()) {
-            if (domain == tree::root || shape.level_of(domain) > shape.rack_level()) continue;
-            if (!shape.is_unknown(domain) || shape.level_of(domain) == shape.rack_level()) {
+            if (domain == tree::root || shape.level_of(domain) > base) continue;
+            if (!shape.is_unknown(domain) || shape.level_of(domain) == base) {
                 ++uses_[named.label(domain)];
             }
         }
@@ -61,9 +63,11 @@ public:
     /// Call it once for a domain.
     [[nodiscard]] std::string of(domain_id domain) {
         const std::string& label = named_->label(domain);
-        const bool is_own = uses_[label] == 1 && !is_digits(label);
+        const bool is_own = uses_[label] == 1 && !is_digits(label) && label.size() <= longest;
         std::string name = is_own ? label : named_->path_name(domain);
         std::ranges::replace(name, '/', '-');
+        // The end of a path tells the most, and `fresh` may need room for a number.
+        if (name.size() > longest) name.erase(0, name.size() - longest + 8);
         if (!is_plain_name(name)) {
             std::ranges::replace_if(
                 name, [](char each) { return !is_plain_name({&each, 1}); }, '_');
@@ -76,12 +80,14 @@ public:
         std::string name = stem;
         const auto is_label = [&] { return uses_.contains(name) && !is_digits(name); };
         while (name.empty() || is_label() || !taken_.insert(name).second) {
-            name = text(stem, "_", ++numbers_[stem]);
+            name = text(stem.size() > longest - 8 ? "domain" : stem, "_", ++numbers_[stem]);
         }
         return name;
     }
 
 private:
+    static constexpr std::size_t longest = 64;  // Of a SwitchName.
+
     const topology* named_;
     std::unordered_map<std::string_view, std::size_t> uses_;
     std::unordered_set<std::string> taken_;
@@ -108,36 +114,40 @@ struct slurm_layout {
 
 /// Stand-ins above the racks are left out, which makes the tree ragged again.
 [[nodiscard]] inline std::string add_switches(const topology& named, domain_id domain,
-                                              unique_names& names, slurm_layout& layout) {
+                                              level_id base, unique_names& names,
+                                              slurm_layout& layout) {
     const tree& shape = named.tree();
     const domain_range children = shape.children(domain);
-    if (shape.level_of(domain) == shape.rack_level()) {
+    if (shape.level_of(domain) == base) {
         return layout.entries.emplace_back(rack_entry(named, domain, names)).name;
     }
     if (shape.is_unknown(domain) && children.size() == 1) {
-        return add_switches(named, *children.begin(), names, layout);
+        return add_switches(named, *children.begin(), base, names, layout);
     }
     std::vector<std::string> below;
     for (const domain_id child : children)
-        below.push_back(add_switches(named, child, names, layout));
+        below.push_back(add_switches(named, child, base, names, layout));
     layout.entries.push_back({names.of(domain), compress_hostlist(below).value(), true});
     return layout.entries.back().name;
 }
 
-[[nodiscard]] inline slurm_layout switch_layout(const topology& named) {
-    unique_names names{named};
+/// Slurm lets a job span only switches that have one above them all, so a root is added if need be.
+[[nodiscard]] inline slurm_layout switch_layout(const topology& named, level_id base) {
+    unique_names names{named, base};
     slurm_layout layout;
-    for (const domain_id top : named.tree().children(tree::root)) {
-        (void)add_switches(named, top, names, layout);
-    }
+    std::vector<std::string> tops;
+    for (const domain_id top : named.tree().children(tree::root))
+        tops.push_back(add_switches(named, top, base, names, layout));
+    if (tops.size() > 1 && !named.tree().hierarchy().disconnected)
+        layout.entries.push_back({names.fresh("root"), compress_hostlist(tops).value(), true});
     return layout;
 }
 
 /// The commonest size of a known rack, and the greater of equals.
-[[nodiscard]] inline std::uint64_t usual_rack_size(const tree& shape) {
+[[nodiscard]] inline std::uint64_t usual_rack_size(const tree& shape, level_id base) {
     std::map<std::uint32_t, std::size_t> racks_by_size;
     std::pair<std::size_t, std::uint32_t> best{0, 1};
-    for (const domain_id rack : shape.domains(shape.rack_level())) {
+    for (const domain_id rack : shape.domains(base)) {
         const std::uint32_t size = shape.nodes(rack).size();
         if (size > 0 && !shape.is_unknown(rack))
             best = std::max(best, {++racks_by_size[size], size});
@@ -147,9 +157,9 @@ struct slurm_layout {
 
 /// For each level down to the racks, the blocks that one of its domains takes: a power of two. It
 /// is that of the level below if every domain has one child, unless one holds the whole cluster.
-[[nodiscard]] inline std::vector<std::uint64_t> block_widths(const tree& shape) {
-    std::vector<std::uint64_t> widths(to_index(shape.rack_level()) + 1, 1);
-    for (std::uint32_t level = to_index(shape.rack_level()); level-- > 0;) {
+[[nodiscard]] inline std::vector<std::uint64_t> block_widths(const tree& shape, level_id base) {
+    std::vector<std::uint64_t> widths(to_index(base) + 1, 1);
+    for (std::uint32_t level = to_index(base); level-- > 0;) {
         const domain_range domains = shape.domains(level_id{level});
         std::uint32_t most = domains.size() == 1 ? 2 : 1;
         for (const domain_id domain : domains) most = std::max(most, shape.children(domain).size());
@@ -159,17 +169,19 @@ struct slurm_layout {
 }
 
 /// Whether Slurm's limit on `BlockSizes`, and ours on racks, leave room for the padding.
-[[nodiscard]] inline bool fits_in_blocks(const tree& shape) {
-    const std::uint64_t widest = block_widths(shape).front();
+[[nodiscard]] inline bool fits_in_blocks(const tree& shape, level_id base) {
+    const std::uint64_t widest = block_widths(shape, base).front();
     return widest <= max_block_width && widest * shape.children(tree::root).size() <= max_nodes;
 }
 
 /// Empty blocks pad each domain to its level's width, so that Slurm's aligned runs are the domains.
-[[nodiscard]] inline slurm_layout block_layout(const topology& named) {
+[[nodiscard]] inline slurm_layout block_layout(const topology& named, level_id base) {
     const tree& shape = named.tree();
-    if (!fits_in_blocks(shape)) reject("the levels are too wide for blocks: write switches");
-    const std::vector<std::uint64_t> widths = block_widths(shape);
-    unique_names names{named};
+    if (shape.hierarchy().disconnected)
+        reject("blocks cannot keep separate fabrics apart: write switches");
+    if (!fits_in_blocks(shape, base)) reject("the levels are too wide for blocks: write switches");
+    const std::vector<std::uint64_t> widths = block_widths(shape, base);
+    unique_names names{named, base};
     slurm_layout layout;
     const auto add = [&](const auto& self, domain_id domain, std::size_t level) -> void {
         while (layout.entries.size() % widths[level] != 0) {
@@ -183,10 +195,10 @@ struct slurm_layout {
         for (const domain_id child : shape.children(domain)) self(self, child, level + 1);
     };
     for (const domain_id top : shape.children(tree::root)) add(add, top, 0);
-    const std::uint64_t base = usual_rack_size(shape);
+    const std::uint64_t size = usual_rack_size(shape, base);
     for (auto width = widths.rbegin(); width != widths.rend(); ++width) {
         if (width == widths.rbegin() || *width != width[-1])
-            layout.block_sizes.push_back(base * *width);
+            layout.block_sizes.push_back(size * *width);
     }
     return layout;
 }

@@ -3,7 +3,6 @@
 /// \file
 /// Slurm's words for the state of a node or a job, long and short, in any letter case.
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -50,7 +49,12 @@ inline bool add_state_word(node_condition& node, std::string_view word) {
     node_condition node;
     const word_list parts = words(state, suffixes);
     if (parts.empty() || !add_state_word(node, parts.front())) return std::nullopt;
-    for (const std::string_view part : parts) add_state_word(node, part);
+    // Slurm marks a node that it is powering up as not responding, which is no fault.
+    const bool is_starting = contains(lower_case(state), "powering_up");
+    for (const std::string_view part : parts) {
+        if (!is_starting || !is_one_of(part, {"not_responding", "no_respond"}))
+            add_state_word(node, part);
+    }
     if (contains(state, "*")) node.down = true;
     if (state.find_first_of("!%$@^") != std::string_view::npos) node.cordoned = true;
     return node;
@@ -61,44 +65,24 @@ inline bool add_state_word(node_condition& node, std::string_view word) {
     at.fail(excerpt(state), " is not a state of a node");
 }
 
-/// Whether a job in this state has its nodes. Nothing if it is not known.
+/// Whether a job in this state has its nodes. Nothing if it is not known. `squeue --long` cuts a
+/// state to eight letters.
 [[nodiscard]] inline std::optional<bool> holds_nodes(std::string_view state) {
-    if (is_one_of(state, {"running", "r", "completing", "cg", "configuring", "cf", "suspended", "s",
-                          "stopped", "st", "resizing", "rs", "signaling", "si"})) {
-        return true;
-    }
+    constexpr std::string_view running =
+        " running r completing cg configuring cf suspended s stopped st resizing rs signaling si ";
     constexpr std::string_view others =
         " pending pd completed cd cancelled ca failed f timeout to node_fail nf preempted pr"
         " boot_fail bf deadline dl out_of_memory oom requeued rq requeue_fed rf requeue_hold rh"
         " special_exit se revoked rv resv_del_hold rd stage_out so expediting ";
-    if (contains(others, text(" ", lower_case(state), " "))) return false;
-    return std::nullopt;
+    if (contains(state, " ")) return std::nullopt;
+    const std::string word = text(" ", lower_case(state), state.size() < 8 ? " " : "");
+    if (contains(running, word)) return true;
+    return contains(others, word) ? std::optional{false} : std::nullopt;
 }
 
 [[nodiscard]] inline bool read_job_state(const location& at, std::string_view state) {
     if (const auto holds = holds_nodes(state)) return *holds;
     at.fail(excerpt(state), " is not a state of a job");
-}
-
-/// Adds a tag such as "partition=gpu" for each item of a list.
-inline void add_tags(node_report& node, std::string_view kind, std::string_view list) {
-    for (const std::string_view each : words(list, ",")) {
-        if (each != "(null)" && is_utf8(each)) node.tags.push_back(text(kind, "=", each));
-    }
-}
-
-/// A node's own word on its topologies is "name:rack,other:spine:leaf". This is the path in the one
-/// that is wanted, or else in the first.
-[[nodiscard]] inline std::vector<std::string> path_in_topology(std::string_view list,
-                                                               std::string_view wanted) {
-    for (const std::string_view each : words(list, ",")) {
-        const word_list parts = words(each, ":");
-        if (parts.size() > 1 && parts.size() <= max_levels && is_utf8(each) &&
-            (wanted.empty() || parts[0] == wanted)) {
-            return {parts.begin() + 1, parts.end()};
-        }
-    }
-    return {};
 }
 
 }  // namespace rackfit::io::detail

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -52,7 +51,14 @@ public:
             settle_children(at);
             if (!switches_[at].twin) tiers = switches_[at].height;
         }
-        topology_builder builder{tier_hierarchy(tiers)};
+        hierarchy levels = tier_hierarchy(tiers);
+        levels.disconnected = std::ranges::count_if(switches_, [](const vertex& each) {
+                                  return !each.parent && !each.twin;
+                              }) > 1;
+        topology_builder builder{std::move(levels)};
+        if (std::ranges::all_of(switches_, [](const vertex& each) { return each.nodes.empty(); })) {
+            std::ranges::min_element(switches_, {}, &vertex::height)->nodes = {placeholder_node};
+        }
         for (const vertex& each : switches_) {
             if (!each.parent && !each.twin) build(each, {}, tiers, builder);
         }

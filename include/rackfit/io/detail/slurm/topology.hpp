@@ -5,6 +5,7 @@
 /// into the records of the `topology.conf` that says the same.
 
 #include <algorithm>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -60,6 +61,7 @@ inline void read_slurm_topology(std::vector<conf_record> records, const std::str
     }
     remove_scontrol_additions(records);
     const bool is_tree = !records.empty() && is_word(records[0].pairs[0].key, "switchname");
+    found.slurm_blocks = !is_tree;
     found.set_shape(is_tree ? switch_graph{records, found}.to_tree()
                             : read_slurm_blocks(records, source, found.warnings),
                     source);
@@ -73,6 +75,7 @@ public:
 
     void read(const field& document) && {
         const field entry = choose(document);
+        found_->slurm_topology = required_scalar(entry, "topology");
         const std::string_view kind = kind_of(entry);
         const field body = member(entry, kind);
         if (kind == "block") {
@@ -160,10 +163,11 @@ private:
             if (!nodes.empty() && !children.empty()) {
                 found_->warn(at.label, "the switch has nodes, so its children are ignored");
             }
-            records_.push_back(
-                {at,
-                 {{"SwitchName", required_scalar(each, "switch")},
-                  nodes.empty() ? conf_pair{"Switches", children} : conf_pair{"Nodes", nodes}}});
+            conf_record& record = records_.emplace_back(
+                conf_record{at, {{"SwitchName", required_scalar(each, "switch")}}});
+            if (!nodes.empty() || !children.empty())
+                record.pairs.push_back(nodes.empty() ? conf_pair{"Switches", children}
+                                                     : conf_pair{"Nodes", nodes});
         });
     }
 

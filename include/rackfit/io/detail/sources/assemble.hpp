@@ -1,234 +1,116 @@
 #pragma once
 
 /// \file
-/// Makes one cluster of all that the sources have said.
+/// Makes one state of all that the sources have said. A first reading is a later one over an empty
+/// cluster.
 
-#include <algorithm>
-#include <charconv>
-#include <concepts>
-#include <cstddef>
+#include <iterator>
+#include <optional>
 #include <string>
-#include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
-#include <rackfit/cluster/cluster.hpp>
-#include <rackfit/io/detail/kubernetes/labels.hpp>
-#include <rackfit/io/detail/kubernetes/objects.hpp>
-#include <rackfit/io/detail/nvidia/nvidia_smi.hpp>
-#include <rackfit/io/detail/slurm/switches.hpp>
-#include <rackfit/rules/check.hpp>
+#include <rackfit/io/carry_over.hpp>
+#include <rackfit/io/detail/kubernetes/usage.hpp>
+#include <rackfit/io/detail/sources/job_maker.hpp>
+#include <rackfit/io/detail/sources/live_topology.hpp>
+#include <rackfit/operate/follow.hpp>
 
 namespace rackfit::io::detail {
 
-/// The nodes of Slurm's reports, in whatever domains they name themselves.
-[[nodiscard]] inline topology topology_of_reports(const std::string& source, findings& found) {
-    std::size_t depth = 1;
-    for (const node_report& report : found.nodes) depth = std::max(depth, report.path.size());
-    std::vector<node_path> paths;
-    std::unordered_map<std::string_view, std::size_t> position;
-    for (const node_report& report : found.nodes) {
-        for (const std::string& name : report.names) {
-            const auto [known, is_new] = position.try_emplace(name, paths.size());
-            if (is_new) paths.emplace_back();
-            if (!is_new && report.path.empty()) continue;
-            node_path& path = paths[known->second] = node_path(depth - report.path.size());
-            path.insert(path.end(), report.path.begin(), report.path.end());
-            path.emplace_back(name);
-        }
-    }
-    return build_from_paths(tier_hierarchy(depth - 1), paths, source, found);
-}
-
-/// A whole topology comes first, then Kubernetes' labels, then the GPUs' word, then Slurm's nodes.
-/// Labels that say nothing yield to the GPUs.
-[[nodiscard]] inline topology choose_topology(const std::string& source, findings& found) {
-    if (found.shape) return *found.shape;
-    if (!found.labelled.empty()) {
-        const std::size_t warned = found.warnings.size();
-        topology labelled = label_reader{source, found}.read();
-        const tree& shape = labelled.tree();
-        const auto is_unknown = [&](domain_id rack) { return shape.is_unknown(rack); };
-        if (found.fabric.empty() || !std::ranges::all_of(shape.leaves(), is_unknown))
-            return labelled;
-        found.warnings.resize(warned);
-    }
-    if (!found.fabric.empty()) return topology_of_fabric(source, found);
-    if (!found.nodes.empty()) return topology_of_reports(source, found);
-    const bool has_more =
-        !found.jobs.empty() || !found.pods.empty() || !found.kueue_topologies.empty();
-    reject(source, ":1: it lists no nodes",
-           has_more ? ": read it together with a topology or a list of nodes" : "");
-}
-
-/// Finds nodes by name, and remembers those that the topology lacks.
-class node_finder {
-public:
-    explicit node_finder(topology named) : named_{std::move(named)} {}
-
-    /// The names must outlive this.
-    [[nodiscard]] std::vector<node_id> find(const std::vector<std::string>& names) {
-        std::vector<node_id> nodes;
-        for (const std::string& name : names) {
-            if (const auto node = named_.find_node(name)) {
-                nodes.push_back(*node);
-            } else if (seen_.insert(name).second) {
-                missing_.push_back(name);
-            }
-        }
-        return nodes;
-    }
-
-    [[nodiscard]] const std::vector<std::string_view>& missing() const noexcept { return missing_; }
-
-private:
-    topology named_;
-    std::unordered_set<std::string_view> seen_;
-    std::vector<std::string_view> missing_;
-};
-
-/// The placement of a job that runs on these nodes. It keeps its shape only if it has all its
-/// nodes. Slurm lists them by name, so where that breaks its segments they are put in the tree's
-/// order.
-[[nodiscard]] inline placement placement_of(const tree& shape, const job_report& job,
-                                            const std::vector<node_id>& nodes, findings& found) {
-    slurm_request asked = job.shape;
-    asked.nodes = rackfit::detail::size32(nodes);
-    if (nodes.size() < job.nodes.size() || !asked.segment) {
-        asked = {.nodes = asked.nodes, .exclusive_topo = asked.exclusive_topo};
-    }
-    const auto wanted = to_request(shape, asked);
-    if (!wanted) found.warn(job.label, "the job's shape is ignored: ", wanted.error().message());
-    placement placed{wanted ? *wanted : request{.nodes = asked.nodes}};
-    placed.request.duration = job.duration;
-    for (const node_id node : nodes) placed.nodes.push_back(node);
-    if (placed.request.slice > 1 && !check(shape, placed)) std::ranges::sort(placed.nodes);
-    return placed;
-}
-
-/// Adds the reports of nodes and jobs to a cluster.
-template <class JobId>
+template <saved_id JobId>
 class assembler {
 public:
-    assembler(basic_cluster<JobId>& cluster, const std::string& source, findings& found)
-        : cluster_{&cluster}, source_{&source}, found_{&found}, finder_{cluster.topology()} {}
+    /// `saved` is the state that is read over, if there is one. The others must outlive it.
+    assembler(std::optional<basic_state<JobId>> saved, const std::string& source, findings& found)
+        : source_{&source},
+          found_{&found},
+          state_{on_live_topology(std::move(saved))},
+          finder_{state_.cluster.topology()} {}
 
-    void run() && {
-        add_jobs_of_pods(*found_);
-        // Where jobs share a node it goes to the largest, whose shape matters most.
-        const auto largest_first = [](const job_report& job) { return -std::ssize(job.nodes); };
-        for (const std::size_t at : order_by(found_->jobs, largest_first))
-            add_job(found_->jobs[at]);
-        for (const node_report& report : found_->nodes) add_conditions(report);
-        add_unnamed_work();
-        add_hold("reserved", std::move(reserved_));
-        std::erase_if(blocked_, [&](node_id node) { return !cluster_->is_free(node); });
-        add_hold("blocked", std::move(blocked_));
-        warn("the topology lacks these nodes, which are left out: ", finder_.missing());
-        warn("these jobs share nodes with others, and keep only the rest: ", sharers_);
+    [[nodiscard]] std::pair<basic_state<JobId>, basic_changes<JobId>> run() && {
+        if (!found_->nodes.empty() || found_->lists_jobs || found_->reservations) follow_reports();
+        if (!found_->site_rules.empty() && !found_->lists_jobs)
+            found_->warn(
+                *source_,
+                "the site's rules are for the jobs that are read with them, and there are none");
+        if (!finder_.missing().empty())
+            found_->warn(*source_, "the topology lacks these nodes, which are left out: ",
+                         some_of(finder_.missing()));
+        return {std::move(state_), std::move(changes_)};
     }
 
 private:
-    void warn(std::string_view what, const std::vector<std::string_view>& names) const {
-        if (!names.empty()) found_->warn(*source_, what, some_of(names));
-    }
-
-    [[nodiscard]] static JobId id_of(const job_report& job) {
-        if constexpr (std::integral<JobId>) {
-            JobId id{};
-            std::from_chars(job.id.data(), job.id.data() + job.id.size(), id);
-            if (text(id) != job.id)
-                reject(job.label, ": ", excerpt(job.id), " is not a job number");
-            return id;
-        } else {
-            return job.id;
+    basic_state<JobId> on_live_topology(std::optional<basic_state<JobId>> saved) {
+        usage_reader{*found_}.run();
+        add_kubernetes_taints(*found_);
+        const auto named = topology_chooser{*source_, *found_}.choose(
+            saved ? &saved->cluster.topology() : nullptr);
+        if (!saved) {
+            saved.emplace(basic_state<JobId>{basic_cluster<JobId>{*named}});
+        } else if (named) {
+            auto carried = carry_over(*saved, *named);
+            if (!carried) reject(*source_, ": ", carried.error().message());
+            for (std::string& name : carried->abandoned)
+                changes_.stale.push_back(
+                    {std::move(name),
+                     "the topology has changed under its target, so it is abandoned"});
+            saved = std::move(carried->state);
         }
+        if (found_->shape) saved->slurm_blocks = found_->slurm_blocks;
+        return std::move(*saved);
     }
 
-    [[nodiscard]] bool is_taken(node_id node) const {
-        return cluster_->is(node, node_flag::running) || cluster_->is(node, node_flag::spare);
+    basic_changes<JobId> take(const basic_snapshot<JobId>& seen) {
+        auto changes = follow(state_.cluster, state_.observed, seen, state_.plans);
+        if (!changes) reject(*source_, ": ", changes.error().message());
+        return std::move(*changes);
     }
 
-    /// Drops repeats, and the nodes that a job has already. True if there were any of those.
-    bool keep_untaken(std::vector<node_id>& nodes) const {
-        std::unordered_set<node_id> seen;
-        std::erase_if(nodes, [&](node_id node) { return !seen.insert(node).second; });
-        return std::erase_if(nodes, [&](node_id node) { return is_taken(node); }) > 0;
+    /// The rules of jobs are worked out on the tags of nodes, so those are taken in first. What
+    /// Slurm calls blocked is held last, unless a job that we know fences it.
+    void follow_reports() {
+        fact_maker reports{state_.cluster.tree(), *found_, finder_};
+        const bool lists_states = reports.facts.contains(std::string{states_subject});
+        if (found_->lists_jobs) reports.facts["pods"];
+        std::vector<stale_plan> stale = std::move(changes_.stale);
+        changes_ = take({std::move(reports.facts)});
+
+        // `squeue -h` prints nothing both when no job runs and when it fails.
+        const bool is_idle =
+            lists_states &&
+            reports.where([&](node_id node) { return reports.at(node).condition.busy; }).empty();
+        basic_snapshot<JobId> seen{.lists_every_job =
+                                       found_->lists_jobs || (found_->has_empty_source && is_idle)};
+        const JobId unlisted = unlisted_work_id<JobId>();
+        if (lists_states) state_.cluster.release(unlisted);
+        auto queue =
+            job_maker{state_.cluster, *found_, reports, finder_}.add_to(seen, state_.slurm_blocks);
+        if (seen.lists_every_job) state_.queue = std::move(queue);
+        basic_changes<JobId> jobs = take(seen);
+        for (const auto list : {&basic_changes<JobId>::started, &basic_changes<JobId>::ended,
+                                &basic_changes<JobId>::changed})
+            std::erase(changes_.*list = std::move(jobs.*list), unlisted);
+        std::ranges::move(jobs.stale, std::back_inserter(stale));
+        changes_.stale = std::move(stale);
+        if (lists_states) hold_blocked(reports);
     }
 
-    void adopt(JobId id, placement placed, const std::string& owner, const std::string& label) {
-        basic_job<JobId> job{.id = std::move(id), .terms = {.owner = owner}};
-        job.roles.push_back(std::move(placed));
-        if (const auto done = cluster_->adopt(job); !done) {
-            reject(label, ": ", done.error().message());
-        }
+    void hold_blocked(const fact_maker& reports) {
+        const auto is_blocked = [&](node_id node) {
+            return reports.at(node).condition.blocked &&
+                   !state_.cluster.is(node, node_flag::fenced);
+        };
+        basic_snapshot<JobId> seen;
+        seen.facts["blocked"].holds = {{"blocked", reports.where(is_blocked)}};
+        take(seen);
     }
 
-    void add_job(const job_report& job) {
-        JobId id = id_of(job);
-        if (cluster_->find_job(id) != nullptr) return;
-        std::vector<node_id> nodes = finder_.find(job.nodes);
-        if (keep_untaken(nodes)) sharers_.push_back(job.id);
-        if (nodes.empty()) return;
-        adopt(std::move(id), placement_of(cluster_->tree(), job, nodes, *found_), job.owner,
-              job.label);
-    }
-
-    void add_conditions(const node_report& report) {
-        for (const node_id node : finder_.find(report.names)) {
-            if (report.condition.down) cluster_->set_down(node).value();
-            if (report.condition.cordoned) cluster_->set_cordoned(node).value();
-            if (report.gpus) set_gpus(node, *report.gpus);
-            if (report.condition.busy) busy_.push_back(node);
-            if (report.condition.reserved) reserved_.push_back(node);
-            if (report.condition.blocked) blocked_.push_back(node);
-            for (const std::string& tag : report.tags) cluster_->set_tag(node, tag).value();
-        }
-    }
-
-    /// A count that the cluster cannot take leaves the node as it was.
-    void set_gpus(node_id node, std::uint32_t gpus) {
-        node_capacity has = cluster_->capacity(node);
-        if (std::exchange(has.gpus, gpus) == gpus) return;
-        if (const auto done = cluster_->set_capacity(node, has); !done) {
-            found_->warn(*source_, excerpt(cluster_->topology().label(node)), ": ",
-                         done.error().message());
-        }
-    }
-
-    /// One pinned job stands for whatever runs on the busy nodes that no known job has.
-    void add_unnamed_work() {
-        JobId id{};
-        if constexpr (!std::integral<JobId>) id = "allocated";
-        if (const auto* earlier = busy_.empty() ? nullptr : cluster_->find_job(id)) {
-            rackfit::detail::for_each_node(earlier->roles.front(),
-                                           [&](node_id node) { busy_.push_back(node); });
-            cluster_->release(id);
-        }
-        keep_untaken(busy_);
-        if (busy_.empty()) return;
-        std::ranges::sort(busy_);
-        adopt(std::move(id), placement_of(cluster_->tree(), {}, busy_, *found_), {}, *source_);
-    }
-
-    void add_hold(const std::string& name, std::vector<node_id> nodes) {
-        std::erase_if(nodes, [&](node_id node) { return cluster_->is(node, node_flag::held); });
-        if (nodes.empty()) return;
-        if (const hold* earlier = cluster_->find_hold(name)) {
-            nodes.insert(nodes.end(), earlier->nodes.begin(), earlier->nodes.end());
-            cluster_->release_hold(name);
-        }
-        cluster_->add_hold({name, std::move(nodes)}).value();
-    }
-
-    basic_cluster<JobId>* cluster_;
     const std::string* source_;
     findings* found_;
+    basic_changes<JobId> changes_;
+    basic_state<JobId> state_;
     node_finder finder_;
-    std::vector<node_id> busy_, reserved_, blocked_;
-    std::vector<std::string_view> sharers_;
 };
 
 }  // namespace rackfit::io::detail

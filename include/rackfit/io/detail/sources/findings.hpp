@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -16,10 +17,11 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/io/detail/kubernetes/workload.hpp>
+#include <rackfit/io/detail/sources/site_rules.hpp>
 #include <rackfit/io/detail/text/encoding.hpp>
 #include <rackfit/io/detail/text/hostlist_pattern.hpp>
 #include <rackfit/io/detail/text/location.hpp>
-#include <rackfit/io/slurm_request.hpp>
 #include <rackfit/io/source.hpp>
 #include <rackfit/topology/topology.hpp>
 
@@ -31,38 +33,39 @@ struct node_condition {
     bool busy = false;
     bool reserved = false;
     bool blocked = false;  ///< Idle in the rack of a job that shares its racks with nobody.
+
+    friend bool operator==(const node_condition&, const node_condition&) = default;
 };
 
-/// What holds of some nodes.
+/// The subject of a scheduler's own listing of its nodes. One that it leaves out takes no work.
+inline constexpr std::string_view states_subject = "states";
+
+/// What holds of some nodes. An amount is 0, and the GPUs are nothing, if they are not reported.
 struct node_report {
     std::vector<std::string> names{};
     node_condition condition{};
     std::vector<std::string> tags{};
+    std::string_view subject = states_subject;  ///< See `basic_snapshot::facts`.
 
-    /// The domains that they say they lie in, widest first.
-    std::vector<std::string> path{};
+    std::vector<std::string> partitions{};
+    std::vector<std::string> features{};
+    std::string topologies{};       ///< Slurm's "name:rack,other:spine:leaf".
+    bool lists_partitions = false;  ///< It would have some if it were in any.
 
     std::optional<std::uint32_t> gpus{};
+    std::string gpu_type{};
+    std::uint32_t gpus_used = 0;
+    std::int64_t cpu = 0;     ///< In thousandths of a core.
+    std::int64_t memory = 0;  ///< In MiB.
+
+    void taint(std::string_view name) { tags.push_back(text(taint_prefix, name)); }
 };
 
-struct job_report {
-    std::string label;  ///< Of its location.
-    std::string id;
-    std::vector<std::string> nodes{};
-    slurm_request shape{};
-    std::string owner{};
-    std::optional<std::int64_t> duration{};
-};
-
-struct kubernetes_node {
+struct reservation_report {
     std::string name;
-    std::vector<std::pair<std::string, std::string>> labels{};  ///< The keys are in lower case.
-    std::uint32_t gpus = 0;
-};
-
-struct kubernetes_pod {
-    job_report job;  ///< With the pod's node alone.
-    std::uint32_t rank = 0;
+    std::vector<std::string> nodes;
+    period during;
+    bool overrides_others = false;  ///< As maintenance does.
 };
 
 /// An NVLink partition.
@@ -76,7 +79,12 @@ struct clique {
 struct fabric_node {
     std::string name;
     std::optional<clique> member_of;
+    std::uint32_t gpus = 0;   ///< Those that answered.
+    bool has_joined = false;  ///< They say that they have registered, even if in no clique.
 };
+
+/// No node has this name. It stands in a topology whose racks are all still empty.
+inline const std::string placeholder_node = " ";
 
 struct findings {
     read_options options;
@@ -84,13 +92,19 @@ struct findings {
     /// A whole topology, and the name of the source that gave it.
     std::optional<topology> shape{};
     std::string shape_source{};
+    std::string slurm_topology{};  ///< Its name in `topology.yaml`.
+    bool slurm_blocks = false;
 
     std::vector<node_report> nodes{};
-    std::vector<job_report> jobs{};
-    std::vector<kubernetes_node> labelled{};
-    std::vector<kubernetes_pod> pods{};
-    std::vector<std::pair<std::string, std::vector<std::string>>> kueue_topologies{};
     std::vector<fabric_node> fabric{};
+    std::map<std::string, bool> partition_is_up{};
+    std::optional<std::vector<reservation_report>> reservations{};
+
+    std::vector<slurm_job> slurm_jobs{};
+    kubernetes_objects kubernetes{};
+    bool lists_jobs = false;  ///< Some source is a listing of them, if only an empty one.
+    bool has_empty_source = false;
+    std::vector<site_rule> site_rules{};
 
     std::vector<std::string> warnings{};
     expansion expanded{};

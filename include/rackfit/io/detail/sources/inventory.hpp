@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <iterator>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -71,7 +72,7 @@ public:
         choose_columns();
         read_rows();
         forget_cliques_without_uuids();
-        if (found_->options.levels.empty()) choose_levels();
+        found_->options.levels.empty() ? choose_levels() : keep_named_levels();
         if (levels_.empty()) fail("no column is a level, such as 'rack'");
         hierarchy shape;
         for (const column& each : levels_) shape.levels.push_back({each.name});
@@ -83,6 +84,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t most_columns = 4 * std::size_t{max_levels};
+
     struct column {
         std::size_t index;
         std::string name;
@@ -114,7 +117,7 @@ private:
 
     void add_level(std::size_t index) {
         const std::string& name = rows_.header()[index];
-        if (levels_.size() == 4 * std::size_t{max_levels}) fail("there are too many columns");
+        if (levels_.size() == most_columns) fail("there are too many columns");
         if (!is_utf8(name)) fail("the header is not valid UTF-8");
         const auto known = std::ranges::find(level_columns, column_key(name));
         levels_.push_back({rows_.require({name}), lower_case(name), std::nullopt});
@@ -136,10 +139,32 @@ private:
         for (const std::string& name : found_->options.levels) {
             if (rows_.require({name}) != node_) add_level(rows_.require({name}));
         }
-        if (!found_->options.levels.empty()) return;
+        named_ = levels_.size();
         for (std::size_t index = 0; index < rows_.header().size(); ++index) {
-            if (index != node_ && index != state_ && !rows_.header()[index].empty())
+            const std::string& name = rows_.header()[index];
+            if (index == node_ || index == state_ || name.empty() ||
+                std::ranges::count(levels_, index, &column::index) > 0)
+                continue;
+            if (named_ == 0) {
                 add_level(index);
+            } else if (levels_.size() < most_columns && is_utf8(name)) {
+                levels_.push_back({index, lower_case(name), std::nullopt});
+            }
+        }
+    }
+
+    void keep_named_levels() {
+        for (const column& each : std::span{levels_}.subspan(named_)) add_tags(each);
+        levels_.resize(named_);
+    }
+
+    /// A column that is no level is a grouping, whose nodes get tags such as "power=a".
+    void add_tags(const column& each) {
+        if (groups_nothing(each) && nodes_.size() > 2) return;
+        for (std::size_t at = 0; at < nodes_.size(); ++at) {
+            if (!each.values[at] || !is_text(each.values[at])) continue;
+            found_->nodes.push_back(
+                {nodes_[at].nodes, {}, {text(tag_key(each.name), "=", *each.values[at])}, "table"});
         }
     }
 
@@ -187,7 +212,7 @@ private:
         const auto condition =
             is_word(state, "cordoned") ? node_condition{.cordoned = true} : parse_node_state(state);
         if (condition) {
-            found_->nodes.push_back({added.nodes, *condition});
+            found_->nodes.push_back({added.nodes, *condition, {}, "table"});
         } else if (unknown_states_.emplace(state).second) {
             found_->warn(added.at.label, "the state ", excerpt(state), " is taken to mean up");
         }
@@ -222,11 +247,12 @@ private:
     /// and would split them, as a make or a colour would.
     [[nodiscard]] bool is_level(const column& each, std::optional<std::size_t> rack) const {
         if (each.rank || levels_.size() == 1) return true;
-        if (is_one_of(
-                column_key(each.name),
-                {"note",  "notes",  "remark", "remarks",   "comment", "comments",  "description",
-                 "model", "vendor", "type",   "serial",    "slot",    "gpu",       "gpus",
-                 "cpus",  "memory", "owner",  "partition", "ip",      "ipaddress", "mac"})) {
+        if (is_one_of(column_key(each.name),
+                      {"note",        "notes",     "remark",      "remarks", "comment", "comments",
+                       "description", "model",     "vendor",      "type",    "serial",  "slot",
+                       "gpu",         "gpus",      "cpus",        "memory",  "owner",   "partition",
+                       "ip",          "ipaddress", "mac",         "power",   "feed",    "powerfeed",
+                       "pdu",         "cooling",   "coolingloop", "cdu"})) {
             return false;
         }
         if (groups_nothing(each) && nodes_.size() > 2) return false;
@@ -246,6 +272,7 @@ private:
         for (const column& each : levels_) {
             if (!is_level(each, rack)) {
                 ignored.push_back(each.name);
+                add_tags(each);
                 continue;
             }
             if (rack && !each.rank) {
@@ -260,7 +287,7 @@ private:
         levels_ = std::move(chosen);
         if (ignored.empty()) return;
         found_->warn(header_.label,
-                     "columns that do not look like levels are ignored: ", some_of(ignored, 10));
+                     "columns that do not look like levels are only tags: ", some_of(ignored, 10));
     }
 
     static bool is_text(const std::optional<std::string>& name) {
@@ -298,6 +325,7 @@ private:
     std::optional<std::size_t> node_;
     std::optional<std::size_t> state_;
     std::vector<column> levels_;
+    std::size_t named_ = 0;  // So many of them come first, and were named by the user.
     std::vector<row> nodes_;
     std::unordered_set<std::string> unknown_states_;
 };

@@ -4,6 +4,7 @@
 /// Tells the format of a text from its content, and hands it to that format's reader. The first
 /// line that only one format could have decides.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -14,7 +15,8 @@
 #include <rackfit/io/detail/kubernetes/objects.hpp>
 #include <rackfit/io/detail/nvidia/nvidia_smi.hpp>
 #include <rackfit/io/detail/slurm/columns.hpp>
-#include <rackfit/io/detail/slurm/records.hpp>
+#include <rackfit/io/detail/slurm/documents.hpp>
+#include <rackfit/io/detail/slurm/scontrol.hpp>
 #include <rackfit/io/detail/slurm/topology.hpp>
 #include <rackfit/io/detail/sources/inventory.hpp>
 
@@ -30,14 +32,15 @@ enum class syntax : std::uint8_t { json, yaml, pairs, columns, nvidia_smi, table
     return line.starts_with("- ") ||
            is_one_of(key.substr(std::min(key.find_first_not_of("[{ "), key.size())),
                      {"topology", "cluster_default", "block", "tree", "apiversion", "kind", "items",
-                      "metadata", "sinfo", "nodes", "jobs", "meta"});
+                      "metadata", "sinfo", "nodes", "jobs", "meta", "reservations", "partitions",
+                      "job_rules"});
 }
 
 [[nodiscard]] inline std::optional<syntax> syntax_of(std::string_view line) {
     const bool opens = line.starts_with('{') || line.starts_with('[');
     if (opens && !line.starts_with("[N") && !is_yaml_line(line)) return syntax::json;
-    if (is_one_of(leading_key(line),
-                  {"blockname", "blocksizes", "switchname", "ringname", "nodename", "jobid"}) ||
+    if (is_one_of(leading_key(line), {"blockname", "blocksizes", "switchname", "ringname"}) ||
+        starts_scontrol_record(line) || says_there_are_none(line) ||
         is_word(line.substr(0, line.find_first_of(" \t")), "include")) {
         return syntax::pairs;
     }
@@ -145,12 +148,15 @@ private:
         if (!first.value().is_object()) return format::state;
         const auto has = [&](std::string_view key) { return is_given(member(first, key)); };
         if (has("format") || has("levels")) return format::state;
+        if (is_given(member(first, "job_rules")) || first.value().contains("job_rules"))
+            return format::site_rules;
         if (has("kind") || has("items")) return format::kubernetes;
         if (has("block") || has("tree") || has("ring") || has("torus3d") || has("flat") ||
             member(first, "topology").value().is_string()) {
             return format::slurm_yaml;
         }
-        const bool is_slurm = has("sinfo") || has("nodes") || has("jobs") || has("errors");
+        const bool is_slurm = has("sinfo") || has("nodes") || has("jobs") || has("errors") ||
+                              has("reservations") || has("partitions");
         return is_slurm && !has("topology") ? format::slurm_output : format::state;
     }
 
@@ -162,6 +168,8 @@ private:
                 document, [&](const field& each) { read_kubernetes_object(each, name, *found_); });
         } else if (format_ == format::slurm_yaml) {
             slurm_yaml_reader{name, *found_}.read(document);
+        } else if (format_ == format::site_rules) {
+            read_site_rules(document, found_->site_rules);
         } else if (format_ == format::slurm_output) {
             read_slurm_document(document, name, *found_);
         } else {

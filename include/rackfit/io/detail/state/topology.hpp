@@ -3,6 +3,8 @@
 /// \file
 /// The members of a state that describe its topology.
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -22,6 +24,7 @@ namespace rackfit::io::detail {
     state["levels"].for_each([&](const field& name) { shape.levels.push_back({name.string()}); });
     state.read("slice_level", shape.slice_level, &field::string);
     state.read("outer_bandwidth", shape.outer_bandwidth, read_bandwidth);
+    state.read("disconnected", shape.disconnected, &field::flag);
     state.read("gpus_per_node", shape.gpus_per_node, &field::count, 1U);
     state.object().require(rackfit::detail::validate(shape));
     if (const auto bandwidths = state.find("bandwidth")) {
@@ -111,6 +114,7 @@ inline void write_topology(json& state, const topology& named) {
         if (each.bandwidth) state["bandwidth"][each.name] = *each.bandwidth;
     }
     put(state, "outer_bandwidth", shape.outer_bandwidth);
+    put(state, "disconnected", shape.disconnected);
     put(state, "gpus_per_node", shape.gpus_per_node);
     state["topology"] = write_domains(named, tree::root);
 }

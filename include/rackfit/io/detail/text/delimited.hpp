@@ -39,7 +39,7 @@ struct table_row {
 };
 
 /// Reads as RFC 4180 says, except that blanks may surround a quoted cell, and that a quote within a
-/// bare cell is an ordinary character.
+/// bare cell is an ordinary character. Between bars, as `sacct` writes them, every quote is.
 class row_reader {
 public:
     row_reader(std::string_view text, char delimiter) noexcept
@@ -66,7 +66,8 @@ private:
     void read_cells(table_row& row) {
         for (bool goes_on = true; goes_on;) {
             while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-            std::string cell = rest_.starts_with('"') ? read_quoted(row) : std::string{};
+            std::string cell =
+                delimiter_ != '|' && rest_.starts_with('"') ? read_quoted(row) : std::string{};
             const auto* const end = std::ranges::find_if(
                 rest_, [&](char each) { return each == delimiter_ || each == '\n'; });
             cell.append(rest_.begin(), end);

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include <rackfit/io/detail/workload/job_table.hpp>
@@ -36,8 +36,9 @@ private:
 /// Seconds count from the start of the run, and dates from the first of them.
 [[nodiscard]] inline sim::fault_log read_fault_table(table rows) {
     const std::size_t node = rows.require({"node", "node_id", "node_name", "host", "server"});
-    const std::size_t start = rows.require({"start", "start_time", "time_start", "from"});
-    const std::size_t end = rows.require({"end", "end_time", "time_end", "until"});
+    const std::size_t start =
+        rows.require({"start", "start_s", "start_time", "time_start", "from"});
+    const std::size_t end = rows.require({"end", "end_s", "end_time", "time_end", "until"});
     constexpr std::int64_t open = 2 * max_seconds;
     sim::fault_log log;
     server_names number;
@@ -51,6 +52,10 @@ private:
         epoch = std::min(epoch, looks_like_date(rows.cell(start)) ? read.start : 0);
         log.faults.push_back(read);
     }
+    if (!log.faults.empty() &&
+        std::ranges::all_of(log.faults, could_be_day_number, &sim::fault::start) &&
+        start != rows.find({"start_s"}))
+        refuse_day_numbers(rows, start, "start_s");
     for (sim::fault& each : log.faults) {
         each.start = std::min(each.start - epoch, sim::max_span);
         each.end = std::min(each.end - epoch, sim::max_span);

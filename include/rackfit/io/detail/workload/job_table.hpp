@@ -4,13 +4,14 @@
 /// Jobs from a table with named columns: CSV, or the output of `sacct`.
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <iterator>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/io/detail/text/table.hpp>
@@ -64,10 +65,25 @@ inline std::string_view take_line(std::string_view& rest) noexcept {
     reject(excerpt(cell), " is neither true nor false");
 }
 
-/// `sacct` writes 2,048 nodes as 2K.
+/// `sacct` writes 2,048 nodes as 2K, and 1,536 as 1.50K.
 [[nodiscard]] inline std::int64_t read_node_count(std::string_view cell, bool has_point) {
     if (!cell.ends_with('K')) return read_whole(cell, has_point, 0, max_nodes);
-    return 1024 * read_whole(cell.substr(0, cell.size() - 1), has_point, 0, max_nodes / 1024);
+    const double count = 1024 * read_number(cell.substr(0, cell.size() - 1), true);
+    if (count < 0 || count > max_nodes || count != std::floor(count))
+        reject(excerpt(cell), " is not a number of nodes up to ", max_nodes);
+    return std::llround(count);
+}
+
+/// A spreadsheet saves a date without a format as days since 1900, which would pass for seconds.
+[[nodiscard]] constexpr bool could_be_day_number(std::int64_t time) noexcept {
+    return time >= 36'526 && time <= 54'789;  // The years 2000 to 2049.
+}
+
+[[noreturn]] inline void refuse_day_numbers(const table& rows, std::size_t column,
+                                            const char* as_seconds) {
+    rows.fail("column ", excerpt(rows.header()[column]),
+              " could be a spreadsheet's day numbers: format them as 2024-01-31 23:59:00, ",
+              "or name the column ", as_seconds, " if they are seconds");
 }
 
 inline void refuse_totals(const table& rows, std::size_t name) {
@@ -82,18 +98,18 @@ public:
     job_table_reader(table& rows, std::uint32_t gpus_per_node)
         : rows_{&rows},
           gpus_per_node_{gpus_per_node},
-          id_{rows.find({"job_id", "id", "job", "name", "job_name"})},
+          id_{rows.find({"job_id", "job_id_raw", "id", "job", "name", "job_name"})},
           arrival_{rows.find({"arrival", "arrival_s", "arrival_time", "submit", "submit_time",
                               "submitted", "creation_time", "start", "start_time"})},
           start_{rows.find({"start", "start_time", "scheduled_time"})},
           end_{rows.find({"end", "end_time", "deletion_time"})},
           nodes_{rows.find({"nodes", "nnodes", "num_nodes", "node_num", "alloc_nodes"})},
           gpus_{rows.find({"gpus", "gpu_count", "gpu_num", "num_gpu", "num_gpus"})},
-          slice_{rows.find({"slice", "segment"})},
+          slice_{rows.find({"slice", "segment", "segment_size"})},
           movable_{rows.find({"movable"})},
           priority_{rows.find({"priority"})},
           count_{rows.find({"count"})},
-          is_sacct_{rows.find({"nnodes", "alloc_nodes"}) && rows.find({"job_id"})} {
+          is_sacct_{rows.find({"nnodes", "alloc_nodes"}) && rows.find({"job_id", "job_id_raw"})} {
         find(run_,
              {"seconds", "duration", "duration_s", "run_time", "service_sec", "elapsed_raw",
               "elapsed"},
@@ -127,7 +143,10 @@ public:
             job->name = id.empty() ? text("row", row) : cut(id, longest_name);
             trace.jobs.insert(trace.jobs.end(), static_cast<std::size_t>(count), *job);
         }
-        refuse_day_numbers(trace);
+        if (!trace.jobs.empty() &&
+            std::ranges::all_of(trace.jobs, could_be_day_number, &sim::job::arrival) &&
+            arrival_ != rows_->find({"arrival_s"}))
+            refuse_day_numbers(*rows_, *arrival_, "arrival_s");
         return trace;
     }
 
@@ -142,21 +161,6 @@ private:
     void find(std::optional<duration_column>& found, std::initializer_list<std::string_view> names,
               std::int64_t unit) const {
         if (const column number = rows_->find(names); number && !found) found = {*number, unit};
-    }
-
-    /// A spreadsheet saves a date without a format as days since 1900, which would pass for
-    /// seconds.
-    void refuse_day_numbers(const job_trace& trace) const {
-        const auto is_day = [](const sim::job& each) {
-            return each.arrival >= 36'526 && each.arrival <= 54'789;  // The years 2000 to 2049.
-        };
-        if (trace.jobs.empty() || !std::ranges::all_of(trace.jobs, is_day) ||
-            arrival_ == rows_->find({"arrival_s"})) {
-            return;
-        }
-        rows_->fail("column ", excerpt(rows_->header()[*arrival_]),
-                    " could be a spreadsheet's day numbers: format them as 2024-01-31 23:59:00, ",
-                    "or name the column arrival_s if they are seconds");
     }
 
     [[nodiscard]] bool has(column number) const {
@@ -188,8 +192,11 @@ private:
         sim::job job{.seconds = run_time(), .nodes = nodes};
         if (job.seconds == 0 || job.nodes == 0) return std::nullopt;
         if (arrival_) job.arrival = rows_->read(*arrival_, read_time);
-        if (has(slice_))
-            job.slice = static_cast<std::uint32_t>(rows_->whole(*slice_, 1, max_nodes));
+        if (const auto slice =
+                has(slice_) ? rows_->whole(*slice_, is_sacct_ ? 0 : 1, max_nodes) : 0;
+            slice > 0)
+            job.slice = static_cast<std::uint32_t>(is_sacct_ ? std::min<std::int64_t>(slice, nodes)
+                                                             : slice);
         if (estimate_ && has(estimate_->number)) job.estimate = duration(*estimate_);
         if (job.estimate == 0) job.estimate.reset();
         if (has(movable_)) job.movable = rows_->read(*movable_, read_truth);

@@ -168,6 +168,7 @@ private:
             }
         }
         std::vector<job_number> order;
+        order.reserve(loans.size());
         for (const auto& loan : loans) order.push_back(loan.first);
         sort_by(order, [&](job_number job) {
             return std::tuple{loans[job].size() < missing(), reader.terms(job).priority,

@@ -76,6 +76,7 @@ inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms 
     job.is_proved = job.is_proved && verdict != fit::unknown;
     if (verdict != fit::yes) return false;
     std::vector<placement> placed;
+    placed.reserve(moves.size());
     for (std::size_t at = 0; at < moves.size(); ++at)
         placed.push_back(
             extended(draft.shape(), {demands[at].wanted}, demands[at].role.rule, found[at]));

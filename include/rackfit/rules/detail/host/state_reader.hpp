@@ -37,6 +37,7 @@ inline constexpr std::uint32_t no_member = unlimited;
 [[nodiscard]] inline std::vector<std::pair<const char*, std::string>> cap_names(
     const request& wanted) {
     std::vector<std::pair<const char*, std::string>> names;
+    names.reserve(wanted.nodes_per.size() + wanted.replicas_per.size());
     for (const node_cap& each : wanted.nodes_per) names.emplace_back("nodes_per", each.name);
     for (const replica_cap& each : wanted.replicas_per)
         names.emplace_back("replicas_per", each.name);
@@ -57,6 +58,9 @@ public:
     [[nodiscard]] virtual node_set free(node_range range) const = 0;
     [[nodiscard]] virtual node_set tagged(const std::string& tag, node_range range) const = 0;
     [[nodiscard]] virtual std::optional<free_index> index() const = 0;
+
+    /// The tags with this prefix. None if the state does not list its tags.
+    [[nodiscard]] virtual std::vector<std::string> tags(std::string_view prefix) const = 0;
 
     /// The number of each node's member of a grouping. Empty if no node has one.
     [[nodiscard]] virtual const std::vector<std::uint32_t>& members_of(
@@ -88,6 +92,8 @@ public:
     [[nodiscard]] result<> can_judge(const request& wanted) const {
         if (!has_tags && !wanted.selector.empty())
             return invalid("selector: this state has no tags; it needs has_tag(node, tag)");
+        if (!has_groupings && !wanted.selector.tolerates.empty())
+            return invalid("selector: this state does not list its taints; it needs tags()");
         if (!has_tags && !wanted.prefer.empty())
             return invalid("prefer: this state has no tags; it needs has_tag(node, tag)");
         for (const auto& [field, cap] : cap_names(wanted)) {
@@ -183,18 +189,28 @@ public:
         const std::string& grouping) const override {
         const auto [known, is_new] = groupings_.try_emplace(grouping);
         std::vector<std::uint32_t>& members = known->second;
-        if constexpr (grouped_occupancy<State>) {
-            if (!is_new) return members;
-            for (std::uint32_t number = 0; const auto& tag : state_->tags()) {
-                if (!std::string_view{tag}.starts_with(grouping + '=')) continue;
-                members.resize(shape.nodes().size(), no_member);
-                tagged(tag, shape.nodes()).for_each([&](node_id node) {
-                    members[to_index(node)] = std::min(members[to_index(node)], number);
-                });
-                ++number;
-            }
+        if (!is_new) return members;
+        for (std::uint32_t number = 0; const std::string& tag : tags(grouping + '=')) {
+            members.resize(shape.nodes().size(), no_member);
+            tagged(tag, shape.nodes()).for_each([&](node_id node) {
+                members[to_index(node)] = std::min(members[to_index(node)], number);
+            });
+            ++number;
         }
         return members;
+    }
+
+    [[nodiscard]] std::vector<std::string> tags(
+        [[maybe_unused]] std::string_view prefix) const override {
+        std::vector<std::string> found;
+        if constexpr (requires { found = state_->tags(prefix); }) {
+            found = state_->tags(prefix);
+        } else if constexpr (grouped_occupancy<State>) {
+            for (const auto& tag : state_->tags()) {
+                if (std::string_view{tag}.starts_with(prefix)) found.emplace_back(tag);
+            }
+        }
+        return found;
     }
 
     [[nodiscard]] std::uint32_t reserve() const override {

@@ -35,8 +35,7 @@ public:
             const node_room& room = view.room(node);
             if (std::exchange(last, &room) != &room)
                 fitting = ranks_that_fit(room, *rule.portion, rule.per_node);
-            const std::uint32_t left =
-                excess<std::uint32_t>(rule.per_node, counts_[to_index(node)]);
+            const auto left = excess<std::uint32_t>(rule.per_node, counts_[to_index(node)]);
             set(node, rule.holds(level, std::min(fitting, left)));
         });
         if (rule.unit == rule.slice) return;

@@ -77,14 +77,13 @@ private:
             // level.
             if (placed % rule_->quantum[entered] != 0) return false;
             const std::uint32_t near = entered <= rule_->slice_level ? 0 : beside;
-            const bool is_spread = rule_->spread && rule_->slice_level != shape_->node_level();
+
             span_tracker further = touched;
             further.add(leaf, 0);
             if (!further.keeps_limits_of(touched) || (is_twin && (used_.empty() || at != first)))
                 continue;
-            for (std::uint32_t amount =
-                     std::min({is_twin ? used_.back().room : room, left, caps_.left(sample),
-                               is_spread ? rule_->unit - near : left});
+            for (std::uint32_t amount = std::min({is_twin ? used_.back().room : room, left,
+                                                  caps_.left(sample), room_beside(near)});
                  amount > 0; --amount) {
                 used_.push_back({sample, kind, amount});
                 caps_.add(sample, amount);
@@ -102,6 +101,12 @@ private:
         const domain_id shared =
             shape_->common_ancestor(shape_->leaf_of(used_.back().sample), leaf);
         return shared == tree::root ? level_id{0} : level_below(shape_->level_of(shared));
+    }
+
+    /// How many more may join so many in one domain of the slice level.
+    [[nodiscard]] std::uint32_t room_beside(std::uint32_t near) const noexcept {
+        return rule_->spread && rule_->slice_level != shape_->node_level() ? rule_->unit - near
+                                                                           : unlimited;
     }
 
     [[nodiscard]] bool is_balanced() const {

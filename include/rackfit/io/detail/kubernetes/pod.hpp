@@ -1,0 +1,137 @@
+#pragma once
+
+/// \file
+/// A pod, with the group and the rank that its own system gives it.
+
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <rackfit/io/detail/kubernetes/constraints.hpp>
+#include <rackfit/io/detail/kubernetes/resources.hpp>
+#include <rackfit/io/detail/text/time_text.hpp>
+
+namespace rackfit::io::detail {
+
+[[nodiscard]] inline std::string namespace_of(const field& object) {
+    const std::string space = scalar(object, {"metadata", "namespace"});
+    return space.empty() ? "default" : space;
+}
+
+/// The gang that a scheduler places as one, or else the widest workload. Empty for neither.
+[[nodiscard]] inline std::string group_of(const field& spec, const label_map& marks) {
+    if (std::string name = scalar(spec, {"schedulinggroup", "podgroupname"}); !name.empty())
+        return name;
+    if (const std::string name = scalar(spec, {"workloadref", "name"}); !name.empty()) {
+        const std::string replica = scalar(spec, {"workloadref", "podgroupreplicakey"});
+        return text(name, "-", scalar(spec, {"workloadref", "podgroup"}),
+                    replica.empty() ? "" : "-", replica);
+    }
+    std::string name = first_label(
+        marks, {"kueue.x-k8s.io/pod-group-name", "grove.io/podgang", "pod-group-name",
+                "scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name",
+                "scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io",
+                "pod-group.scheduling.sigs.k8s.io/name", "gang.scheduling.koordinator.sh/name"});
+    if (!name.empty()) return name;
+    name = first_label(marks, {"leaderworkerset.sigs.k8s.io/name"});
+    if (!name.empty())
+        return text(name, "-", first_label(marks, {"leaderworkerset.sigs.k8s.io/group-index"}));
+    return first_label(marks, {"jobset.sigs.k8s.io/jobset-name", "training.kubeflow.org/job-name",
+                               "ray.io/cluster", "volcano.sh/job-name",
+                               "batch.kubernetes.io/job-name", "job-name"});
+}
+
+inline void read_role_and_rank(const label_map& marks, kubernetes_pod& pod) {
+    pod.rules.role = first_label(
+        marks, {"kueue.x-k8s.io/podset", "jobset.sigs.k8s.io/replicatedjob-name",
+                "grove.io/podclique", "kai.scheduler/subgroup-name", "volcano.sh/task-spec",
+                "training.kubeflow.org/replica-type", "ray.io/group"});
+    const bool leads =
+        is_one_of(pod.rules.role, {"master", "launcher", "chief", "leader", "headgroup"});
+    const auto number = [&](std::initializer_list<std::string_view> keys) {
+        return to_count(first_label(marks, keys)).value_or(0);
+    };
+    pod.rank = {
+        leads ? 0U : 1U,
+        number({"jobset.sigs.k8s.io/job-global-index", "jobset.sigs.k8s.io/job-index"}),
+        number({first_label(marks, {"kueue.x-k8s.io/pod-group-pod-index-label"}),
+                "kueue.x-k8s.io/pod-group-pod-index", "leaderworkerset.sigs.k8s.io/worker-index",
+                "grove.io/podclique-pod-index", "batch.kubernetes.io/job-completion-index",
+                "training.kubeflow.org/replica-index", "volcano.sh/task-index",
+                "apps.kubernetes.io/pod-index"})};
+}
+
+/// A claim that is made from a template has its name in the pod's status.
+[[nodiscard]] inline std::vector<std::string> claims_of(const field& spec, const field& status,
+                                                        const std::string& space) {
+    label_map made;
+    for_each_element(member(status, "resourceclaimstatuses"), [&](const field& each) {
+        made[scalar(each, {"name"})] = scalar(each, {"resourceclaimname"});
+    });
+    std::vector<std::string> claims;
+    for_each_element(member(spec, "resourceclaims"), [&](const field& each) {
+        const std::string name =
+            scalar(each, {"resourceclaimname"}) + first_label(made, {scalar(each, {"name"})});
+        claims.push_back(text("claim/", space, "/", name, " template/", space, "/",
+                              scalar(each, {"resourceclaimtemplatename"})));
+    });
+    return claims;
+}
+
+inline void read_pod_terms(const field& object, const label_map& marks, kubernetes_pod& pod) {
+    const field spec = member(object, "spec");
+    const field status = member(object, "status");
+    if (const field priority = member(spec, "priority"); is_given(priority)) {
+        using range = std::numeric_limits<std::int32_t>;
+        pod.priority = static_cast<std::int32_t>(priority.blame(
+            [&] { return read_whole(scalar(priority), true, range::min(), range::max()); }));
+    }
+    pod.created = parse_date(scalar(object, {"metadata", "creationtimestamp"})).value_or(0);
+    pod.start = parse_date(scalar(status, {"starttime"}));
+    if (pod.start < 0) pod.start.reset();
+    pod.rules.wanted.duration = to_count(scalar(spec, {"activedeadlineseconds"}));
+    if (!pod.rules.wanted.duration)
+        pod.rules.wanted.duration =
+            to_count(first_label(marks, {"kueue.x-k8s.io/max-exec-time-seconds"}));
+    for_each_element(member(status, "conditions"), [&](const field& each) {
+        if (is_word(scalar(each, {"type"}), "podscheduled"))
+            pod.waits_for = scalar(each, {"reason"});
+    });
+}
+
+/// Nothing for one that has ended, or was deleted before it had a node.
+[[nodiscard]] inline std::optional<kubernetes_pod> read_kubernetes_pod(const field& object,
+                                                                       std::string_view source) {
+    const field metadata = member(object, "metadata");
+    const field spec = member(object, "spec");
+    const field status = member(object, "status");
+    kubernetes_pod pod{.label = locate(source, object).label,
+                       .space = namespace_of(object),
+                       .name = scalar(metadata, {"name"}),
+                       .node = scalar(spec, {"nodename"}),
+                       .nominated = scalar(status, {"nominatednodename"}),
+                       .labels = read_labels(member(metadata, "labels")),
+                       .asks = read_pod_requests(spec)};
+    if (is_one_of(scalar(status, {"phase"}), {"succeeded", "failed"}) ||
+        (pod.node.empty() && is_given(member(metadata, "deletiontimestamp"))))
+        return std::nullopt;
+    label_map marks = pod.labels;
+    marks.merge(read_labels(member(metadata, "annotations")));
+    pod.group = group_of(spec, marks);
+    for_each_element(member(metadata, "ownerreferences"), [&](const field& owner) {
+        pod.is_daemon = pod.is_daemon || is_word(scalar(owner, {"kind"}), "daemonset");
+        if (pod.group.empty()) pod.group = scalar(owner, {"name"});
+    });
+    if (pod.group.empty()) pod.group = required_scalar(metadata, "name");
+    pod.claims = claims_of(spec, status, pod.space);
+    pod.rules = read_pod_rules(spec, marks, pod.labels);
+    read_role_and_rank(marks, pod);
+    read_pod_terms(object, marks, pod);
+    return pod;
+}
+
+}  // namespace rackfit::io::detail

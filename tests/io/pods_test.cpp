@@ -1,0 +1,156 @@
+// Pods as jobs: their groups, ranks, portions and rules.
+
+#include <string>
+#include <string_view>
+
+#include <doctest/doctest.h>
+
+#include <rackfit/io/load.hpp>
+#include <rackfit/repair/damage.hpp>
+
+#include "reading.hpp"
+
+namespace {
+
+using namespace rackfit;
+using detail::text;
+using support::allowed_to;
+using support::jobs;
+using support::request_of;
+
+/// Nodes a to h, two to a clique and four to a block. Those of the last clique are tainted.
+std::string eight_node_objects(std::string_view has = "cpu: 96, nvidia.com/gpu: 4") {
+    std::string all;
+    for (int at = 0; at < 8; ++at) {
+        const std::string name(1, static_cast<char>('a' + at));
+        all += text("---\nkind: Node\nmetadata: {name: ", name,
+                    ", labels: {nvidia.com/gpu.clique: u.", at / 2, ", x/block: b", at / 4,
+                    ", x/size: ", at, "}}\nstatus: {allocatable: {", has, "}}\n");
+        if (at >= 6)
+            all += text("spec: {taints: [{key: team, value: ", name, ", effect: NoSchedule}]}\n");
+    }
+    return all;
+}
+
+std::string pod(std::string_view node, std::string_view marks, std::string_view spec = "",
+                std::string_view asks = "nvidia.com/gpu: 4") {
+    return text("---\nkind: Pod\nmetadata: {name: p", node, ", labels: {", marks,
+                "}}\nspec: {nodeName: '", node, "', containers: [{resources: {limits: {", asks,
+                "}}}], ", spec, "}\n");
+}
+
+support::read_result with_pods(const std::string& pods) {
+    return io::parse(eight_node_objects() + pods);
+}
+
+TEST_CASE("pods are grouped and ranked as their own systems do it") {
+    const auto pair = [](const std::string& second, const std::string& first,
+                         std::string_view spec = "") {
+        return jobs(with_pods(pod("a", second, spec) + pod("b", first, spec)));
+    };
+    const std::string set = "jobset.sigs.k8s.io/jobset-name: j, jobset.sigs.k8s.io/job-index: ";
+    CHECK(pair(set + "1, batch.kubernetes.io/job-completion-index: 0",
+               set + "0, batch.kubernetes.io/job-completion-index: 1") == "default/j: b a");
+    const std::string lws =
+        "leaderworkerset.sigs.k8s.io/name: j, leaderworkerset.sigs.k8s.io/group-index: ";
+    CHECK(pair(lws + "0, leaderworkerset.sigs.k8s.io/worker-index: 1", lws + "0") ==
+          "default/j-0: b a");
+    CHECK(pair(lws + "0", lws + "1") == "default/j-0: a; default/j-1: b");
+    CHECK(pair("grove.io/podgang: j, grove.io/podclique: x",
+               "grove.io/podgang: j, grove.io/podclique: y") == "default/j: a | b");
+    CHECK(pair("", "", "schedulingGroup: {podGroupName: j}") == "default/j: a b");
+    for (const std::string key : {"pod-group-name", "scheduling.k8s.io/group-name",
+                                  "scheduling.x-k8s.io/pod-group", "kueue.x-k8s.io/pod-group-name"})
+        CHECK(pair(key + ": j, job-name: x", key + ": j, job-name: y") == "default/j: a b");
+}
+
+TEST_CASE("a pod takes its devices, and other pods their CPU") {
+    const auto read =
+        with_pods(pod("a", "job-name: j", "priority: -1", "cpu: 500m, nvidia.com/gpu: 1") +
+                  pod("a", "job-name: k", "", "nvidia.com/gpu: 2") +
+                  pod("a", "job-name: logs", "", "cpu: 6"));
+    CHECK(jobs(read) == "default/j: a; default/k: a");
+    CHECK(read->state.cluster.room(node_id{0}).gpu_total() == whole_gpu);
+    CHECK(read->state.cluster.room(node_id{0}).cpu == 89'500);
+    CHECK(read->state.cluster.find_job("default/j")->terms.priority == -1);
+    CHECK(jobs(io::parse(eight_node_objects("example.com/chip: 2") +
+                         pod("a", "", "", "example.com/chip: 2"))) == "default/pa: a");
+}
+
+TEST_CASE("GPUs are counted from ResourceSlices and claims") {
+    const std::string devices =
+        "---\nkind: ResourceSlice\nspec: {driver: gpu.nvidia.com, nodeName: a, devices: [{name: "
+        "g0}, {name: g1}, {name: g2}]}\n"
+        "---\nkind: ResourceSlice\nspec: {driver: compute-domain.nvidia.com, nodeName: a, devices: "
+        "[{name: channel}]}\n"
+        "---\nkind: ResourceClaim\nmetadata: {name: c}\nstatus: {allocation: {devices: {results: "
+        "[{driver: gpu.nvidia.com, device: g1}]}}}\n";
+    const auto with_claim = [&](std::string_view name) {
+        return io::parse(
+            eight_node_objects("cpu: 96") + devices +
+            pod("a", "", text("resourceClaims: [{name: x, resourceClaimName: ", name, "}]"), ""));
+    };
+    CHECK(with_claim("c").value().state.cluster.room(node_id{0}).gpu_total() == 2 * whole_gpu);
+    CHECK_FALSE(request_of(with_claim("unread"), "default/pa").portion);
+}
+
+TEST_CASE("a pod keeps to its selector, its affinity and what it tolerates") {
+    const auto allowed = [](const std::string& spec) {
+        return allowed_to(with_pods(pod("a", "", spec)), "default/pa");
+    };
+    const auto affinity = [](std::string_view terms) {
+        return text(
+            "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+            "{nodeSelectorTerms: [",
+            terms, "]}}}");
+    };
+    CHECK(allowed("") == "a b c d e f");
+    CHECK(allowed("nodeSelector: {x/block: b0}") == "a b c d");
+    CHECK(allowed("tolerations: [{key: team, value: g}]") == "a b c d e f g");
+    CHECK(allowed("tolerations: [{operator: Exists}]") == "a b c d e f g h");
+    CHECK(allowed("tolerations: [{key: team, operator: Exists, effect: NoExecute}]") ==
+          "a b c d e f");
+    CHECK(allowed(affinity("{matchExpressions: [{key: x/size, operator: Lt, values: [2]}]}, "
+                           "{matchFields: [{key: metadata.name, operator: In, values: [e]}]}")) ==
+          "a b e");
+    CHECK(allowed(affinity("{matchExpressions: [{key: x/size, operator: NotIn, values: [1, 2]}, "
+                           "{key: x/none, operator: DoesNotExist}]}")) == "a d e f");
+    CHECK(allowed("topologySpreadConstraints: [{whenUnsatisfiable: DoNotSchedule}]").empty());
+    CHECK(allowed("nodeSelector: {x/unknown: y}").empty());
+}
+
+TEST_CASE("a job keeps the topology that it asks for, in sizes that count pods") {
+    const std::string kueue = "job-name: j, kueue.x-k8s.io/podset-";
+    const std::string in_block = kueue +
+                                 "required-topology: x/block, "
+                                 "kueue.x-k8s.io/podset-preferred-topology: nvidia.com/gpu.clique";
+    CHECK(request_of(with_pods(pod("a", in_block) + pod("c", in_block)), "default/j") ==
+          request{.nodes = 2, .within = "block", .prefer_within = "rack"});
+    CHECK(
+        damaged_slices(with_pods(pod("a", in_block) + pod("e", in_block))->state.cluster).size() ==
+        1);
+    CHECK(jobs(with_pods(pod("a", in_block) + pod("", in_block))) == "default/j: a -");
+
+    std::string halves;
+    for (const char* const node : {"a", "a", "b", "b"})
+        halves += pod(node,
+                      kueue +
+                          "slice-required-topology: nvidia.com/gpu.clique, "
+                          "kueue.x-k8s.io/podset-slice-size: 4",
+                      "", "nvidia.com/gpu: 2");
+    CHECK(request_of(with_pods(halves), "default/j") == request{.nodes = 2, .slice = 2});
+    CHECK(request_of(with_pods(pod("a", kueue + "required-topology: x/hall")), "default/j")
+              .selector.unsupported == "its topology label 'x/hall' is no level");
+}
+
+TEST_CASE("affinity for a job's own pods keeps it in one domain, and for others pins it") {
+    const std::string near =
+        "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+        "[{topologyKey: nvidia.com/gpu.clique, labelSelector: {matchLabels: {app: x}}}]}}";
+    const std::string own =
+        pod("a", "job-name: j, app: x", near) + pod("b", "job-name: j, app: x", near);
+    CHECK(request_of(with_pods(own), "default/j") == request{.nodes = 2, .within = "rack"});
+    CHECK(allowed_to(with_pods(own + pod("c", "job-name: k, app: x")), "default/j").empty());
+}
+
+}  // namespace
