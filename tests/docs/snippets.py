@@ -117,7 +117,9 @@ class Session:
         compare([line[2:] for line in lines[1::2]], answers)
 
     def _sample(self, text: str) -> None:
-        compare([], self._run("rackfit show - >/dev/null", text).splitlines())
+        # A site's rules name no nodes, so they are read beside a cluster.
+        source = "topology.conf --with -" if text.startswith("job_rules:") else "-"
+        compare([], self._run(f"rackfit show {source} >/dev/null", text).splitlines())
 
     def _read(self, *patterns: str) -> list[str]:
         return [path.read_text("utf-8") for each in patterns for path in self._root.glob(each)]

@@ -13,7 +13,8 @@ rackfit() {
 
 sinfo() {
     if [[ $* == --json ]]; then
-        echo '{"sinfo": [{"node": {"state": ["DOWN"]}, "nodes": {"nodes": ["gpu071"]}}]}'
+        echo '{"sinfo": [{"node": {"state": ["DOWN"]}, "nodes": {"nodes": ["gpu071"]}},
+            {"node": {"state": ["IDLE"]}, "nodes": {"nodes": ["gpu[001-070,072]"]}}]}'
     else
         printf '%s\n' 'PARTITION AVAIL TIMELIMIT NODES STATE NODELIST' 'gpu* up infinite 72 idle gpu[001-072]'
     fi
