@@ -61,6 +61,7 @@ struct invocation {
     std::string save;
     bool commit = false;
     bool json = false;
+    mutable bool has_saved = false;  ///< From then on, no fault may end in `exit_bad_input`.
 };
 
 inline constexpr int exit_done = 0;

@@ -55,7 +55,8 @@ json replan_operation(session& context, record& message) {
     planning common;
     message.read("now", common.now, &field::seconds);
     message.read("budget", common.budget.work, read_work);
-    const defrag_settings settings = read_defrag_settings(message, common);
+    defrag_settings settings = read_defrag_settings(message, common);
+    message.read("shrink", settings.options.shrink, &field::flag);
     message.finish();
     const auto again = replan(state, run, settings.cost, settings.options);
     return again ? describe_plan(run.rest, run.arrivals, state.topology())

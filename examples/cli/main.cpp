@@ -5,7 +5,9 @@
 #include <vector>
 
 #include <CLI/CLI.hpp>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <rackfit/core/version.hpp>
 
@@ -131,6 +133,11 @@ int parse_and_run(int argc, char** argv) {
 int main(int argc, char** argv) {
     // Past a limit on file size, a write must fail and be cleaned up, not end the program.
     (void)std::signal(SIGXFSZ, SIG_IGN);
+    // A file must not be given the number of a closed standard stream, and with it that stream's
+    // text.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+        if (::fcntl(stream, F_GETFD) < 0) (void)::open("/dev/null", O_RDONLY);
+    }
     try {
         return parse_and_run(argc, argv);
     } catch (const std::exception& fault) {

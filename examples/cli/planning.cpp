@@ -71,10 +71,11 @@ defrag_settings read_defrag_settings(record& message, const planning& common) {
     message.read("evict_below", read.options.evict_below, read_priority);
     message.read("limits", read.options.limits, read_limits);
     if (const auto solver = message.find("solver")) {
-        read.options.solver =
-            solver->one_of<decltype(read.options.solver)>({{"default", nullptr},
-                                                           {"greedy", rackfit::greedy_solver{}},
-                                                           {"exact", rackfit::exact_solver{}}});
+        read.options.solver = solver->one_of<decltype(read.options.solver)>(
+            {{"default", nullptr},
+             {"greedy", rackfit::greedy_solver{}},
+             {"exact", rackfit::exact_solver{}},
+             {"ejection", rackfit::ejection_solver{}}});
     }
     std::uint32_t factor = rackfit::stated_cost{}.eviction_factor;
     message.read("eviction_factor", factor, &field::count, 0U);
@@ -106,7 +107,7 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
          "Moves this recent count against the limits"},
         {"--cooldown", "/limits/cooldown", number, "SECONDS",
          "A job that was moved this lately is left alone"},
-        {"--solver", "/solver", text, "NAME", "default, greedy or exact"},
+        {"--solver", "/solver", text, "NAME", "default, greedy, exact or ejection"},
         {"--now", "/now", number, "SECONDS", "The present time"},
         {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
     flags.insert(flags.end(), shared.begin(), shared.end());
@@ -131,17 +132,20 @@ void write_steps(json& reply, const std::vector<rackfit::basic_step<std::string>
                  const rackfit::topology& named) {
     json moves = json::array();
     json evictions = json::array();
+    json shrunk = json::array();
     json written = json::array();
     for (const auto& step : steps) {
         written.push_back(io::write_step(step, named));
         if (step.kind == rackfit::step_kind::evict) {
             evictions.push_back(step.job);
         } else if (step.kind != rackfit::step_kind::stop) {
-            write_nodes_of(moves.emplace_back(json{{"id", step.job}}), step.to, named);
+            json& list = step.kind == rackfit::step_kind::shrink ? shrunk : moves;
+            write_nodes_of(list.emplace_back(json{{"id", step.job}}), step.to, named);
         }
     }
     reply["moves"] = std::move(moves);
     reply["evictions"] = std::move(evictions);
+    if (!shrunk.empty()) reply["shrunk"] = std::move(shrunk);
     reply["steps"] = std::move(written);
 }
 
@@ -176,9 +180,11 @@ void print_waves(const json& steps, const rackfit::topology& named) {
 
 void print_steps(const json& reply, const rackfit::topology& named) {
     print_waves(reply["steps"], named);
-    fmt::print("{} moved and {} evicted, at a cost of {}. The lower bound is {}{}.\n",
-               counted(reply["moves"].size(), "job"), reply["evictions"].size(),
-               reply["cost"].get<std::int64_t>(), reply["lower_bound"].get<std::int64_t>(),
+    fmt::print("{} moved{} and {} evicted, at a cost of {}. The lower bound is {}{}.\n",
+               counted(reply["moves"].size(), "job"),
+               reply.contains("shrunk") ? fmt::format(", {} shrunk", reply["shrunk"].size()) : "",
+               reply["evictions"].size(), reply["cost"].get<std::int64_t>(),
+               reply["lower_bound"].get<std::int64_t>(),
                reply["optimal"] == true ? ": the plan is optimal" : "; a better plan may exist");
 }
 

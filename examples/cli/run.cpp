@@ -1,8 +1,13 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
+#include <exception>
+#include <functional>
 #include <iostream>
 #include <new>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -40,8 +45,10 @@ int run_guarded(const invocation& call) {
     try {
         return call.chosen->run(call);
     } catch (const io::bad_input& fault) {
+        if (call.has_saved) throw;
         return report_failure(call, failure({rackfit::status::invalid, fault.what()}));
     } catch (const std::bad_alloc&) {
+        if (call.has_saved) throw;
         return report_failure(call, out_of_memory());
     }
 }
@@ -86,6 +93,8 @@ bool save_if_asked(const invocation& call, session& context) {
     const std::string& path = path_to_save(call);
     if (path.empty()) return false;
     if (auto saved = save(context.state(), path); !saved) io::reject(saved.error().message());
+    call.has_saved = true;
+    (void)std::signal(SIGPIPE, SIG_IGN);
     return true;
 }
 
@@ -121,10 +130,19 @@ std::string name_list(const json& names) {
 }
 
 int run(const invocation& call) {
-    const int status = run_guarded(call);
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    complain("cannot write the output");
-    return exit_bad_input;
+    int status = exit_done;
+    try {
+        status = run_guarded(call);
+        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    } catch (const std::exception&) {
+        if (!call.has_saved) throw;
+    }
+    // There may be no memory to format a message.
+    (void)std::fputs(call.has_saved
+                         ? "rackfit: the state is saved, but the output cannot be written\n"
+                         : "rackfit: cannot write the output\n",
+                     stderr);
+    return call.has_saved ? status : exit_bad_input;
 }
 
 }  // namespace cli

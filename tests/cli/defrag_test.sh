@@ -64,3 +64,11 @@ test_serve_carries_a_plan_out_across_a_restart() {
     has out '{"id":"big","start":90,"nodes":16'
     has out '"holds":[]'
 }
+
+test_defrag_shrinks_an_elastic_job() {
+    expect 0 place topology.conf --id elastic --nodes 64 --min-nodes 32 --slice 16 --movable --save state.json
+    expect 0 defrag state.json --nodes 16 --slice 16 --evict-below 1 --shrink
+    has out '0 jobs moved, 1 shrunk and 0 evicted, at a cost of 32'
+    expect 2 defrag state.json --nodes 16 --slice 16 --shrink
+    has err 'evict'
+}

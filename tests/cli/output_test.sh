@@ -37,3 +37,13 @@ test_output_that_cannot_be_written_is_an_error() {
     if rackfit convert topology.conf >/dev/full 2>err; then fail 'it succeeded'; fi
     has err 'cannot write'
 }
+
+test_the_status_tells_that_the_state_was_saved_though_the_output_is_lost() {
+    expect 0 place topology.conf --nodes 1 --id first --save state.json
+    rackfit place state.json --nodes 1 --id closed --commit >&- 2>err || fail 'closed: it failed'
+    has err 'the state is saved'
+    rackfit place state.json --nodes 1 --id full --commit >/dev/full 2>err || fail 'full: it failed'
+    has state.json '"closed"'
+    has state.json '"full"'
+    expect 0 show state.json
+}

@@ -53,3 +53,13 @@ test_each_answer_is_flushed_before_the_next_message_is_read() {
     wait
     [[ $answer == '{"status":"ok"}' ]] || fail "the answer was $answer"
 }
+
+test_a_line_past_the_limit_is_invalid_and_the_state_is_kept() {
+    {
+        echo "$load"
+        head -c 300M /dev/zero | tr '\0' ' '
+        printf '\n%s\n' '{"op":"show"}'
+    } | expect 0 serve
+    has out '{"status":"invalid","reason":"the line is longer than the limit of 256 MiB'
+    has out '"free":4'
+}

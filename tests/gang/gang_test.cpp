@@ -9,6 +9,7 @@
 #include <rackfit/io/load.hpp>
 #include <rackfit/place/batch.hpp>
 #include <rackfit/place/gang.hpp>
+#include <rackfit/topology/presets.hpp>
 
 #include "defrag/fixtures.hpp"
 #include "defrag/random_case.hpp"
@@ -227,6 +228,42 @@ TEST_CASE("a batch leaves the densest job waiting where others are worth more to
     CHECK(hurried.value == 0);
     CHECK(hurried.upper_bound >= 100);
     support::check_invalid(place_batch(state, {{request{}}, {request{}, 0}}), "jobs[1].value");
+}
+
+TEST_CASE("a batch is worth no less than its jobs placed one by one") {
+    cluster state{nvl72(48)};
+    dice roll{7};
+    std::vector<waiting_job> waiting;
+    for (int number = 0; number < 200; ++number) {
+        const std::uint32_t slice = roll.between(1, 9);
+        waiting.push_back({request{.nodes = slice * roll.between(1, 3),
+                                   .slice = slice,
+                                   .within = roll.percent(50) ? "block" : ""}});
+    }
+    const batch chosen = place_batch(state, waiting, {.budget = {.work = 100'000}}).value();
+    for (std::uint64_t id = 0; const waiting_job& each : waiting) {
+        if (const auto placed = place(state, std::get<request>(each.wanted)))
+            state.commit(id++, *placed).value();
+    }
+    CHECK(chosen.value >= state.tree().nodes().size() - state.free_count());
+}
+
+TEST_CASE("a batch may have more jobs than a gang has roles, up to its own limit") {
+    const auto state = support::empty_racks(1);
+    std::vector<waiting_job> waiting(max_roles + 1, {request{}});
+    CHECK(place_batch(state, waiting, {.budget = {.work = 100'000}})->value == 18);
+    waiting.resize(max_batch_roles + 1, {request{}});
+    support::check_invalid(place_batch(state, waiting), "at most 65536");
+}
+
+TEST_CASE("hundreds of like replicas are placed on an empty cluster, under one limit or two") {
+    const cluster state{nvl72(128)};
+    gang wanted{.roles = {rack_local(2), {.nodes = 1}}, .replicas = 600, .replica_within = "block"};
+    CHECK(place(state, wanted).value().size() == 1200);
+    wanted.roles = {{.nodes = 6, .slice = 3}, rack_local(2), {.nodes = 1}};
+    wanted.replicas = 120;
+    wanted.replica_at_most = {{"rack", 2}};
+    CHECK(oracle::is_in_shape(state.tree(), place(state, wanted).value()));
 }
 
 TEST_CASE("a batch is worth what the best subset is") {

@@ -114,7 +114,8 @@ json defrag_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
     const defrag_task task = read_task(message, state, common);
-    const defrag_settings settings = read_defrag_settings(message, common);
+    defrag_settings settings = read_defrag_settings(message, common);
+    message.read("shrink", settings.options.shrink, &field::flag);
     const auto name = message.find("take");
     if (name && common.commit) name->fail("a plan is either taken or committed");
     if (name && find_plan(context.state().plans, name->string()) != nullptr) {
@@ -149,6 +150,8 @@ command defrag_command() {
             .flags = job_flags(with_defrag_flags(
                 {{"--drain", "/drain/domains", texts, "DOMAIN",
                   "Empty this rack or block, in place of a job"},
+                 {"--shrink", "/shrink", none, "",
+                  "An elastic job may give up slices instead of being evicted"},
                  {"--drain-nodes", "/drain/nodes", text, "HOSTLIST", "Empty these nodes"},
                  {"--consolidate", "/consolidate", number, "N",
                   "Gain slices of this size, in place of a job"}})),

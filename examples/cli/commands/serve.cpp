@@ -1,7 +1,10 @@
+#include <cstddef>
 #include <cstdio>
 #include <iostream>
 #include <new>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -12,20 +15,34 @@
 namespace cli {
 namespace {
 
-/// False at the end of the input. A line past the limit is read to its end, but not kept whole.
-bool read_line(std::streambuf& input, std::string& line) {
-    line.clear();
-    for (auto next = input.sbumpc(); next != std::streambuf::traits_type::eof();
-         next = input.sbumpc()) {
-        if (next == '\n') return true;
-        if (line.size() <= io::max_input_bytes) line += static_cast<char>(next);
+struct input_line {
+    std::string text;  ///< Empty if it is past the limit, or there was no memory for it.
+    std::size_t length = 0;
+};
+
+/// Nothing at the end of the input. A line that cannot be kept is still read to its end.
+std::optional<input_line> read_line(std::streambuf& input) {
+    input_line line;
+    for (auto next = input.sbumpc(); next != '\n'; next = input.sbumpc()) {
+        if (next == std::streambuf::traits_type::eof())
+            return line.length > 0 ? std::optional{std::move(line)} : std::nullopt;
+        if (line.text.size() != line.length++) continue;
+        try {
+            line.text += static_cast<char>(next);
+        } catch (const std::bad_alloc&) {
+            std::string{}.swap(line.text);
+        }
+        if (line.length > io::max_input_bytes) std::string{}.swap(line.text);
     }
-    return !line.empty();
+    return line;
 }
 
-std::string answer_line(session& context, const std::string& line) {
+std::string answer_line(session& context, const input_line& line) {
     try {
-        const json message = io::parse_json(line);
+        if (line.length > io::max_input_bytes)
+            io::reject("the line is longer than the limit of ", io::max_input_bytes >> 20U, " MiB");
+        if (line.length != line.text.size()) return to_line(out_of_memory());
+        const json message = io::parse_json(line.text);
         return context.all_or_nothing([&] { return to_line(answer(context, message)); });
     } catch (const io::bad_input& fault) {
         return to_line(failure({rackfit::status::invalid, fault.what()}));
@@ -37,8 +54,9 @@ std::string answer_line(session& context, const std::string& line) {
 int run_serve(const invocation& /*call*/) {
     std::ios::sync_with_stdio(false);
     session context;
-    for (std::string line; read_line(*std::cin.rdbuf(), line) && std::ferror(stdout) == 0;) {
-        fmt::print("{}\n", answer_line(context, line));
+    while (const auto line =
+               std::ferror(stdout) == 0 ? read_line(*std::cin.rdbuf()) : std::nullopt) {
+        fmt::print("{}\n", answer_line(context, *line));
         (void)std::fflush(stdout);
     }
     return exit_done;

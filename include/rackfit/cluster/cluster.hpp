@@ -333,43 +333,42 @@ public:
     /// \name Holds and reserves
     /// @{
     /// Every hold. One stays after its period, until `expire_holds` or `release_hold` is called.
-    [[nodiscard]] const std::vector<hold>& holds() const noexcept { return state_.holds(); }
+    [[nodiscard]] const std::vector<hold>& holds() const noexcept { return state_.holds().all(); }
 
-    /// The hold, with its nodes in ascending order, or null. O(holds).
+    /// The hold, with its nodes in ascending order, or null. O(log holds).
     [[nodiscard]] const hold* find_hold(std::string_view name) const noexcept {
-        const auto found = std::ranges::find(holds(), name, &hold::name);
-        return found == holds().end() ? nullptr : &*found;
+        return state_.holds().find(name);
     }
 
     /// Keeps nodes for a purpose. They may be busy, but one that another hold has at the same time
     /// is a `conflict`.
     result<> add_hold(hold added) {
         if (auto valid = normalise(added.nodes); !valid) return valid;
-        if (auto valid = detail::check_hold(detail::state_adaptor{*this}, added); !valid)
+        if (auto valid = detail::check_hold(detail::state_adaptor{*this}, state_.holds(), added);
+            !valid)
             return valid;
         state_.add_hold(std::move(added));
         return {};
     }
 
-    /// Ends a hold. False if there was none.
+    /// Ends a hold. False if there was none. O(holds).
     bool release_hold(std::string_view name) {
         const hold* found = find_hold(name);
         if (found == nullptr) return false;
-        state_.remove_hold(static_cast<std::size_t>(found - holds().data()));
+        state_.remove_holds([&](const hold& each) { return &each == found; });
         return true;
     }
 
     /// Releases the holds whose periods are over, and returns their names.
     std::vector<std::string> expire_holds(std::int64_t now) {
+        const auto is_over = [&](const hold& each) {
+            return each.during.until <= now && each.during.until < max_seconds;
+        };
         std::vector<std::string> names;
         for (const hold& each : holds()) {
-            if (each.during.until <= now && each.during.until < max_seconds) {
-                names.push_back(each.name);
-            }
+            if (is_over(each)) names.push_back(each.name);
         }
-        auto changes = transaction();
-        for (const std::string& name : names) release_hold(name);
-        changes.commit();
+        if (!names.empty()) state_.remove_holds(is_over);
         return names;
     }
 

@@ -14,8 +14,11 @@ inline constexpr std::uint32_t max_nodes = std::uint32_t{1} << 22;
 /// The most levels in a topology, the level of the nodes included.
 inline constexpr std::uint32_t max_levels = 16;
 
-/// The most roles in a gang, over all its replicas, and in a batch.
+/// The most roles in a gang, over all its replicas.
 inline constexpr std::uint32_t max_roles = 4096;
+
+/// The most roles in a batch, over all its jobs.
+inline constexpr std::uint32_t max_batch_roles = 65'536;
 
 /// The most ranks that one role may have on a node.
 inline constexpr std::uint32_t max_ranks_per_node = 256;

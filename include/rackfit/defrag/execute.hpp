@@ -136,11 +136,12 @@ result<void, refusal> replan(State& state, execution_on<State>& run, const Polic
     if (!held) return held.error();
     if (auto read = host.jobs.read_all(); !read) return read.error();
     options.now = std::max(options.now, run.rest.time);
-    if (run.rest.gained > 0) options.evict_below.reset();
+    if (run.rest.gained > 0) forbid_evictions(options);
+    detail::meter work{options.budget};
     auto target = objective_for(host.view, run.rest, *held, options.now);
     if (!target) return target.error();
     target->past = numbered(host.jobs, run.history);
-    auto made = named(plan_for(host.view, host.jobs, *target, options), host.jobs.list());
+    auto made = named(plan_for(host.view, host.jobs, *target, options, work), host.jobs.list());
     if (!made) return made.error();
     if (!run.rest.opened.nodes.empty()) made->opened = made->placements[run.rest.placements.size()];
     made->placements.resize(run.rest.placements.size());

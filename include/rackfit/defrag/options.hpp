@@ -55,11 +55,15 @@ struct defrag_options {
     /// the holds' periods.
     std::optional<std::int64_t> now{};
 
-    /// The default is exact, with the greedy one to fall back on.
+    /// By default the exact search takes turns with the others.
     any_solver solver{};
 
     /// If it runs out, the best plan so far is returned with its bound.
     rackfit::budget budget{};
+
+    /// A job that may be evicted may instead give up whole slices, down to its `min_nodes`; unless
+    /// it takes portions. It needs `evict_below`.
+    bool shrink = false;
 };
 
 namespace detail {
@@ -75,6 +79,8 @@ namespace detail {
 
 [[nodiscard]] inline result<> validate(const defrag_options& allowed) {
     if (!is_time(allowed.now.value_or(0))) return not_a_time("now");
+    if (allowed.shrink && !allowed.evict_below)
+        return invalid("shrink: needs evict_below, which says whose slices may go");
     return validate(allowed.limits);
 }
 

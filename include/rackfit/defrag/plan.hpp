@@ -20,6 +20,7 @@ enum class step_kind : std::uint8_t {
     stop,    ///< Leave the old nodes first, to break a cycle. A `resume` follows.
     resume,  ///< Start a stopped job on its new nodes.
     evict,   ///< Send the job back to the queue.
+    shrink,  ///< The job gives up some slices, and runs on with the rest, which close ranks.
 };
 
 /// The enumerator's name, which is also the protocol's word.
@@ -31,6 +32,8 @@ enum class step_kind : std::uint8_t {
             return "stop";
         case step_kind::resume:
             return "resume";
+        case step_kind::shrink:
+            return "shrink";
         case step_kind::evict:
             break;
     }
@@ -41,7 +44,7 @@ enum class step_kind : std::uint8_t {
 /// nodes which are new in `to` are available; the steps in `after` see to both.
 template <key JobId>
 struct basic_step {
-    step_kind kind = step_kind::move;  ///< A `stop` or an `evict` starts nothing on `to`.
+    step_kind kind = step_kind::move;  ///< Only a `move` or a `resume` starts anything.
     JobId job{};                       ///< The job to be disturbed.
     role_list from{};                  ///< Its roles before the step.
 

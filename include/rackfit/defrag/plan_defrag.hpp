@@ -5,7 +5,7 @@
 
 #include <concepts>
 
-#include <rackfit/defrag/detail/plan_for.hpp>
+#include <rackfit/defrag/detail/consolidation.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit {
@@ -31,12 +31,13 @@ template <job_occupancy State, defrag_goal Goal = request, planning_policy<State
     const defrag_options& options = {}) {
     using namespace detail::defrag;
     detail::job_context host{state, policy};
+    detail::meter work{options.budget};
     if constexpr (std::same_as<Goal, consolidate>) {
-        return named(plan_for(host.view, host.jobs, goal, options), host.jobs.list());
+        return named(plan_for(host.view, host.jobs, goal, options, work), host.jobs.list());
     } else {
         const auto target = objective_for(host.state, goal, options.now);
         if (!target) return target.error();
-        return named(plan_for(host.view, host.jobs, *target, options), host.jobs.list());
+        return named(plan_for(host.view, host.jobs, *target, options, work), host.jobs.list());
     }
 }
 

@@ -33,7 +33,8 @@ public:
     /// The machines.
     [[nodiscard]] const rackfit::tree& tree() const noexcept { return *given().shape; }
 
-    /// How many there are. Jobs that may not be disturbed are not among them.
+    /// How many there are. Jobs that may not be disturbed are not among them. Where jobs may
+    /// shrink, each piece that one may give up is a candidate too.
     [[nodiscard]] std::uint32_t candidates() const noexcept {
         return detail::size32(given().occupants);
     }
@@ -52,7 +53,9 @@ public:
     [[nodiscard]] std::optional<std::int64_t> cost(std::uint32_t candidate,
                                                    disruption how) const noexcept {
         const auto what = detail::defrag::action_for(how);
-        if (!given().allowed[candidate].has(what)) return std::nullopt;
+        if (!given().allowed[candidate].has(what) ||
+            given().disruption_of({candidate, what}) != how)
+            return std::nullopt;
         return given().occupants[candidate].cost[what];
     }
 
@@ -63,7 +66,7 @@ public:
     status propose(std::span<const disturbance> chosen) {
         std::vector<detail::defrag::action> actions(candidates());
         for (const auto [candidate, how] : chosen) {
-            if (candidate >= candidates()) return status::invalid;
+            if (candidate >= candidates() || !cost(candidate, how)) return status::invalid;
             actions[candidate] = detail::defrag::action_for(how);
         }
         for (std::uint32_t candidate = 0; candidate < candidates(); ++candidate) {
@@ -90,6 +93,7 @@ public:
 private:
     friend struct greedy_solver;
     friend struct exact_solver;
+    friend struct ejection_solver;
 
     [[nodiscard]] const detail::defrag::problem& given() const noexcept { return shared_->given(); }
 

@@ -16,6 +16,10 @@ namespace rackfit {
 enum class disruption : std::uint8_t {
     move,      ///< It runs on, or resumes, on other nodes.
     eviction,  ///< It goes back to the queue.
+
+    /// It runs on with fewer ranks. The cost is that of giving up all, and a step pays for its
+    /// share.
+    shrink,
 };
 
 /// Gives a cost from 0 to `max_cost`. It is asked once for each disruption that a plan may cause.
@@ -40,7 +44,7 @@ namespace detail {
 
 /// The cost in the job's terms, or else its nodes. This is the default.
 struct stated_cost {
-    std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
+    std::uint32_t eviction_factor = 2;  ///< Evicting or shrinking costs this many moves.
 
     /// `terms.cost` for a move, and that times the factor for an eviction.
     template <key JobId>
@@ -51,7 +55,7 @@ struct stated_cost {
 
 /// The job's nodes.
 struct node_cost {
-    std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
+    std::uint32_t eviction_factor = 2;  ///< Evicting or shrinking costs this many moves.
 
     /// Its ranks for a move, and those times the factor for an eviction.
     template <key JobId>
@@ -64,7 +68,7 @@ struct node_cost {
 /// at `max_cost`.
 struct lost_work {
     std::int64_t now = 0;               ///< The time on the clock of `job_terms::checkpoint`.
-    std::uint32_t eviction_factor = 2;  ///< An eviction costs this many moves.
+    std::uint32_t eviction_factor = 2;  ///< Evicting or shrinking costs this many moves.
 
     /// A checkpoint that is later than `now` counts as no lost work.
     template <key JobId>

@@ -11,7 +11,7 @@ namespace rackfit {
 /// Some items that may go only in some bins. Both are known by their positions in the input.
 struct restriction {
     std::vector<std::uint32_t> items{};  ///< Each may go in any of the bins.
- std::vector<std::uint32_t> bins{};  ///< For `pack_cheapest`, kinds of bin.
+    std::vector<std::uint32_t> bins{};   ///< For `pack_cheapest`, kinds of bin.
 };
 
 /// Each entry adds a dimension to the problem, and so slows the search as another resource would.

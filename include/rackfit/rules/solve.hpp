@@ -42,6 +42,7 @@ inline void refine(const placement_problem& problem, std::vector<assignment>& fo
     const tree& shape = problem.shape();
     const resolved_role& role = problem.roles[number];
     if (!role.wants_ranks() || (most == 1 && is_lone_rank(role.rule, role.members))) return;
+    if (!work.spend(64 * found.size() + shape.leaves().size())) return;
     const search_space space{problem};
     joint_draft others{space, problem.roles};
     for (std::uint32_t each = 0; each < found.size(); ++each) {

@@ -3,9 +3,8 @@
 /// \file
 /// The least that a cluster asks of whatever it records: that no two claims collide.
 
-#include <algorithm>
-
 #include <rackfit/cluster/detail/claims.hpp>
+#include <rackfit/cluster/detail/hold_table.hpp>
 #include <rackfit/rules/check_available.hpp>
 
 namespace rackfit::detail {
@@ -34,18 +33,14 @@ namespace rackfit::detail {
 
 /// The hold has a name of its own and a period, and no other has one of its nodes then. \pre Its
 /// nodes exist.
-[[nodiscard]] inline result<> check_hold(const state_reader& state, const hold& added) {
+[[nodiscard]] inline result<> check_hold(const state_reader& state, const hold_table& others,
+                                         const hold& added) {
     if (auto valid = check_hold_name(state, added.name); !valid) return valid;
     const auto [from, until] = added.during;
     if (from < 0 || from >= until || until > max_seconds)
         return invalid("hold: it must end after it starts, within 0 to ", max_seconds);
     for (const node_id node : added.nodes) {
-        const auto has_it_then = [&](const hold& other) {
-            return other.during.overlaps(added.during) &&
-                   std::ranges::binary_search(other.nodes, node);
-        };
-        if (state.is(node, node_flag::held) && std::ranges::any_of(state.holds(), has_it_then))
-            return unavailable(state, node, cause::held);
+        if (others.has(node, added.during)) return unavailable(state, node, cause::held);
     }
     return {};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,9 +13,9 @@
 #include <vector>
 
 #include <rackfit/cluster/detail/claims.hpp>
+#include <rackfit/cluster/detail/hold_table.hpp>
 #include <rackfit/cluster/detail/job_table.hpp>
 #include <rackfit/cluster/detail/tag_index.hpp>
-#include <rackfit/model/hold.hpp>
 
 namespace rackfit::detail {
 
@@ -32,7 +33,7 @@ public:
     [[nodiscard]] const job_table<JobId>& jobs() const noexcept { return jobs_; }
 
     [[nodiscard]] const tag_index& tags() const noexcept { return tags_; }
-    [[nodiscard]] const std::vector<hold>& holds() const noexcept { return holds_; }
+    [[nodiscard]] const hold_table& holds() const noexcept { return holds_; }
 
     void add_job(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
         make_room_in_log();
@@ -107,14 +108,17 @@ public:
 
     void add_hold(hold added) {
         make_room_in_log();
-        holds_.push_back(std::move(added));
+        holds_.add(std::move(added));
         if (is_logging()) log(hold_added{});
-        claims_.assign(*shape_, node_flag::held, holds_.back().nodes, true);
+        claims_.assign(*shape_, node_flag::held, holds_.all().back().nodes, true);
     }
 
-    void remove_hold(std::size_t position) {
-        if (is_logging()) log(hold_removed{position, holds_[position]});
-        erase_hold(position);
+    template <std::predicate<const hold&> IsRemoved>
+    void remove_holds(const IsRemoved& is_removed) {
+        make_room_in_log();
+        holds_removed change{holds_.remove_if(is_removed)};
+        for (const hold& each : change.removed.all()) unflag(each);
+        if (is_logging()) log(std::move(change));
     }
 
     /// Opens a transaction, and returns the mark to which it rolls back.
@@ -174,13 +178,12 @@ private:
         std::uint32_t nodes;
     };
     struct hold_added {};
-    struct hold_removed {
-        std::size_t position;
-        hold removed;
+    struct holds_removed {
+        hold_table removed;
     };
     using change = std::variant<job_added, job_removed, roles_replaced, spare_promoted,
                                 terms_replaced, flag_flipped, tag_flipped, kind_changed,
-                                reserve_resized, hold_added, hold_removed>;
+                                reserve_resized, hold_added, holds_removed>;
 
     /// A copy of a cluster is in no transaction, even if the original is.
     struct journal {
@@ -233,15 +236,10 @@ private:
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }
 
-    void erase_hold(std::size_t position) noexcept {
-        hold gone = std::move(holds_[position]);
-        holds_.erase(holds_.begin() + static_cast<std::ptrdiff_t>(position));
-        for (const hold& other : holds_) {
-            if (other.during.overlaps(gone.during)) continue;  // Then they share no node.
-            std::erase_if(gone.nodes,
-                          [&](node_id n) { return std::ranges::binary_search(other.nodes, n); });
+    void unflag(const hold& gone) noexcept {
+        for (const node_id node : gone.nodes) {
+            if (!holds_.has(node)) claims_.assign(*shape_, node_flag::held, node, false);
         }
-        claims_.assign(*shape_, node_flag::held, gone.nodes, false);
     }
 
     /// `std::visit`, without its path that throws.
@@ -296,19 +294,19 @@ private:
     void undo(tag_flipped& entry) { assign_tag(entry.node, entry.tag, entry.value); }
     void undo(kind_changed& entry) { claims_.tenancy().set_kind(entry.node, entry.kind); }
     void undo(reserve_resized& entry) noexcept { claims_.set_reserve(*shape_, entry.nodes); }
-    void undo(hold_added& /*entry*/) noexcept { erase_hold(holds_.size() - 1); }
+    void undo(hold_added& /*entry*/) noexcept { unflag(holds_.remove_last()); }
 
-    void undo(hold_removed& entry) {
-        const auto at = holds_.begin() + static_cast<std::ptrdiff_t>(entry.position);
-        claims_.assign(*shape_, node_flag::held, holds_.insert(at, std::move(entry.removed))->nodes,
-                       true);
+    void undo(holds_removed& entry) {
+        for (const hold& each : entry.removed.all())
+            claims_.assign(*shape_, node_flag::held, each.nodes, true);
+        holds_.put_back(std::move(entry.removed));
     }
 
     const tree* shape_;
     detail::claims claims_;
     job_table<JobId> jobs_;
     tag_index tags_;
-    std::vector<hold> holds_;
+    hold_table holds_;
     journal journal_;
 };
 

@@ -16,6 +16,13 @@ public:
     meter(meter& whole, std::uint64_t most) noexcept
         : whole_{&whole}, left_{std::min(most, whole.left_)} {}
 
+    /// A meter with a count of its own, which only the stop rule of this one cuts short.
+    [[nodiscard]] meter apart(std::uint64_t most) const noexcept {
+        const meter* root = this;
+        while (root->whole_ != nullptr) root = root->whole_;
+        return {root->stop_, most};
+    }
+
     /// Charges for `work` that is about to be done. False if it must not be, then and ever after.
     bool spend(std::uint64_t work) {
         bool allowed = work < left_;
@@ -34,6 +41,8 @@ public:
 
 private:
     static constexpr std::uint64_t poll_interval = 8192;
+
+    meter(const stop_rule* stop, std::uint64_t most) noexcept : stop_{stop}, left_{most} {}
 
     bool told_to_stop(std::uint64_t work) {
         if (stop_ == nullptr || !*stop_) return false;

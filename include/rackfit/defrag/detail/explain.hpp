@@ -53,11 +53,11 @@ namespace rackfit::detail::defrag {
 
 /// The refusal for a demand that does not fit even with everybody displaced, if there is one.
 [[nodiscard]] inline std::optional<refusal> refuse_a_demand(const problem& given,
-                                                            const problem_reader& reader) {
+                                                            const problem_reader& reader,
+                                                            const meter& whole) {
     choice_problem optimistic{given, optimistic_choice(given.allowed)};
     const state_view& view = optimistic.placing().view();
-    const budget allowed{64 * work_per_choice(given)};
-    meter work{allowed};
+    meter work = whole.apart(64 * work_per_choice(given));
     for (std::uint32_t number = 0; number < given.demands.size() && work.spend(given.rooms.size());
          ++number) {
         const demand& each = given.demands[number];
@@ -86,22 +86,23 @@ namespace rackfit::detail::defrag {
         given.cost_limit += std::ranges::max(job.cost.values);
         job.quotas.resize(0);
     }
-    if (given.quotas.empty() && given.cost_limit == limit) return std::nullopt;
+    if (given.job_quotas == 0 && given.cost_limit == limit) return std::nullopt;
     given.quotas.clear();
+    given.job_quotas = 0;
     const verdict unlimited = decide(given, options, work);
-    if (!unlimited.displaced) return std::nullopt;
+    if (!unlimited.best) return std::nullopt;
     return text("the goal is out of budget: with no limits, a plan disturbs ",
-                counted(unlimited.displaced->size(), "job"), " at a cost of ",
-                given.cost_of(*unlimited.displaced));
+                counted(unlimited.best->displaced.size(), "job"), " at a cost of ",
+                given.cost_of(unlimited.best->displaced));
 }
 
 /// For a problem that is proved to have no plan.
 [[nodiscard]] inline refusal explain_failure(const problem& given, const problem_reader& reader,
                                              const defrag_options& options, meter& work) {
-    if (auto refused = refuse_a_demand(given, reader)) return std::move(*refused);
+    if (auto refused = refuse_a_demand(given, reader, work)) return std::move(*refused);
     const choice_problem on_empty{given, {}, cause::selector};
 
-    if (on_empty.solve(nullptr) == fit::no)
+    if (on_empty.solve(&work) == fit::no)
         return error{status::impossible, "the jobs would not fit together on an empty cluster"};
     return error{
         status::blocked,

@@ -8,11 +8,11 @@
 
 namespace rackfit::io {
 
-/// It must be "move", "stop", "resume" or "evict".
+/// It must be "move", "stop", "resume", "evict" or "shrink".
 [[nodiscard]] inline step_kind read_step_kind(const field& value) {
     using enum step_kind;
     return value.one_of<step_kind>(
-        {{"move", move}, {"stop", stop}, {"resume", resume}, {"evict", evict}});
+        {{"move", move}, {"stop", stop}, {"resume", resume}, {"evict", evict}, {"shrink", shrink}});
 }
 
 /// An object with the kind, the job, its place in the order, and its nodes before and after.

@@ -17,7 +17,7 @@ namespace rackfit::detail {
 
 /// A waiting job, as the search sees it.
 struct batch_job {
-    std::vector<resolved_role> roles;
+    std::vector<resolved_role> roles{};
     std::int64_t value = 0;
     std::uint32_t nodes = 0;
     std::uint32_t kind = 0;  ///< Jobs of one kind ask for the same.
@@ -60,6 +60,12 @@ public:
         }
     }
 
+    /// The jobs, the most valuable for each node first.
+    [[nodiscard]] const std::vector<std::uint32_t>& order() const noexcept { return order_; }
+
+    /// From now on it seeks only what is worth more.
+    void must_beat(std::int64_t value) noexcept { best_value_ = value; }
+
     void run(meter& work) {
         const std::int64_t at_root = bound(0);
         for (std::uint32_t next = 0;;) {
@@ -79,7 +85,7 @@ public:
         }
     }
 
-    /// The jobs of the best choice, and the nodes of each of their roles in turn.
+    /// The jobs of the best choice that it found, and the nodes of each of their roles in turn.
     [[nodiscard]] const std::vector<std::uint32_t>& chosen() const noexcept { return chosen_; }
     [[nodiscard]] const std::vector<assignment>& nodes() const noexcept { return nodes_; }
     [[nodiscard]] std::int64_t value() const noexcept { return best_value_; }
@@ -153,7 +159,10 @@ private:
         for (knapsack& each : knapsacks_) each.room -= each.weights[place];
         meter share{work, work.left() / 16};
         const bool is_better = value_ > best_value_;
-        const fit verdict = solve(*problem_, share, is_better ? &nodes_ : nullptr);
+        const fit verdict =
+            problem_->roles.size() <= max_roles && share.spend(16 * problem_->roles.size())
+                ? solve(*problem_, share, is_better ? &nodes_ : nullptr)
+                : fit::unknown;
         if (verdict == fit::unknown) unresolved_ = std::max(unresolved_, most);
         if (verdict != fit::yes) drop_last();
         if (verdict != fit::yes || !is_better) return;

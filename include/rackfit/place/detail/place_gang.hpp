@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -113,6 +114,30 @@ private:
     return error{status::unknown, "the search ran out of budget before the roles fitted together"};
 }
 
+/// The roles of a solution, once they are as tight as they can be made.
+[[nodiscard]] inline role_list tightened(placement_problem& problem,
+                                         std::span<const request> requests,
+                                         std::vector<assignment> found, meter& work) {
+    if (requests.size() > 1) gang_refiner{problem, found, work}.tighten();
+    apply_policy(problem, found, work);
+    role_list placed;
+    for (std::size_t role = 0; role < requests.size(); ++role)
+        placed.push_back(
+            extended(problem.shape(), {requests[role]}, problem.roles[role].rule, found[role]));
+    return placed;
+}
+
+/// The roles of one job at their least sizes, or nothing, with no reason.
+[[nodiscard]] inline std::optional<role_list> place_least(const state_view& view,
+                                                          std::span<const request> requests,
+                                                          const access& allowed, meter& work) {
+    placement_problem problem{view};
+    for (const request& role : requests) problem.add(role, allowed);
+    std::vector<assignment> found;
+    if (solve(problem, work, &found) != fit::yes) return std::nullopt;
+    return tightened(problem, requests, std::move(found), work);
+}
+
 /// `requests` are those of the gang.
 [[nodiscard]] inline result<role_list, refusal> place_gang(const state_view& view,
                                                            const gang& wanted,
@@ -130,13 +155,7 @@ private:
     gang_refiner refiner{problem, found, work};
     for (std::size_t role = 0; role < requests.size(); ++role)
         refiner.grow(role, resolve(view.shape(), requests[role])->need);
-    if (requests.size() > 1) refiner.tighten();
-    apply_policy(problem, found, work);
-    role_list placed;
-    for (std::size_t role = 0; role < requests.size(); ++role)
-        placed.push_back(
-            extended(view.shape(), {requests[role]}, problem.roles[role].rule, found[role]));
-    return placed;
+    return tightened(problem, requests, std::move(found), work);
 }
 
 }  // namespace rackfit::detail

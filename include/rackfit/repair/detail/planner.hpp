@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/repair/detail/rungs/making_room.hpp>
+#include <rackfit/repair/detail/search/job_set_search.hpp>
 #include <rackfit/repair/detail/search/repair_order_search.hpp>
 
 namespace rackfit::detail {
@@ -81,23 +81,30 @@ inline bool trade_strays(repair_draft& draft, const ladder& steps) {
     return false;
 }
 
-/// The last two rungs. The budget is shared evenly among the searches that may be needed.
-[[nodiscard]] inline result<> make_room_and_shrink(repair_draft& draft, const ladder& steps,
-                                                   const repair_options& options,
-                                                   const meter& work) {
+/// The last two rungs: first job by job from the best of the search, which disturbs least, and then
+/// for any better set of jobs from `start`. It says whether that has proved `draft` the best.
+[[nodiscard]] inline result<bool> make_room_and_shrink(repair_draft& draft,
+                                                       const repair_draft& start,
+                                                       repair_draft unshrunk, const ladder& steps,
+                                                       const repair_options& options, meter& work) {
+    const defrag_options allowed{.evict_only = options.evict_only,
+                                 .evict_below = options.evict_below,
+                                 .limits = options.limits,
+                                 .now = options.now,
+                                 .solver = options.solver,
+                                 .budget = {work.left()}};
+    room_maker maker{allowed, steps, work};
+    maker.serve(unshrunk);
+    steps.shrink(unshrunk);
+    if (score_of(unshrunk) >= score_of(draft)) draft = std::move(unshrunk);
     const auto open = std::ranges::count_if(
-        draft.slices, [&](const slice_draft& each) { return draft.is_open(each); });
-    if (open == 0) return {};
-    const defrag_options allowed{
-        .evict_only = options.evict_only,
-        .evict_below = options.evict_below,
-        .limits = options.limits,
-        .now = options.now,
-        .solver = options.solver,
-        .budget = {work.left() / (2 * static_cast<std::uint64_t>(open)), options.budget.stop}};
-    auto served = room_maker{allowed, steps}.serve(draft);
-    steps.shrink(draft);
-    return served;
+        start.slices, [&](const slice_draft& each) { return start.is_open(each); });
+    const fit better = open > 1 && !draft.is_intact()
+                           ? job_set_search{start, draft, maker, steps, work}.run()
+                           : fit::no;
+    if (!maker.fault()) return maker.fault().error();
+    for (job_draft& job : draft.jobs) job.is_proved = job.is_proved && better != fit::unknown;
+    return better == fit::no && std::ranges::all_of(draft.jobs, &job_draft::is_proved);
 }
 
 /// A misplaced job may still be running, and moving only some of its slices would stop it for
@@ -131,14 +138,14 @@ inline bool keep_half_moved_in_place(const repair_draft& tried, repair_draft& fr
         repair_draft start = fresh;
         slice_order competing = mend_in_roomy_racks(start, in_place, order);
         meter search_work{work, work.left() / 4};
-        repair_order_search search{std::move(start), std::move(competing), search_work};
-        const bool is_exhaustive = search.run();
+        repair_order_search search{start, std::move(competing), search_work};
+        bool is_exhaustive = search.run();
         draft = std::move(search.best());
-        if (options.rungs.contains(rung::defrag)) {
-            repair_draft& with_room = search.best_unshrunk();
-            if (auto made = make_room_and_shrink(with_room, steps, options, work); !made)
-                return made.error();
-            if (score_of(with_room) >= score_of(draft)) draft = std::move(with_room);
+        if (options.rungs.contains(rung::defrag) && !draft.is_intact()) {
+            const auto is_proved = make_room_and_shrink(
+                draft, start, std::move(search.best_unshrunk()), steps, options, work);
+            if (!is_proved) return is_proved.error();
+            is_exhaustive = is_exhaustive && *is_proved;
         }
         if (!keep_half_moved_in_place(draft, fresh))
             return (is_exhaustive && !has_traded) || draft.is_intact();

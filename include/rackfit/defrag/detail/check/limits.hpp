@@ -19,12 +19,12 @@ template <key JobId>
 [[nodiscard]] result<> check_permitted(const basic_step<JobId>& step, const job_terms& terms,
                                        const defrag_options& options) {
     const auto job = [&] { return text("job ", quote(step.job)); };
-    if (step.kind != step_kind::evict && options.evict_only)
-        return invalid(job(), " may not be moved");
-    if (step.kind == step_kind::evict &&
-        !(options.evict_below && terms.priority < *options.evict_below)) {
+    const bool takes_nodes_away = step.kind == step_kind::evict || step.kind == step_kind::shrink;
+    if (!takes_nodes_away && options.evict_only) return invalid(job(), " may not be moved");
+    if (takes_nodes_away && !(options.evict_below && terms.priority < *options.evict_below))
         return invalid(job(), " may not be evicted");
-    }
+    if (step.kind == step_kind::shrink && !options.shrink)
+        return invalid(job(), " may not be shrunk");
     if (terms.last_move &&
         excess(options.now.value_or(0), terms.last_move->time) < options.limits.cooldown) {
         return invalid(job(), " was moved lately");

@@ -128,7 +128,7 @@ private:
             departures_.emplace(each.node, each);
         access allowed = access_for(*jobs_, *job, plan_->time);
         allowed.own = step.from;
-        return step.kind == step_kind::stop ? result<>{} : take(step.to, allowed, *job, number);
+        return starts_nothing(step.kind) ? result<>{} : take(step.to, allowed, *job, number);
     }
 
     /// Enters the claims of `roles` that are not among those that the job had.

@@ -69,6 +69,10 @@ struct part {
     return parts;
 }
 
+[[nodiscard]] constexpr bool starts_nothing(step_kind kind) noexcept {
+    return kind != step_kind::move && kind != step_kind::resume;
+}
+
 [[nodiscard]] inline bool has_vacancy(const role_list& roles) {
     return std::ranges::any_of(
         roles, [](const placement& role) { return std::ranges::count(role.nodes, no_node) > 0; });
@@ -122,6 +126,29 @@ private:
     std::vector<std::pair<node_id, bool>> ranks_;  // Each with whether it takes a part.
 };
 
+/// `to` is `from` without some whole pieces, and has a size that the job may have.
+[[nodiscard]] inline result<> check_shrunk(const tree& shape, const placement& from,
+                                           const placement& to) {
+    if (from == to) return {};
+    request wanted = from.request;
+    wanted.nodes = size32(to.nodes);
+    const std::size_t step = wanted.ranks_per_step();
+    if (wanted != to.request || wanted.portion) return invalid("it changes what the job asks for");
+    if (wanted.nodes < wanted.min_nodes.value_or(size32(from.nodes)))
+        return invalid("it leaves the job below its min_nodes");
+    std::size_t kept = 0;
+    for (std::size_t first = 0; first < from.nodes.size() && kept + step <= to.nodes.size();
+         first += step) {
+        if (std::ranges::equal(std::span{from.nodes}.subspan(first, step),
+                               std::span{to.nodes}.subspan(kept, step)))
+            kept += step;
+    }
+    const auto was_spare = [&](node_id node) { return std::ranges::count(from.spares, node) > 0; };
+    if (kept != to.nodes.size() || !std::ranges::all_of(to.spares, was_spare))
+        return invalid("it does more than give up whole slices");
+    return is_balanced(shape, to) ? result<>{} : invalid("it leaves the job out of balance");
+}
+
 /// What a step may do to a job, whatever the state.
 template <key JobId>
 [[nodiscard]] result<> check_change(const tree& shape, const basic_step<JobId>& step) {
@@ -132,6 +159,10 @@ template <key JobId>
     for (std::size_t role = 0; role < step.to.size(); ++role) {
         const placement& from = step.from[role];
         const placement& to = step.to[role];
+        if (step.kind == step_kind::shrink) {
+            if (auto valid = check_shrunk(shape, from, to); !valid) return valid;
+            continue;
+        }
         if (from.request != to.request) return invalid("it changes what the job asks for");
         const bool is_stop = step.kind == step_kind::stop;
         if (auto valid = is_stop ? check_outline(shape, to) : check_slices(shape, to); !valid)
@@ -146,7 +177,7 @@ template <key JobId>
         }
     }
     if (repeated_node(step.to)) return invalid("it lists a node twice");
-    return step.kind == step_kind::stop ? result<>{} : check_limits(shape, step.to);
+    return starts_nothing(step.kind) ? result<>{} : check_limits(shape, step.to);
 }
 
 }  // namespace rackfit::detail::checker

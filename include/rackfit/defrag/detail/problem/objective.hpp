@@ -21,7 +21,7 @@ namespace rackfit::detail::defrag {
 /// A role that room is to be made for.
 struct demand {
     request wanted{};
-    resolved_role role{};    ///< For the least of its sizes.
+    resolved_role role{};    ///< For the least of its sizes. Its job is below the count of demands.
     std::uint32_t most = 0;  ///< The greatest of them, with spares.
     access allowed{};
     std::optional<node_set> region{};
@@ -67,6 +67,7 @@ struct objective {
             return invalid("requests: they need more than ", max_nodes, " nodes");
         made.demands.push_back(
             demand_for(state.shape, each, {expected_stay(now, is_gang ? longest : each.duration)}));
+        made.demands.back().role.job = is_gang ? 0 : size32(made.demands) - 1;
     }
     return made;
 }

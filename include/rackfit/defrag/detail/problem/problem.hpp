@@ -13,7 +13,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <rackfit/defrag/detail/problem/objective.hpp>
@@ -111,13 +113,23 @@ struct shared_node {
     bool can_be_freed = false;  ///< If they all go, some job could use the whole node.
 };
 
-/// A job that may be displaced.
+/// What an elastic job gives up in one go.
+struct shrinking {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>>
+        pieces{};       ///< Each a role, and a number: see `drop_pieces`.
+    role_list roles{};  ///< All that this may free.
+};
+
+/// A job that may be displaced; or a `shrinking` of one, whose eviction takes only that.
 struct occupant {
     job_number job = 0;
     bool is_stopped = false;  ///< By an earlier plan, in which it has paid.
     per_action<std::int64_t> cost{};
     std::uint32_t first_piece = 0;
     std::uint32_t last_piece = 0;
+
+    std::uint32_t whole = 0;  ///< The first occupant of the same job, which alone may move.
+    std::optional<std::uint32_t> shrinking{};
 
     /// The quotas that displacing it counts against.
     small_vector<std::uint32_t, 2> quotas{};
@@ -144,12 +156,14 @@ struct problem {
 
     std::vector<occupant> occupants{};
     allowed_actions allowed{};
+    std::vector<defrag::shrinking> shrinkings{};
 
     std::vector<std::uint32_t> rooms{};
     std::vector<piece> pieces{};          ///< Occupant by occupant.
     std::vector<std::uint32_t> by_bin{};  ///< The numbers of the pieces, bin by bin.
     std::vector<shared_node> shared{};    ///< In ascending order.
     std::vector<std::uint32_t> quotas{};  ///< The most jobs that may be displaced, of each.
+    std::uint32_t job_quotas = 0;         ///< The first so many are limits, which count a job once.
     std::int64_t cost_limit = 0;          ///< At most what displacing everybody costs.
 
     /// Moved jobs take only nodes that are idle or their own, so none waits for another.
@@ -170,8 +184,16 @@ struct problem {
         return std::span{pieces}.subspan(job.first_piece, job.last_piece - job.first_piece);
     }
 
+    /// What displacing the occupant frees at most.
     [[nodiscard]] const role_list& roles_of(std::uint32_t number) const noexcept {
-        return jobs->roles(occupants[number].job);
+        const occupant& each = occupants[number];
+        if (each.shrinking && each.whole != number) return shrinkings[*each.shrinking].roles;
+        return jobs->roles(each.job);
+    }
+
+    [[nodiscard]] disruption disruption_of(displacement each) const noexcept {
+        if (each.what == action::move) return disruption::move;
+        return occupants[each.occupant].shrinking ? disruption::shrink : disruption::eviction;
     }
 
     [[nodiscard]] access access_of(job_number job) const {

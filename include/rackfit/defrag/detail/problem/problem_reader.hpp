@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <rackfit/defrag/detail/problem/allowance.hpp>
-#include <rackfit/defrag/detail/problem/pieces.hpp>
+#include <rackfit/defrag/detail/problem/shrinking.hpp>
 
 namespace rackfit::detail::defrag {
 
@@ -41,8 +41,9 @@ public:
         problem_.bin_level = std::min(level, shape.leaf_level());
     }
 
-    /// Call it once. It is `blocked` if a job must go that may not.
-    [[nodiscard]] result<problem> read() {
+    /// Call it once. It is `blocked` if a job must go that may not. The occupants that stand for
+    /// shrinking come last.
+    [[nodiscard]] result<problem> read(bool with_shrinking = false) {
         read_nodes();
         problem_.occupants.reserve(jobs_->size());
 
@@ -51,8 +52,11 @@ public:
         for (job_number job = 0; job < jobs_->size(); ++job) {
             if (auto added = add_occupant(job, cutter); !added) return added.error();
         }
-        cutter.finish();
         problem_.quotas = allowance_.quotas();
+        problem_.job_quotas = size32(problem_.quotas);
+        if (auto added = with_shrinking ? add_shrinking(cutter) : result<>{}; !added)
+            return added.error();
+        cutter.finish();
         problem_.cost_limit = std::min(total_cost_, allowance_.cost());
         return std::move(problem_);
     }
@@ -151,7 +155,8 @@ private:
             cutter.pin(jobs_->roles(job));
             return {};
         }
-        occupant added{job, is_stopped(job)};
+        occupant added{
+            .job = job, .is_stopped = is_stopped(job), .whole = size32(problem_.occupants)};
         if (!cutter.cut(jobs_->roles(job), added)) may.erase(action::move);
         if (may.empty()) return cannot_leave(job);
         if (!added.is_stopped) {
@@ -163,13 +168,30 @@ private:
         return {};
     }
 
+    result<> add_shrinking(piece_cutter& cutter) {
+        shrinking_reader pieces{problem_, cutter, target_->drained};
+        for (std::uint32_t number = 0, end = size32(problem_.occupants); number < end; ++number) {
+            if (!problem_.allowed[number].has(action::evict) ||
+                !shrinking_reader::is_elastic(problem_.roles_of(number)))
+                continue;
+            const auto cost = cost_of(problem_.occupants[number].job, disruption::shrink);
+            if (!cost) return cost.error();
+            pieces.add(number, *cost);
+        }
+        return {};
+    }
+
+    [[nodiscard]] result<std::int64_t> cost_of(job_number job, disruption how) const {
+        if (const auto cost = problem_.view.policy().cost(job, how)) return *cost;
+        return invalid("cost: that of ", jobs_->name(job), " must be 0 to ", max_cost);
+    }
+
     result<> price(occupant& each, action_set may) {
         for (const action what : displacing_actions) {
             if (!may.has(what)) continue;
-            const auto cost = problem_.view.policy().cost(
-                each.job, what == action::move ? disruption::move : disruption::eviction);
-            if (!cost)
-                return invalid("cost: that of ", jobs_->name(each.job), " must be 0 to ", max_cost);
+            const auto cost =
+                cost_of(each.job, what == action::move ? disruption::move : disruption::eviction);
+            if (!cost) return cost.error();
             each.cost[what] = *cost;
         }
         total_cost_ += std::ranges::max(each.cost.values);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <set>
 #include <utility>
@@ -21,10 +22,14 @@ namespace rackfit::detail::defrag {
 /// where little escapes being ruled out, and widens that window until it holds a plan.
 class branch_and_bound {
 public:
-    /// Both must outlive it.
-    branch_and_bound(search& shared, meter& work)
+    /// Called after each round with its relaxation, so that other solvers can take turns.
+    using interlude = std::function<void(const relaxation&)>;
+
+    /// The search and the meter must outlive it.
+    branch_and_bound(search& shared, meter& work, interlude between = {})
         : search_{&shared},
           work_{&work},
+          between_{std::move(between)},
           relaxed_{strongest_relaxation(shared.given(), work)},
           tally_(shared.given().occupants.size()) {}
 
@@ -37,7 +42,7 @@ public:
         if (!is_done || root.bound >= search_->ceiling()) return;
         const prices at_root = relaxed_.prices();
         std::int64_t width = root.bound / 50 + 1;
-        for (; !search_->is_closed(); width = std::min(3 * width, search_->ceiling() / 2 + 1)) {
+        for (; !search_->is_closed(); width = std::min(2 * width, search_->ceiling() / 2 + 1)) {
             window_end_ = root.bound + std::min(width, search_->ceiling() - root.bound);
             relaxed_.prices() = at_root;
             if (!explore(root)) return;
@@ -120,6 +125,7 @@ private:
             if (!bound) return false;
             at.bound = std::max(at.bound, *bound == unreachable ? cutoff() : scale.cost(*bound));
             if (at.bound < cutoff()) try_pick();
+            if (at.bound < cutoff() && between_) between_(relaxed_);
             if (at.bound >= cutoff()) break;
 
             raise.note(*bound);
@@ -171,8 +177,8 @@ private:
             uncut_.insert(chosen.counts.rooms);
         }
         const choice displaced = relaxed_.rounded_up();
-        is_pick_unexplained_ = given().cost_of(displaced) < search_->ceiling() &&
-                               search_->propose(displaced, *work_) != fit::yes;
+        if (given().cost_of(displaced) >= search_->ceiling()) return;
+        is_pick_unexplained_ = search_->propose(displaced, *work_) != fit::yes;
     }
 
     /// Where the bound does not see why a pick fails, perhaps nothing in the node can fit.
@@ -205,6 +211,7 @@ private:
 
     search* search_;
     meter* work_;
+    interlude between_;
     relaxation relaxed_;
     std::int64_t window_end_ = 0;
     std::int64_t unresolved_ = std::numeric_limits<std::int64_t>::max();
@@ -212,6 +219,7 @@ private:
     std::vector<filling> fillings_;
     std::set<histogram> uncut_;
     bool is_pick_unexplained_ = false;
+
     std::vector<per_action<std::uint32_t>> tally_;
     std::vector<std::uint32_t> tallied_;
     std::uint32_t rounds_ = 0;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/defrag/detail/search/portfolio.hpp>
 #include <rackfit/defrag/options.hpp>
 #include <rackfit/defrag/solver.hpp>
 
@@ -16,7 +17,7 @@ namespace rackfit::detail::defrag {
 
 /// What the solvers made of a problem.
 struct verdict {
-    std::optional<choice> displaced{};
+    std::optional<solution> best{};
     std::int64_t bound = 0;
     bool is_proved = true;  ///< That the choice is the cheapest, or that there is none.
 };
@@ -53,8 +54,7 @@ struct verdict {
 /// Whether the demands cannot be met even if everybody is displaced. It takes one pass.
 [[nodiscard]] inline bool is_infeasible(search& shared) {
     const problem& given = shared.given();
-    const budget allowed{work_per_choice(given)};
-    meter work{allowed};
+    meter work = shared.work().apart(work_per_choice(given));
     const size_counts optimistic = optimistic_counts(given, given.allowed);
     std::vector<filling> fillings;
     if (!fit_by_best_fit(optimistic, fillings) &&
@@ -92,44 +92,44 @@ struct verdict {
     return given;
 }
 
-/// By default, a short exact search settles nearly every problem. For the others, the greedy one
-/// makes sure of a plan before the exact one spends the rest of the budget.
 inline void run_solver(search& shared, const defrag_options& options) {
     if (shared.is_closed()) return;
     defrag_search face{shared};
-    const std::uint64_t work = shared.work().left();
-    options.solver ? options.solver(face)
-                   : chain(exact_solver{work / 16}, greedy_solver{work / 4}, exact_solver{})(face);
+    options.solver ? options.solver(face) : portfolio{shared}.run();
 }
 
 /// Runs the caller's solver. `known` is a choice to start from.
 [[nodiscard]] inline verdict run_search(const problem& given, const defrag_options& options,
-                                        meter& work, seek wanted, const choice& known) {
+                                        meter& work, seek wanted, const solution& known) {
     search shared{given, work, wanted};
     if (is_infeasible(shared)) return {};
-    // What follows the solver must not depend on how much of the budget it left.
-    const budget allowed{64 * work_per_choice(given)};
-    meter aside{allowed};
     const auto may_stay = [](action_set may) { return may.has(action::stay); };
-    if (!known.empty() || std::ranges::all_of(given.allowed, may_stay))
-        shared.propose(known, aside);
-    if (options.limits.moves && !given.quotas.empty() && !shared.best()) {
+    if (!known.displaced.empty() || std::ranges::all_of(given.allowed, may_stay))
+        shared.propose(known, work);
+    if (options.limits.moves && given.job_quotas > 0 && !shared.best()) {
         const problem by_count = counting_moves(given);
-        meter share{work, work.left() / 2};
+        meter share{work, 32 * work_per_choice(given)};
         search fewest{by_count, share, seek::any};
         run_solver(fewest, options);
         if (!fewest.best() && fewest.is_closed()) return {};
-        if (fewest.best()) shared.propose(*fewest.best(), aside);
+        if (fewest.best()) shared.propose(*fewest.best(), work);
     }
     run_solver(shared, options);
-    if (!shared.best() || wanted == seek::any) return {shared.best(), 0, shared.is_closed()};
-
-    const auto is_suspect = [&](displacement each) {
-        return !shared.is_closed() || given.occupants[each.occupant].cost[each.what] == 0;
-    };
-    choice displaced = trimmed(shared, *shared.best(), is_suspect, aside);
-    const bool is_proved = given.cost_of(displaced) == shared.bound();
-    return {std::move(displaced), shared.bound(), is_proved};
+    if (!shared.best() || wanted == seek::any)
+        return {shared.best(), shared.bound(), shared.is_closed()};
+    solution best = *shared.best();
+    if (best.guide.empty()) {
+        // A host's solver may have left anything to spare; the default one, only what is free. How
+        // much of the budget it left must not matter.
+        const auto is_suspect = [&](displacement each) {
+            return (options.solver && !shared.is_closed()) ||
+                   given.occupants[each.occupant].cost[each.what] == 0;
+        };
+        meter aside = work.apart(64 * work_per_choice(given));
+        best.displaced = trimmed(shared, std::move(best.displaced), is_suspect, aside);
+    }
+    const bool is_proved = given.cost_of(best.displaced) == shared.bound();
+    return {std::move(best), shared.bound(), is_proved};
 }
 
 /// The same problem for choices that cost at most `limit`, with no cost needlessly far above it.
@@ -145,15 +145,13 @@ inline void run_solver(search& shared, const defrag_options& options) {
 /// shows which jobs are too dear to matter, and their costs are then capped.
 [[nodiscard]] inline verdict decide(const problem& given, const defrag_options& options,
                                     meter& work, seek wanted = seek::cheapest,
-                                    const choice& known = {}) {
+                                    const solution& known = {}) {
     if (wanted == seek::any || !price_scale{given}.is_coarse())
         return run_search(given, options, work, wanted, known);
-    meter share{work, work.left() / 2};
-    verdict first = run_search(given, options, share, seek::any, known);
-    if (!first.displaced && first.is_proved) return first;
-    const std::int64_t limit = first.displaced ? given.cost_of(*first.displaced) : given.cost_limit;
-    return run_search(capped_at(given, limit), options, work, wanted,
-                      first.displaced.value_or(known));
+    verdict first = run_search(given, options, work, seek::any, known);
+    if (!first.best) return first;
+    return run_search(capped_at(given, given.cost_of(first.best->displaced)), options, work, wanted,
+                      *first.best);
 }
 
 }  // namespace rackfit::detail::defrag

@@ -36,7 +36,8 @@ template <std::predicate<displacement> IsSuspect>
         std::ranges::sort(spared);
         choice trial;
         std::ranges::set_difference(displaced, spared, std::back_inserter(trial));
-        const bool fits = shared.fits(trial, work) == fit::yes;
+        const bool fits = shared.fits(trial, work) == fit::yes &&
+                          (given.shrinkings.empty() || shared.permits(trial));
         if (fits) displaced = std::move(trial);
         if (fits || batch == 1) first += batch;
         batch = fits ? 2 * batch : (batch + 1) / 2;
@@ -49,7 +50,7 @@ template <std::predicate<displacement> IsSuspect>
         each.what = action::move;
         if (shared.fits(displaced, work) != fit::yes) each.what = action::evict;
     }
-    return displaced;
+    return without_overlap(given, std::move(displaced));
 }
 
 /// Clears the cheapest slots without a thought for where their jobs will go. If these then do not

@@ -25,6 +25,7 @@ struct change {
     const role_list* from;
     const role_list* to;  ///< Empty for an eviction.
     bool is_stopped;
+    bool shrinks;
     std::optional<std::uint32_t> owner{};  ///< Numbered from 0, where owners are limited.
 };
 
@@ -75,6 +76,7 @@ public:
         const role_list& from = *changes_[number].from;
         const role_list& to = *changes_[number].to;
         std::vector<std::uint32_t> found;
+        if (changes_[number].shrinks) return found;
         const auto want = [&](node_id node, auto is_blocked_by) {
             for (const claim& each : std::ranges::equal_range(claims_, node, {}, &claim::node)) {
                 if ((found.empty() || found.back() != each.change) && is_blocked_by(each.change))

@@ -23,17 +23,18 @@ namespace rackfit::detail::defrag {
 /// the least span that is left.
 class node_assignment {
 public:
-    /// The problem must outlive it.
-    node_assignment(const problem& given, const choice& displaced)
+    /// The problem must outlive it. Once the stop rule of `whole` says so, any nodes that fit will
+    /// do.
+    node_assignment(const problem& given, const solution& chosen, const meter& whole)
         : given_{&given},
-          left_{given, displaced},
-          budget_{trials * work_per_choice(given)},
-          work_{budget_} {
-        [[maybe_unused]] const fit verdict = left_.solve(nullptr, &found_);
+          left_{given, chosen.displaced},
+          guide_{chosen.guide},
+          work_{whole.apart(trials * work_per_choice(given))} {
+        [[maybe_unused]] const fit verdict = left_.solve(nullptr, &found_, guide_);
         RACKFIT_ASSERT(verdict == fit::yes);
         const std::uint32_t first = size32(given.demands);
         std::uint32_t number = first;
-        for (const auto [occupant, what] : displaced) {
+        for (const auto [occupant, what] : chosen.displaced) {
             role_list& kept = roles.emplace_back();
             const role_list& old = given.roles_of(occupant);
             for (std::size_t role = 0; what == action::move && role < old.size(); ++role)
@@ -45,7 +46,7 @@ public:
         }
         for (number = 0; number < first; ++number) {
             const demand& wanted = given.demands[number];
-            meter work{budget_};
+            meter work = work_.apart(trials * work_per_choice(*given_));
             refine(left_.placing(), found_, number, wanted.most, work);
             placements.push_back(
                 extended(shape(), {wanted.wanted}, wanted.role.rule, found_[number]));
@@ -63,6 +64,21 @@ private:
         return left_.placing().roles[number];
     }
 
+    /// Whether its nodes are settled, and only their ranks are not.
+    [[nodiscard]] bool is_guided(std::uint32_t number) const noexcept {
+        return !guide_.empty() && !guide_[number].nodes.empty();
+    }
+
+    [[nodiscard]] node_set nodes_on_offer(std::uint32_t number) {
+        if (!is_guided(number)) {
+            const search_space space{left_.placing()};
+            return joint_draft{space, left_.placing().roles}.usable(number);
+        }
+        node_set nodes{shape().nodes()};
+        nodes.insert(guide_[number].nodes);
+        return nodes;
+    }
+
     /// The role with only what stays where it is.
     [[nodiscard]] placement kept_of(std::uint32_t number, const placement& old, bool is_only_role) {
         placement kept{.request = old.request, .gpus = old.gpus};
@@ -73,7 +89,7 @@ private:
         const std::uint32_t pieces = size32(old.nodes) / old.request.ranks_per_step();
         // If all its nodes are still usable, it was displaced to give some up, so it is no use
         // trying to keep them all.
-        if (is_only_role && nodes.size() == role_at(number).rule.need &&
+        if (is_only_role && !is_guided(number) && nodes.size() == role_at(number).rule.need &&
             std::ranges::all_of(nodes, is_usable)) {
             keep_halves(number, old, 0, pieces, kept);
         } else {
@@ -86,10 +102,9 @@ private:
     /// stay.
     void keep(std::uint32_t number, const placement& old, std::uint32_t first, std::uint32_t last,
               placement& kept) {
-        if (work_.spent()) return;
+        if (work_.spent() && !is_guided(number)) return;
         const std::uint32_t step = old.request.ranks_per_step();
-        const search_space space{left_.placing()};
-        node_set usable = joint_draft{space, left_.placing().roles}.usable(number);
+        node_set usable = nodes_on_offer(number);
         placement trial = kept;
         bool is_whole = true;
         for (auto rank = first * step; is_whole && rank < last * step; rank += old.request.slice) {
@@ -170,15 +185,21 @@ private:
             role.pending.nodes.push_back(node);
             if (gpus != 0) role.pending.gpus.push_back(gpus);
         });
+        if (is_guided(number)) {
+            std::erase_if(guide_[number].nodes,
+                          [&](node_id node) { return std::ranges::count(role.members, node) > 0; });
+            found_[number] = guide_[number];
+            return true;
+        }
         work_.spend(kept.nodes.size());
-        if (left_.solve(&work_, &found_) == fit::yes) return true;
+        if (left_.solve(&work_, &found_, guide_) == fit::yes) return true;
         role = before;
         return false;
     }
 
     void fill_vacancies(std::uint32_t number, placement& kept) {
         const count_rules& rule = role_at(number).rule;
-        meter work{budget_};
+        meter work = work_.apart(trials * work_per_choice(*given_));
         if (has_preferences(left_.placing(), number))
             refine(left_.placing(), found_, number, rule.need, work);
         const placement added = extended(shape(), {}, rule, found_[number]);
@@ -192,7 +213,8 @@ private:
 
     const problem* given_;
     choice_problem left_;
-    budget budget_;
+    layout guide_;
+
     meter work_;
     std::vector<assignment> found_;  ///< What each role needs besides its members.
 };

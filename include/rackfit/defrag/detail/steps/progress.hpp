@@ -70,7 +70,7 @@ template <key JobId>
 void note_setback(basic_execution<JobId>& run, const basic_step<JobId>& step, step_outcome how) {
     basic_history<JobId>& past = run.history;
     const std::size_t before = past.avoided.size();
-    if (how == step_outcome::failed) {
+    if (how == step_outcome::failed && step.kind != step_kind::shrink) {
         for_each_arrival(step.from, step.to, [&](node_id node) { past.avoided.push_back(node); });
     }
     if (past.avoided.size() == before) past.exempt.push_back(step.job);

@@ -103,10 +103,14 @@ private:
         }
         add_clearing(number, after);
         if (is_vacated(number)) after.push_back(*vacated_by_[number]);
-        const step_kind kind = is_stopped(number) ? step_kind::resume : step_kind::move;
-        steps_.push_back(
-            {changes_[number].to->empty() ? step_kind::evict : kind, number, std::move(after)});
+        steps_.push_back({last_step_of(number), number, std::move(after)});
         return true;
+    }
+
+    [[nodiscard]] step_kind last_step_of(std::uint32_t number) const noexcept {
+        if (changes_[number].shrinks) return step_kind::shrink;
+        if (changes_[number].to->empty()) return step_kind::evict;
+        return is_stopped(number) ? step_kind::resume : step_kind::move;
     }
 
     void take_effect(std::uint32_t at) {

@@ -23,23 +23,34 @@ using numbered_plan = basic_defrag_plan<job_number>;
 
 /// Nothing if the limit on an owner's jobs at once allows no order.
 [[nodiscard]] inline std::optional<numbered_plan> write_plan(const problem& given,
-                                                             const choice& displaced,
-                                                             const defrag_options& options) {
-    node_assignment assigned{given, displaced};
+                                                             const solution& chosen,
+                                                             const defrag_options& options,
+                                                             const meter& work) {
+    node_assignment assigned{given, chosen, work};
     numbered_plan made{.placements = std::move(assigned.placements),
                        .is_gang = given.is_gang,
                        .time = options.now};
     std::vector<change> changes;
     std::map<std::string_view, std::uint32_t> owners;
+    const std::map<job_number, role_list> kept = kept_by_shrinking(given, chosen.displaced);
     auto next = assigned.roles.begin();
-    for (const auto [occupant, what] : displaced) {
+    for (const auto [occupant, what] : chosen.displaced) {
         const defrag::occupant& each = given.occupants[occupant];
         const role_list& from = given.jobs->roles(each.job);
-        const role_list& to = *next++;
+        const bool shrinks = kept.contains(each.job);
+        const role_list& to = shrinks ? kept.at(each.job) : *next;
+        ++next;
         if (to == from) continue;
-        change& added =
-            changes.emplace_back(change{each.job, each.cost[what], &from, &to, each.is_stopped});
-        made.cost += added.cost;
+        made.cost += each.cost[what];
+        if (const auto earlier = each.whole == occupant
+                                     ? changes.end()
+                                     : std::ranges::find(changes, each.job, &change::job);
+            earlier != changes.end()) {
+            earlier->cost += each.cost[what];
+            continue;
+        }
+        change& added = changes.emplace_back(
+            change{each.job, each.cost[what], &from, &to, each.is_stopped, shrinks});
         const std::string& owner = given.jobs->terms(each.job).owner;
         if (options.limits.per_owner_at_once && !owner.empty())
             added.owner = owners.try_emplace(owner, size32(owners)).first->second;

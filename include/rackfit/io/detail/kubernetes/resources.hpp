@@ -70,7 +70,8 @@ enum class device_kind : std::uint8_t { other, unknown, accelerator };
     if (has_any("gpu /mig- neuron tpu gaudi ascend mlu dcu npu xpu gcu /ipu"))
         return device_kind::accelerator;
     return has_any(
-               "rdma efa eni net nic mlnx sriov roce ib hostdev fuse kvm kubevirt sgx disk storage " "/ip -ip IP")
+               "rdma efa eni net nic mlnx sriov roce ib hostdev fuse kvm kubevirt sgx disk storage "
+               "/ip -ip IP")
                ? device_kind::other
                : device_kind::unknown;
 }

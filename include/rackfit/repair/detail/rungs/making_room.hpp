@@ -3,10 +3,13 @@
 /// \file
 /// The rung that moves sound jobs: the defragmenter, run on the view of a draft.
 
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,13 +20,18 @@ namespace rackfit::detail {
 
 class room_maker {
 public:
-    /// Both must outlive it. The budget of `options` is that of each search.
-    room_maker(const defrag_options& options, const ladder& steps)
-        : options_{&options}, ladder_{&steps} {}
+    /// All must outlive it.
+    room_maker(const defrag_options& options, const ladder& steps, meter& work)
+        : options_{&options}, ladder_{&steps}, work_{&work} {}
+
+    [[nodiscard]] const result<>& fault() const noexcept { return fault_; }
 
     /// Takes the jobs in order of priority, and disturbs nobody for one that still could not run.
-    /// It fails only if the defragmenter finds the input `invalid`.
-    [[nodiscard]] result<> serve(repair_draft& draft) {
+    /// The work is shared evenly among the searches that may be needed.
+    void serve(repair_draft& draft) {
+        const auto open = std::ranges::count_if(
+            draft.slices, [&](const slice_draft& each) { return draft.is_open(each); });
+        share_ = work_->left() / (2 * static_cast<std::uint64_t>(open) + 1);
         for (std::uint32_t job = 0; job < draft.jobs.size() && fault_; ++job) {
             if (draft.jobs[job].evicted || draft.can_run(job)) continue;
             is_proved_ = true;
@@ -38,7 +46,40 @@ public:
                 draft.jobs[job].is_proved = is_proved_;
             }
         }
-        return fault_;
+    }
+
+    /// Makes room for the open slices of all these jobs by one plan, in which any slice may go
+    /// anywhere. The draft changes only on `yes`; a slice whose group stays in part is still open
+    /// then.
+    fit serve_together(repair_draft& draft, std::span<const std::uint32_t> jobs) {
+        repair_draft vacated = draft;
+        std::vector<bonded_move> moves;
+        for (const std::uint32_t job : jobs) {
+            if (bonded_move all = open_slices(draft, job); !all.empty())
+                vacate(vacated, moves.emplace_back(std::move(all)));
+        }
+        if (moves.empty()) return fit::yes;
+        std::vector<defrag::demand> demands;
+        std::vector<std::size_t> firsts;
+        for (const bonded_move& each : moves) {
+            firsts.push_back(demands.size());
+            for (defrag::demand& role :
+                 demands_of(draft, each, false, vacated.jobs[each.front().job].roles, {}))
+                demands.emplace_back(std::move(role)).role.job = size32(firsts) - 1;
+        }
+        is_proved_ = true;
+        share_ = work_->left() / 4;
+        const auto room = search(draft, vacated.view, std::move(demands));
+        if (!room) return is_proved_ ? fit::no : fit::unknown;
+        enter(draft, *room, [&] {
+            std::vector<std::vector<node_id>> old(moves.size());
+            for (std::size_t at = 0; at < moves.size(); ++at) old[at] = vacate(draft, moves[at]);
+            for (std::size_t at = 0; at < moves.size(); ++at)
+                fill_moves(draft, moves[at], old[at],
+                           std::span{room->placements}.subspan(firsts[at]),
+                           room->steps.empty() ? rung::move : rung::defrag);
+        });
+        return fit::yes;
     }
 
 private:
@@ -128,8 +169,10 @@ private:
         if (!room) return std::nullopt;
 
         option made{draft, room->cost};
-        enter(made.draft, *room,
-              [&] { apply_moves(made.draft, moves, room->placements, rung::defrag); });
+        enter(made.draft, *room, [&] {
+            fill_moves(made.draft, moves, vacate(made.draft, moves), room->placements,
+                       rung::defrag);
+        });
         return made;
     }
 
@@ -165,7 +208,9 @@ private:
             target.past.exempt.push_back(step.job);
             target.past.paid.push_back({step.job, draft.reader->terms(step.job).owner, step.cost});
         }
-        auto room = defrag::plan_for(with_reserves_used(view), *draft.reader, target, *options_);
+        meter share{*work_, share_};
+        auto room =
+            defrag::plan_for(with_reserves_used(view), *draft.reader, target, *options_, share);
         if (room) return std::move(*room);
         if (room.status() == status::invalid) fault_ = error{room.error()};
         is_proved_ = is_proved_ && room.status() != status::unknown;
@@ -197,8 +242,10 @@ private:
 
     const defrag_options* options_;
     const ladder* ladder_;
+    meter* work_;
+    std::uint64_t share_ = 0;  ///< Of the work, for one search.
     bool is_proved_ = true;
-    result<> fault_;
+    result<> fault_;  ///< The defragmenter has found the input `invalid`.
 };
 
 }  // namespace rackfit::detail

@@ -80,7 +80,7 @@ inline bool make_move(repair_draft& draft, const bonded_move& moves, move_terms 
     for (std::size_t at = 0; at < moves.size(); ++at)
         placed.push_back(
             extended(draft.shape(), {demands[at].wanted}, demands[at].role.rule, found[at]));
-    apply_moves(draft, moves, placed, rung::move);
+    fill_moves(draft, moves, vacate(draft, moves), placed, rung::move);
     return true;
 }
 

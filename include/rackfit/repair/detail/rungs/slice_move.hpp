@@ -51,14 +51,15 @@ using bonded_move = std::vector<slice_move>;
 }
 
 /// All the widest groups of a role that are wholly open. Where nothing couples them, slices with
-/// survivors are left out: one that moves may free the nodes that let another stay.
+/// survivors are left out unless asked for: one that moves may free the nodes that let another
+/// stay.
 [[nodiscard]] inline slice_move whole_groups(const repair_draft& draft, std::uint32_t job,
-                                             std::uint32_t role) {
+                                             std::uint32_t role, bool with_survivors = false) {
     const request& wanted = draft.jobs[job].roles[role].request;
     slice_move all{job, role, wanted.groups.size()};
     for (const slice_draft& each : draft.slices_of(job, role)) {
         if (each.slice % slices_at_depth(wanted, all.depth) != 0 ||
-            (!is_coupled(wanted) && each.lost < wanted.slice))
+            (!with_survivors && !is_coupled(wanted) && each.lost < wanted.slice))
             continue;
         std::ranges::copy(whole_group(draft, each, all.depth).slices,
                           std::back_inserter(all.slices));
@@ -75,6 +76,16 @@ using bonded_move = std::vector<slice_move>;
             0)
             continue;
         if (slice_move move = whole_groups(draft, job, role); !move.slices.empty())
+            all.push_back(std::move(move));
+    }
+    return all;
+}
+
+/// Those of all the job's roles.
+[[nodiscard]] inline bonded_move open_slices(const repair_draft& draft, std::uint32_t job) {
+    bonded_move all;
+    for (std::uint32_t role = 0; role < draft.jobs[job].roles.size(); ++role) {
+        if (slice_move move = whole_groups(draft, job, role, true); !move.slices.empty())
             all.push_back(std::move(move));
     }
     return all;
@@ -141,10 +152,9 @@ inline void fill_slice(repair_draft& draft, const slice_draft& slice,
     }
 }
 
-/// Gives the slices of each move the nodes that were `found` for it.
-inline void apply_moves(repair_draft& draft, const bonded_move& moves,
-                        std::span<const placement> found, rung by) {
-    const std::vector<node_id> old = vacate(draft, moves);
+/// Gives the vacated slices of each move, whose nodes were `old`, those that were `found` for it.
+inline void fill_moves(repair_draft& draft, const bonded_move& moves, std::span<const node_id> old,
+                       std::span<const placement> found, rung by) {
     for (const slice_move& move : moves)
         draft.release_idle_spares(draft.slices[move.slices.front()]);
     std::span<const node_id> before = old;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <rackfit/repair/detail/rungs/ladder.hpp>
+#include <rackfit/rules/detail/plain_request.hpp>
 
 namespace rackfit::detail {
 
@@ -36,6 +37,16 @@ public:
     }
 
 private:
+    [[nodiscard]] bool takes_any_rack(const repair_draft& draft) const {
+        return draft.view.state().holds().empty() && !draft.view.policy().has_filter &&
+               std::ranges::all_of(slices_, [&](std::uint32_t at) {
+                   const slice_draft& slice = draft.slices[at];
+                   const request& wanted = draft.role_of(slice).request;
+                   return !draft.is_open(slice) ||
+                          (is_plain(draft.shape(), wanted) && !wanted.spread);
+               });
+    }
+
     /// Where each slice is, or the root while it is open. That stands for the whole draft.
     [[nodiscard]] std::vector<domain_id> racks_of(const repair_draft& draft) const {
         std::vector<domain_id> racks;
@@ -60,7 +71,8 @@ private:
         return next;
     }
 
-    /// If no slice has survivors to free, trying every order with best fit finds any packing.
+    /// If no slice has survivors to free or rules of its own, trying every order with best fit
+    /// finds any packing.
     [[nodiscard]] std::vector<repair_draft> after_one_moves(const repair_draft& draft) const {
         const bool has_survivors = std::ranges::any_of(slices_, [&](std::uint32_t at) {
             const slice_draft& slice = draft.slices[at];
@@ -75,13 +87,14 @@ private:
                 if (!relocate(after, at, false, *work_, &tried)) break;
                 add_racks_like(draft, free, after.rack_of(after.slices[at]), tried);
                 next.push_back(std::move(after));
-                if (!has_survivors) break;
+                if (!has_survivors && takes_any_rack(draft)) break;
             }
         }
         return next;
     }
 
-    /// Racks with as many free nodes are alike, unless a slice waits in one.
+    /// Racks with as many free nodes are alike, unless a slice waits in one, or any could tell them
+    /// apart.
     void add_racks_like(const repair_draft& draft, const node_set& free, domain_id rack,
                         node_set& nodes) const {
         const tree& shape = draft.shape();
@@ -91,7 +104,7 @@ private:
             });
         };
         nodes.insert(shape.nodes(rack));
-        if (is_awaited(rack)) return;
+        if (is_awaited(rack) || !takes_any_rack(draft)) return;
         const std::uint32_t room = free.count(shape.nodes(rack));
         for (const domain_id other : shape.domains(shape.level_of(rack))) {
             if (free.count(shape.nodes(other)) == room && !is_awaited(other)) {

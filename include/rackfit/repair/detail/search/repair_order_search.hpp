@@ -19,29 +19,9 @@
 #include <vector>
 
 #include <rackfit/repair/detail/search/exhaustive_search.hpp>
+#include <rackfit/repair/detail/search/score.hpp>
 
 namespace rackfit::detail {
-
-/// The greater in lexicographic order is the better. For each priority from the highest, it has the
-/// jobs that can run and those of them that keep their size; then the slices mended, the fewest
-/// evictions and the fewest moves.
-[[nodiscard]] inline std::vector<std::int64_t> score_of(const repair_draft& draft) {
-    const auto is_dropped = [](const slice_draft& each) { return each.mended == rung::shrink; };
-    std::vector<std::int64_t> score;
-    for (std::uint32_t job = 0; job < draft.jobs.size(); ++job) {
-        if (job == 0 || draft.priority_of(job) != draft.priority_of(job - 1))
-            score.resize(score.size() + 2);
-        if (!draft.can_run(job)) continue;
-        ++score[score.size() - 2];
-        if (std::ranges::none_of(draft.slices_of(job), is_dropped)) ++score.back();
-    }
-    score.push_back(std::ranges::count_if(
-        draft.slices, [&](const slice_draft& each) { return each.mended && !is_dropped(each); }));
-    score.push_back(-std::ssize(draft.evictions));
-    score.push_back(
-        -std::ranges::count(draft.slices, std::optional{rung::move}, &slice_draft::mended));
-    return score;
-}
 
 class repair_order_search {
 public:

@@ -224,7 +224,7 @@ public:
     }
 
     [[nodiscard]] const hold* find_hold(std::string_view wanted) const override {
-        for (const hold& each : holds()) {
+        for (const hold& each : holds_) {
             if (each.name == wanted) return &each;
         }
         if constexpr (holding_occupancy<State>) return state_->find_hold(wanted);

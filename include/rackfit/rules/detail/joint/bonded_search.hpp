@@ -33,6 +33,9 @@ public:
     /// Places the roles that are `active`. Unless it says yes, they are left as they were.
     [[nodiscard]] static fit solve(const search_space& space, role_set& roles,
                                    const numbers& active, meter& work) {
+        if (const numbers concerned = roles_concerned(roles, active);
+            2 * concerned.size() < roles.size())
+            return solve_apart(space, roles, active, concerned, work);
         if (!work.spend(work_to_copy(space, roles))) return fit::unknown;
         const std::vector<bonded_set> bonds = bonds_among(roles, active);
         if (bonds.empty()) return solve_unbonded(space, roles, active, work);
@@ -56,6 +59,28 @@ private:
         std::uint64_t work = space.open.words().size();
         for (const resolved_role& each : roles) work += 64 + each.members.size();
         return work;
+    }
+
+    /// Solves on a copy of only the roles that are `concerned`, so that placing one replica of a
+    /// thousand does not copy them all.
+    static fit solve_apart(search_space space, role_set& roles, const numbers& active,
+                           const numbers& concerned, meter& work) {
+        role_set few;
+        numbers wanted;
+        std::uint64_t steps = 0;
+        for (std::uint32_t number = 0; number < roles.size(); ++number) {
+            steps += 8 + roles[number].members.size();
+            if (few.size() == concerned.size() || concerned[few.size()] != number) {
+                space.open.erase(roles[number].members);
+                continue;
+            }
+            if (std::ranges::binary_search(active, number)) wanted.push_back(size32(few));
+            few.push_back(roles[number]);
+        }
+        const fit verdict = work.spend(steps) ? solve(space, few, wanted, work) : fit::unknown;
+        for (std::size_t at = 0; verdict == fit::yes && at < few.size(); ++at)
+            roles[concerned[at]] = std::move(few[at]);
+        return verdict;
     }
 
     /// Ignores any bonds.

@@ -46,6 +46,31 @@ struct bonded_set {
     return found;
 }
 
+/// The active roles, and those that bear on them by more than the whole nodes that they have.
+[[nodiscard]] inline std::vector<std::uint32_t> roles_concerned(
+    const std::vector<resolved_role>& roles, const std::vector<std::uint32_t>& active) {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> bonds;
+    bool has_wide_rules = false;
+    for (const std::uint32_t number : active) {
+        const resolved_role& role = roles[number];
+        has_wide_rules = has_wide_rules || role.rule.exclusive || !role.rule.replica_caps.empty();
+        for (const resolved_bond& each : role.bonds) bonds.emplace_back(role.job, each.number);
+    }
+    sort_unique(bonds);
+    std::vector<std::uint32_t> concerned;
+    for (std::uint32_t number = 0; number < roles.size(); ++number) {
+        const resolved_role& role = roles[number];
+        const auto is_shared = [&](const resolved_bond& each) {
+            return std::ranges::binary_search(bonds, std::pair{role.job, each.number});
+        };
+        if (has_wide_rules || role.rule.exclusive || (role.rule.portion && !role.members.empty()) ||
+            std::ranges::any_of(role.bonds, is_shared) ||
+            std::ranges::binary_search(active, number))
+            concerned.push_back(number);
+    }
+    return concerned;
+}
+
 /// The active roles, in the sets that bonds link. Those that have no bond make one more set, last.
 [[nodiscard]] inline std::vector<std::vector<std::uint32_t>> linked_sets(
     const std::vector<resolved_role>& roles, const std::vector<std::uint32_t>& active,

@@ -26,6 +26,11 @@
 
 namespace rackfit::detail {
 
+/// What it takes to find the best slot for a role of portions.
+[[nodiscard]] inline std::uint64_t work_per_tenant(const tree& shape) noexcept {
+    return 4 * std::uint64_t{shape.nodes().size()} + 16;
+}
+
 /// The space, the roles and the meter must outlive it.
 class tenant_search {
 public:
@@ -111,8 +116,7 @@ private:
         meter share{*work_, work_->left() / 2};
         joint_draft draft{*space_, roles};
         for (const std::uint32_t number : numbers) {
-            if (!share.spend(4 * std::uint64_t{shape().nodes().size()} + 16) &&
-                number != numbers.front())
+            if (!share.spend(work_per_tenant(shape())) && number != numbers.front())
                 return fit::unknown;
             const fit verdict = place_beside(draft, number, share);
             if (verdict != fit::yes) return number == numbers.front() ? verdict : fit::unknown;
