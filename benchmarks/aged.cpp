@@ -56,7 +56,8 @@ void plan_on_aged(benchmark::State& state, Plan plan) {
     const auto note = [&](const outcome& made) {
         const bool is_unknown = made.status() == rackfit::status::unknown;
         totals["unknown"] += is_unknown ? 1 : 0;
-        totals["proved"] += (made ? made->optimal : !is_unknown) ? 1 : 0;
+        const bool is_proved = made ? made->optimal : !is_unknown;
+        totals["proved"] += is_proved ? 1 : 0;
         if (made && made->cost > 0)
             totals["gap"] +=
                 1 - static_cast<double>(made->lower_bound) / static_cast<double>(made->cost);

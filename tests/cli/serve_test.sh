@@ -60,6 +60,6 @@ test_a_line_past_the_limit_is_invalid_and_the_state_is_kept() {
         head -c 300M /dev/zero | tr '\0' ' '
         printf '\n%s\n' '{"op":"show"}'
     } | expect 0 serve
-    has out '{"status":"invalid","reason":"the line is longer than the limit of 256 MiB'
+    has out '{"status":"invalid","message":"the line is longer than the limit of 256 MiB'
     has out '"free":4'
 }

@@ -22,13 +22,13 @@ cluster aged(std::uint32_t seed) {
     return benchmarks::ager{24, seed}.aged(8);
 }
 
-request two_slices_more(const cluster& state) {
-    return {.nodes = 16 * (fragmentation(state, 16)->fit + 2), .slice = 16};
+request blocked_job(const cluster& state) {
+    return {.nodes = 12 * (fragmentation(state, 12)->fit + 2), .slice = 12};
 }
 
 /// The greatest number if there is no plan.
 std::int64_t cost_with(const cluster& state, const defrag_options& options) {
-    const auto made = plan_defrag(state, two_slices_more(state), options);
+    const auto made = plan_defrag(state, blocked_job(state), options);
     if (!made) return std::numeric_limits<std::int64_t>::max();
     const auto verdict = check(state, *made, options);
     CHECK_MESSAGE(verdict, verdict.error().message());
@@ -36,26 +36,39 @@ std::int64_t cost_with(const cluster& state, const defrag_options& options) {
     return made->cost;
 }
 
-TEST_CASE("more work, looser limits and more kinds of step never give a dearer plan") {
-    constexpr std::uint64_t work = 3'000'000;
-    int planned = 0;
+TEST_CASE("more work never gives a dearer plan") {
+    int improved = 0;
     for (std::uint32_t seed = 1; seed <= 4; ++seed) {
         CAPTURE(seed);
         const cluster state = aged(seed);
-        const std::int64_t free = cost_with(state, {.evict_below = 2, .budget = {work}});
-        planned += free < max_cost ? 1 : 0;
-        std::int64_t last = free;
-        for (std::uint64_t less = work / 4; less > 10'000; less /= 4) {
-            const std::int64_t cost = cost_with(state, {.evict_below = 2, .budget = {less}});
-            CHECK(cost >= last);
+        std::int64_t last = cost_with(state, {.evict_below = 2, .budget = {0}});
+        for (std::uint64_t work = 10'000; work < 4'000'000; work *= 4) {
+            const std::int64_t cost = cost_with(state, {.evict_below = 2, .budget = {work}});
+            CHECK(cost <= last);
+            improved += cost < last ? 1 : 0;
             last = cost;
         }
-        CHECK(cost_with(state, {.evict_only = true, .evict_below = 2, .budget = {work}}) >= free);
-        CHECK(cost_with(state, {.evict_below = 1, .budget = {work}}) >= free);
-        CHECK(cost_with(state, {.evict_below = 2, .limits = {.moves = 3}, .budget = {work}}) >=
-              free);
     }
-    CHECK(planned >= 3);
+    CHECK(improved >= 4);
+}
+
+TEST_CASE("a tighter limit, or fewer kinds of step, never beats the bound of a freer plan") {
+    const budget work{2'000'000};
+    int proved = 0;
+    for (std::uint32_t seed = 1; seed <= 5; ++seed) {
+        CAPTURE(seed);
+        const cluster state = aged(seed);
+        const auto free =
+            plan_defrag(state, blocked_job(state), {.evict_below = 2, .budget = work});
+        if (!free) continue;
+        proved += free->optimal ? 1 : 0;
+        CHECK(cost_with(state, {.evict_only = true, .evict_below = 2, .budget = work}) >=
+              free->cost);
+        CHECK(cost_with(state, {.evict_below = 1, .budget = work}) >= free->lower_bound);
+        CHECK(cost_with(state, {.evict_below = 2, .limits = {.moves = 3}, .budget = work}) >=
+              free->lower_bound);
+    }
+    CHECK(proved > 0);
 }
 
 TEST_CASE("consolidation gains no less under a looser limit") {
@@ -76,7 +89,7 @@ TEST_CASE("the ejection solver plans alone, within the bound of the exact one") 
     for (std::uint32_t seed = 1; seed <= 4; ++seed) {
         CAPTURE(seed);
         const cluster state = aged(seed);
-        const auto exact = plan_defrag(state, two_slices_more(state),
+        const auto exact = plan_defrag(state, blocked_job(state),
                                        {.solver = exact_solver{}, .budget = {3'000'000}});
         if (!exact) continue;
         const std::int64_t cost =
@@ -109,7 +122,7 @@ TEST_CASE("a search that is cut short names the bound that it reached") {
         const cluster state = aged(seed);
         const std::int64_t least = cost_with(state, {.budget = {3'000'000}});
         const auto gives_up = [&](defrag_search& search) { search.raise_bound(least - 1); };
-        const auto made = plan_defrag(state, two_slices_more(state), {.solver = gives_up});
+        const auto made = plan_defrag(state, blocked_job(state), {.solver = gives_up});
         if (made.status() != status::unknown) continue;
         support::check_fails(made, status::unknown, "less than " + std::to_string(least - 1));
         ++bounded;
@@ -122,9 +135,13 @@ TEST_CASE("a rack of tenants is drained into an empty cluster") {
     const domain_id rack = state.tree().leaves()[0];
     std::uint64_t id = 0;
     for (const node_id node : state.tree().nodes(rack)) {
-        for (int tenant = 0; tenant < 4; ++tenant)
+        for (std::uint32_t gpu = 0; gpu < 4; ++gpu)
             state
-                .commit(id++, placement{{.nodes = 1, .portion = portion{.gpus = 1}}, {node}},
+                .commit(id++,
+                        placement{{.nodes = 1, .portion = portion{.gpus = 1}},
+                                  {node},
+                                  {},
+                                  {gpu_mask{1} << gpu}},
                         {.movable = true})
                 .value();
     }

@@ -29,6 +29,8 @@ SOURCE
 }
 
 expect place/earliest.hpp '' 'earliest(state, request{})' 'the state must say which have failed'
-expect place/place.hpp 'bool has_tag(node_id, const char*) const; bool is(node_id, node_flag);' \
+# Clang reports only the first failed assertion of a class.
+expect place/place.hpp 'bool has_tag(node_id, const char*) const;' 'place(state, {})' 'has_tag: it must be'
+expect place/place.hpp 'bool is(node_id, node_flag);' \
     'place(state, {}, host_policy{.filter = [](node_id) { return true; }})' \
-    'has_tag: it must be' 'is: it must be' 'filter: it must take'
+    'is: it must be' 'filter: it must take'

@@ -34,7 +34,9 @@ public:
     /// Whether any hold has the node for a part of the period.
     [[nodiscard]] bool has(node_id node, period during = {}) const noexcept {
         auto last = ends_.lower_bound({node, during.until});
-        return last != ends_.begin() && (--last)->first.first == node && last->second > during.from;
+        if (last == ends_.begin()) return false;
+        --last;
+        return last->first.first == node && last->second > during.from;
     }
 
     /// \pre Its name is new, and no other has its nodes then.

@@ -149,6 +149,22 @@ private:
     return is_balanced(shape, to) ? result<>{} : invalid("it leaves the job out of balance");
 }
 
+[[nodiscard]] inline result<> check_moved(const tree& shape, const placement& from,
+                                          const placement& to, const own_ranks& before,
+                                          bool is_stop) {
+    if (from.request != to.request) return invalid("it changes what the job asks for");
+    if (auto valid = is_stop ? check_outline(shape, to) : check_slices(shape, to); !valid)
+        return valid;
+    for (std::size_t rank = 0; rank < to.nodes.size(); ++rank) {
+        const node_id node = to.nodes[rank];
+        if (node == no_node || stays(from, to, rank)) continue;
+        if (is_stop) return invalid("a stop gives rank ", rank, " a new node");
+        if (before.are_in_the_way(node, to.request))
+            return invalid("rank ", rank, " starts on a node that the job has not left");
+    }
+    return {};
+}
+
 /// What a step may do to a job, whatever the state.
 template <key JobId>
 [[nodiscard]] result<> check_change(const tree& shape, const basic_step<JobId>& step) {
@@ -159,22 +175,10 @@ template <key JobId>
     for (std::size_t role = 0; role < step.to.size(); ++role) {
         const placement& from = step.from[role];
         const placement& to = step.to[role];
-        if (step.kind == step_kind::shrink) {
-            if (auto valid = check_shrunk(shape, from, to); !valid) return valid;
-            continue;
-        }
-        if (from.request != to.request) return invalid("it changes what the job asks for");
-        const bool is_stop = step.kind == step_kind::stop;
-        if (auto valid = is_stop ? check_outline(shape, to) : check_slices(shape, to); !valid)
-            return valid;
-        for (std::size_t rank = 0; rank < to.nodes.size(); ++rank) {
-            const node_id node = to.nodes[rank];
-            if (node == no_node || stays(from, to, rank)) continue;
-            if (is_stop) return invalid("a stop gives rank ", rank, " a new node");
-            if (before.are_in_the_way(node, to.request)) {
-                return invalid("rank ", rank, " starts on a node that the job has not left");
-            }
-        }
+        auto valid = step.kind == step_kind::shrink
+                         ? check_shrunk(shape, from, to)
+                         : check_moved(shape, from, to, before, step.kind == step_kind::stop);
+        if (!valid) return valid;
     }
     if (repeated_node(step.to)) return invalid("it lists a node twice");
     return starts_nothing(step.kind) ? result<>{} : check_limits(shape, step.to);

@@ -31,8 +31,8 @@ namespace rackfit::io::detail {
     if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
     boost::replace_all(content, "\r\n", "\n");
     std::ranges::replace(content, '\r', '\n');
-    if (const std::string_view before = content.c_str(); before.size() < content.size())
-        reject("line ", std::ranges::count(before, '\n') + 1,
+    if (const auto zero = content.find('\0'); zero != std::string::npos)
+        reject("line ", std::ranges::count(std::string_view{content}.substr(0, zero), '\n') + 1,
                " has a zero byte: save the file as UTF-8 text");
     return content;
 }
