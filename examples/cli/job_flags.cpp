@@ -157,6 +157,8 @@ std::vector<flag> rule_flags() {
         {"--owner", "/job/owner", text, "NAME",
          "Whom moving it counts against, and whose holds it may use"},
         {"--restart", "/job/restart", number, "SECONDS", "How long it takes to resume"},
+        {"--checkpoint-interval", "/job/checkpoint_interval", number, "SECONDS",
+         "It saves its work only this often"},
     };
 }
 

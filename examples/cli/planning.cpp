@@ -8,7 +8,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <rackfit/defrag/commit.hpp>
 #include <rackfit/defrag/solver.hpp>
+#include <rackfit/operate/execute.hpp>
 
 #include "planning.hpp"
 #include "terminal.hpp"
@@ -112,6 +114,34 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
         {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
     flags.insert(flags.end(), shared.begin(), shared.end());
     return flags;
+}
+
+plan_use::plan_use(session& context, record& message, const planning& common)
+    : saved_{&context.state()}, commits_{common.commit} {
+    using enum io::control_program;
+    if (const auto name = message.find("take")) {
+        if (commits_) name->fail("a plan is either taken or committed");
+        name_ = name->string();
+        if (name_->empty()) name->fail("must not be empty");
+        if (find_plan(saved_->plans, *name_) != nullptr)
+            name->fail(io::excerpt(*name_), " is in use");
+    }
+    if (const auto as = message.find("as"))
+        program_ = as->one_of<io::control_program>({{"scontrol", scontrol}, {"kubectl", kubectl}});
+}
+
+void plan_use::write_commands(json& reply, const named_plan& plan,
+                              const arrival_list& arrivals) const {
+    if (!program_) return;
+    const auto script = io::to_commands(*program_, saved_->cluster, plan, arrivals);
+    if (!script) io::reject("as: ", script.error().message());
+    reply["commands"] = *script;
+}
+
+rackfit::result<> plan_use::enter(named_plan plan, const arrival_list& arrivals) const {
+    if (commits_) return commit(saved_->cluster, plan, arrivals);
+    if (!name_) return {};
+    return take(saved_->cluster, saved_->plans, std::move(plan), *name_, arrivals);
 }
 
 void write_target(json& reply, const named_plan& plan, const arrival_list& arrivals,

@@ -5,11 +5,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <rackfit/defrag/execution.hpp>
 #include <rackfit/defrag/options.hpp>
+#include <rackfit/io/write_commands.hpp>
 #include <rackfit/model/cost.hpp>
 
 #include "command.hpp"
@@ -31,6 +33,32 @@ struct defrag_settings {
 
 /// `flags`, followed by those that fill these members.
 [[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
+
+/// What a message wants done with its plan, besides describing it.
+class plan_use {
+public:
+    /// It reads `take` and `as`.
+    plan_use(session& context, record& message, const planning& common);
+
+    [[nodiscard]] std::optional<io::control_program> program() const noexcept { return program_; }
+    [[nodiscard]] bool changes_state() const noexcept { return commits_ || name_; }
+
+    /// Adds the `commands`, if they were asked for. Call it before the state changes.
+    void write_commands(json& reply, const named_plan& plan, const arrival_list& arrivals) const;
+
+    /// Commits or takes the plan, if that was asked for.
+    [[nodiscard]] rackfit::result<> enter(named_plan plan, const arrival_list& arrivals) const;
+
+private:
+    io::state* saved_;
+    bool commits_;
+    std::optional<std::string> name_;
+    std::optional<io::control_program> program_;
+};
+
+inline constexpr flag as_commands{
+    "--as", "/as", value_kind::text, "PROGRAM",
+    "Print the plan as a script for scontrol or kubectl. Nothing is run"};
 
 /// Adds where the waiting jobs go, as `batch` says it, and for a lone one also as `place` does.
 void write_target(json& reply, const named_plan& plan, const arrival_list& arrivals,

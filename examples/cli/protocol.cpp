@@ -11,21 +11,23 @@ using operation = json (*)(session&, record&);
 
 operation operation_named(const field& name) {
     return name.one_of<operation>({
-        {"load", load_operation},       {"snapshot", snapshot_operation},
-        {"place", place_operation},     {"release", release_operation},
-        {"grow", grow_operation},       {"set_terms", set_terms_operation},
-        {"list", list_operation},       {"nodes", nodes_operation},
-        {"cordon", cordon_operation},   {"uncordon", uncordon_operation},
-        {"tag", tag_operation},         {"earliest", earliest_operation},
-        {"hold", hold_operation},       {"release_hold", release_hold_operation},
-        {"batch", batch_operation},     {"equip", equip_operation},
-        {"defrag", defrag_operation},   {"next_steps", next_steps_operation},
-        {"report", report_operation},   {"replan", replan_operation},
-        {"finish", finish_operation},   {"abandon", abandon_operation},
-        {"show", show_operation},       {"repair", repair_operation},
-        {"restore", restore_operation}, {"reserve", reserve_operation},
-        {"health", health_operation},   {"carry", carry_operation},
-        {"pack", pack_operation},       {"capacity", capacity_operation},
+        {"load", load_operation},         {"snapshot", snapshot_operation},
+        {"place", place_operation},       {"release", release_operation},
+        {"grow", grow_operation},         {"set_terms", set_terms_operation},
+        {"list", list_operation},         {"nodes", nodes_operation},
+        {"cordon", cordon_operation},     {"uncordon", uncordon_operation},
+        {"tag", tag_operation},           {"earliest", earliest_operation},
+        {"hold", hold_operation},         {"release_hold", release_hold_operation},
+        {"batch", batch_operation},       {"equip", equip_operation},
+        {"defrag", defrag_operation},     {"next_steps", next_steps_operation},
+        {"report", report_operation},     {"replan", replan_operation},
+        {"finish", finish_operation},     {"abandon", abandon_operation},
+        {"show", show_operation},         {"repair", repair_operation},
+        {"restore", restore_operation},   {"reserve", reserve_operation},
+        {"health", health_operation},     {"carry", carry_operation},
+        {"pack", pack_operation},         {"capacity", capacity_operation},
+        {"maintain", maintain_operation}, {"why", why_operation},
+        {"replay", replay_operation},     {"size", size_operation},
     });
 }
 
@@ -67,17 +69,17 @@ json failure(const rackfit::error& fault) {
     return {{"status", to_string(fault.status())}, {"message", fault.message()}};
 }
 
+json write_miss(const rackfit::near_miss& miss, const rackfit::topology& named) {
+    return {{"level", miss.level}, {"path", named.path(miss.domain)}, {"short_by", miss.short_by}};
+}
+
 json failure(const rackfit::refusal& refused, const rackfit::topology& named) {
     json reply = failure({refused.status(), refused.message(named)});
     if (const auto& missing = refused.shortfall()) {
         reply["slices_wanted"] = missing->slices_wanted;
         reply["slices_fit"] = missing->slices_fit;
         reply["largest_slice"] = missing->largest_slice;
-        if (const auto& miss = missing->nearest) {
-            reply["nearest"] = {{"level", miss->level},
-                                {"path", named.path(miss->domain)},
-                                {"short_by", miss->short_by}};
-        }
+        if (missing->nearest) reply["nearest"] = write_miss(*missing->nearest, named);
         reply["ruled_out"] = write_exclusions(missing->ruled_out);
     }
     return reply;

@@ -58,6 +58,10 @@ json health_operation(session& context, record& message);
 json carry_operation(session& context, record& message);
 json pack_operation(session& context, record& message);
 json capacity_operation(session& context, record& message);
+json maintain_operation(session& context, record& message);
+json why_operation(session& context, record& message);
+json replay_operation(session& context, record& message);
+json size_operation(session& context, record& message);
 
 /// The answer to any message. A fault in it is an `invalid` answer. If memory runs out it throws,
 /// perhaps after a change: see `session::all_or_nothing`.
@@ -70,6 +74,8 @@ json capacity_operation(session& context, record& message);
 [[nodiscard]] json out_of_memory();
 [[nodiscard]] json failure(const rackfit::error& fault);
 [[nodiscard]] json failure(const rackfit::refusal& refused, const rackfit::topology& named);
+
+[[nodiscard]] json write_miss(const rackfit::near_miss& miss, const rackfit::topology& named);
 
 /// A job that is not in the cluster yet.
 struct pending_job {

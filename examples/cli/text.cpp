@@ -12,6 +12,13 @@ std::string counted(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string duration_text(double seconds) {
+    if (seconds < 100) return fmt::format("{:.0f} s", seconds);
+    if (seconds < 6000) return fmt::format("{:.0f} min", seconds / 60);
+    if (seconds < 48 * 3600) return fmt::format("{:.1f} h", seconds / 3600);
+    return fmt::format("{:.1f} days", seconds / 86'400);
+}
+
 std::string_view trimmed(std::string_view typed) {
     constexpr std::string_view blanks = " \t\r\n";
     typed.remove_prefix(std::min(typed.find_first_not_of(blanks), typed.size()));

@@ -51,6 +51,7 @@ class Session:
         self._folder = folder
         self._environment = os.environ | {"RACKFIT": str(program), "FULL": "yes" if is_full else ""}
         shutil.copytree(HERE / "files", folder, dirs_exist_ok=True)
+        shutil.copytree(HERE.parents[1] / "examples/site", folder / "examples/site")
 
     def check(self, block: Block) -> None:
         checks: dict[str, Callable[[str], None]] = {
@@ -117,8 +118,9 @@ class Session:
         compare([line[2:] for line in lines[1::2]], answers)
 
     def _sample(self, text: str) -> None:
-        # A site's rules name no nodes, so they are read beside a cluster.
-        source = "topology.conf --with -" if text.startswith("job_rules:") else "-"
+        # A site's rules name no nodes, so they are read beside a cluster and its jobs.
+        is_rules = text.startswith("job_rules:")
+        source = "topology.conf --with <(squeue --json) --with -" if is_rules else "-"
         compare([], self._run(f"rackfit show {source} >/dev/null", text).splitlines())
 
     def _read(self, *patterns: str) -> list[str]:

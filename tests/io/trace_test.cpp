@@ -51,11 +51,15 @@ TEST_CASE("faults at a spreadsheet's day numbers are refused") {
 
 TEST_CASE("sacct is read with or without its ruler, less steps and jobs that never ran") {
     const traced_jobs expected{{"7", 60, 90'061, 2048, {}, 600}, {"9_1", 120, 61, 2}};
+    traced_jobs with_starts = expected;
+    with_starts[0].recorded_wait = 60;
+    with_starts[1].recorded_wait = 0;
     CHECK(jobs_in("JobID|Submit|Start|Elapsed|NNodes|Timelimit\n"
                   "7|1970-01-01T00:01:00|1970-01-01T00:02:00|1-01:01:01|2K|00:10:00\n"
                   "7.batch|1970-01-01T00:02:00|1970-01-01T00:02:00|1-01:01:01|1|\n"
                   "8|1970-01-01T00:01:00|Unknown|00:00:00|1|00:10:00\n"
-                  "9_1|1970-01-01T00:02:00|1970-01-01T00:02:00|01:01|2|UNLIMITED\n") == expected);
+                  "9_1|1970-01-01T00:02:00|1970-01-01T00:02:00|01:01|2|UNLIMITED\n") ==
+          with_starts);
     CHECK(jobs_in("JobID     JobName              Submit    Elapsed NNodes  Timelimit \n"
                   "-------- -------- ------------------- ---------- ------ ---------- \n"
                   "7          my job 1970-01-01T00:01:00 1-01:01:01     2K   00:10:00 \n"
@@ -71,7 +75,8 @@ TEST_CASE("the Standard Workload Format counts processors") {
                            "2 60 3  -1 4 -1 -1 4 200 -1 5 -1 -1 -1 -1 -1 -1 -1\n"
                            "3 70 3  10 -1 -1 -1 8 -1 -1 1 -1 -1 -1 -1 -1 -1 -1\n")
                            .value();
-    CHECK(trace.jobs == traced_jobs{{"1", 50, 100, 3, {}, 200}, {"3", 70, 10, 2}});
+    CHECK(trace.jobs ==
+          traced_jobs{{"1", 50, 100, 3, {}, 200, {}, 0, 3}, {"3", 70, 10, 2, {}, {}, {}, 0, 3}});
     CHECK(trace.skipped == 1);
 }
 

@@ -8,6 +8,10 @@ function probe() {
     const faults = [];
     const check = (what, holds) => holds || faults.push(what);
 
+    const opening = document.querySelector("p");
+    check("the conclusion first", opening.textContent.startsWith("rackfit gains"));
+    check("on the first screen", opening.getBoundingClientRect().bottom < window.innerHeight);
+    check("a row for each assumption", document.querySelectorAll("#conclusion table")[1].rows.length === 5);
     check("the table", document.getElementById("figures").textContent.includes("goodput"));
     check("a chart for each policy", count("#charts svg") === 2);
     check("charts that are drawn", document.querySelector("#charts polygon").getBBox().width > 100);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh PROGRAM opens a report with awkward job names in headless Chromium, where probe.js steps
+# run.sh PROGRAM opens a replay with awkward job names in headless Chromium, where probe.js steps
 # through its defragmentation as a user would.
 set -euo pipefail
 program=$(realpath "$1")
@@ -9,15 +9,15 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 cat >jobs.csv <<'END'
-name,submit,nodes,duration,movable
-a,0,10,10,no
-</script><img src=x onerror=alert(1)><!--,0,8,5000,yes
-b,0,10,10,no
-"{{data}} & ""ü"" $& \",0,8,5000,no
-<b>大</b>,10,16,100,no
+name,submit,start,nodes,duration,movable
+a,0,0,10,10,no
+</script><img src=x onerror=alert(1)><!--,0,0,8,5000,yes
+b,0,0,10,10,no
+"{{data}} & ""ü"" $& \",0,0,8,5000,no
+<b>大</b>,10,5000,16,9000,no
+last,6000,6000,1,10,no
 END
-"$program" simulate --racks 2 --trace jobs.csv --no-failures --seeds 1 --policy blind \
-    --policy defrag --html report.html >/dev/null
+"$program" replay jobs.csv --racks 2 --seeds 2 --policy defrag --html report.html >/dev/null
 printf '<script>%s</script>' "$(<"$probe")" >>report.html
 
 # Chromium's sandbox does not start as root or in most containers, and the page is our own. No name

@@ -57,7 +57,7 @@ TEST_CASE("free nodes are stranded while a job waits, and otherwise not wanted")
     const auto run = play(1, {{one_slice(10, 50, 1020), one_slice(10, 100, 1000)}});
     CHECK(run.seconds == 150);
     CHECK(run.usage == sim::usage{.useful = 1500, .stranded = 8 * 80L, .no_demand = 8 * 70L});
-    CHECK(run.waits == std::vector<sim::waits>{{16, 2, 40, 80, 80}});
+    CHECK(run.waits == std::vector<sim::waits>{{16, 2, 40, 80, 80, 1}});
     CHECK(run.money_lost(3600) == doctest::Approx(640));
 }
 

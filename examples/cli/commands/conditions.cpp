@@ -1,10 +1,13 @@
 // The commands that record a fact about nodes: cordon, uncordon and tag.
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
+
+#include <rackfit/operate/maintenance.hpp>
 
 #include "message.hpp"
 #include "run.hpp"
@@ -30,12 +33,30 @@ json set_for_all(session& context, record& message, Set set) {
     return reply;
 }
 
+/// A wave of maintenance comes first, so that ending one by hand leaves an administrator's cordon.
+std::string default_reason(const cluster& state, rackfit::node_id node) {
+    for (const std::string& reason : state.cordons(node)) {
+        if (reason.starts_with(rackfit::wave_prefix)) return reason;
+    }
+    return {};
+}
+
 json set_cordons(session& context, record& message, bool cordoned) {
-    return set_for_all(context, message, [&](cluster& state, rackfit::node_id node) {
+    std::optional<std::string> reason;
+    message.read("reason", reason, &field::string);
+    json others = json::object();
+    json reply = set_for_all(context, message, [&](cluster& state, rackfit::node_id node) {
         const bool was = state.is(node, rackfit::node_flag::cordoned);
-        state.set_cordoned(node, cordoned).value();
-        return was != cordoned;
+        state
+            .set_cordoned(node, cordoned,
+                          reason.value_or(cordoned ? "" : default_reason(state, node)))
+            .value();
+        for (const std::string& left : cordoned ? std::vector<std::string>{} : state.cordons(node))
+            others[left].push_back(state.topology().label(node));
+        return was != state.is(node, rackfit::node_flag::cordoned);
     });
+    if (!others.empty()) reply["still_cordoned"] = std::move(others);
+    return reply;
 }
 
 int run_condition(const invocation& call) {
@@ -44,10 +65,17 @@ int run_condition(const invocation& call) {
         const json& changed = reply["changed"];
         fmt::print("{} changed{}{}\n", counted(changed.size(), "node"), changed.empty() ? "" : ": ",
                    name_list(changed));
+        const json others = reply.value("still_cordoned", json::object());
+        for (const auto& each : others.items())
+            fmt::print("Still cordoned, {}: {}\n",
+                       each.key().empty() ? "with no reason" : "for " + io::excerpt(each.key()),
+                       name_list(each.value()));
         note_if_unsaved(call);
     });
 }
 
+constexpr flag this_reason{"--reason", "/reason", value_kind::text, "TEXT",
+                           "A node has a cordon for each reason, and each is lifted by itself"};
 constexpr flag these_nodes{"--nodes", "/nodes", value_kind::text, "HOSTLIST", "These nodes"};
 constexpr flag this_domain{"--domain", "/domains", value_kind::texts, "DOMAIN",
                            "All the nodes of this rack or block"};
@@ -78,7 +106,7 @@ command cordon_command() {
             .summary = "Give nodes no new work; their jobs stay",
             .examples = "  rackfit cordon state.json --nodes 'gpu[004,131]' --commit",
             .cluster = cluster_use::changes,
-            .flags = {these_nodes, this_domain},
+            .flags = {these_nodes, this_domain, this_reason},
             .run = run_condition};
 }
 
@@ -87,7 +115,7 @@ command uncordon_command() {
             .summary = "Let nodes take work again, as after a drain",
             .examples = "  rackfit uncordon state.json --domain r7 --commit",
             .cluster = cluster_use::changes,
-            .flags = {these_nodes, this_domain},
+            .flags = {these_nodes, this_domain, this_reason},
             .run = run_condition};
 }
 

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <concepts>
+#include <optional>
 #include <set>
 #include <string>
 #include <tuple>
@@ -10,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <rackfit/operate/execute.hpp>
+#include <rackfit/operate/wait_or_move.hpp>
 
 #include "job_flags.hpp"
 #include "message.hpp"
@@ -17,6 +20,7 @@
 #include "rack_map.hpp"
 #include "run.hpp"
 #include "slices.hpp"
+#include "text.hpp"
 
 namespace cli {
 namespace {
@@ -34,6 +38,7 @@ rackfit::drain read_drain(const field& value, const rackfit::topology& named) {
         list->for_each(
             [&](const field& each) { goal.domains.push_back(read_domain(each, named)); });
     }
+    members.read("reason", goal.reason, &field::string);
     members.finish();
     return goal;
 }
@@ -68,6 +73,42 @@ defrag_task read_task(record& message, const cluster& state, const planning& com
     return {rackfit::room_for{{one.request}}, {{one.id, one.terms}}};
 }
 
+std::optional<rackfit::waiting_terms> read_waiting(record& message, const defrag_task& task) {
+    rackfit::waiting_terms terms;
+    message.read("restart", terms.restart, &field::seconds);
+    message.read("estimate_error", terms.estimate_error, &field::count, 0U);
+    const auto may_wait = message.find("may_wait");
+    if (!may_wait || !may_wait->flag()) return std::nullopt;
+    if (task.arrivals.empty()) may_wait->fail("only a job can wait");
+    return terms;
+}
+
+using named_advice = rackfit::basic_advice<std::string>;
+
+template <rackfit::defrag_goal Goal>
+rackfit::result<named_advice, rackfit::refusal> advise(
+    const cluster& state, const Goal& goal, const defrag_settings& settings,
+    const std::optional<rackfit::waiting_terms>& waiting) {
+    if constexpr (std::same_as<Goal, rackfit::room_for> || std::same_as<Goal, rackfit::gang>) {
+        if (waiting) return wait_or_move(state, goal, settings.cost, settings.options, *waiting);
+    }
+    auto plan = plan_defrag(state, goal, settings.cost, settings.options);
+    if (!plan) return plan.error();
+    return named_advice{std::move(*plan)};
+}
+
+json describe_wait(const named_advice& advised, std::int64_t now) {
+    const auto hours = [](std::int64_t seconds) { return static_cast<double>(seconds) / 3600; };
+    return {{"status", "wait"},
+            {"message", fmt::format("ask again in {}, or when a job ends: moving now would lose "
+                                    "{:.1f} node-hours, and waiting about {:.1f}",
+                                    duration_text(static_cast<double>(*advised.wait_until - now)),
+                                    hours(advised.plan_loss), hours(advised.expected_loss))},
+            {"until", *advised.wait_until},
+            {"plan_loss", advised.plan_loss},
+            {"expected_loss", advised.expected_loss}};
+}
+
 void print_change(const cluster& before, const cluster& after) {
     const rackfit::tree& shape = before.tree();
     const auto runner = [](const cluster& state, rackfit::node_id node) {
@@ -97,6 +138,10 @@ int run_defrag(const invocation& call) {
     if (message.contains("job")) complete_job(message, context.state());
     message["commit"] = true;
     return ask_and_report(call, context, message, [&](const json& reply) {
+        if (reply.contains("commands")) {
+            fmt::print("{}", reply["commands"].get<std::string>());
+            return;
+        }
         print_steps(reply, state.topology());
         if (message.contains("job")) print_placement(state, message["job"]["id"]);
         if (message.contains("drain"))
@@ -116,26 +161,18 @@ json defrag_operation(session& context, record& message) {
     const defrag_task task = read_task(message, state, common);
     defrag_settings settings = read_defrag_settings(message, common);
     message.read("shrink", settings.options.shrink, &field::flag);
-    const auto name = message.find("take");
-    if (name && common.commit) name->fail("a plan is either taken or committed");
-    if (name && find_plan(context.state().plans, name->string()) != nullptr) {
-        name->fail(io::excerpt(name->string()), " is in use");
-    }
+    const plan_use use{context, message, common};
+    const auto waiting = read_waiting(message, task);
     message.finish();
 
-    auto plan = std::visit(
-        [&](const auto& goal) { return plan_defrag(state, goal, settings.cost, settings.options); },
-        task.goal);
-    if (!plan) return failure(plan.error(), state.topology());
-    json reply = describe_plan(*plan, task.arrivals, state.topology());
-    if (common.commit) {
-        if (auto done = commit(state, *plan, task.arrivals); !done) return failure(done.error());
-    } else if (name) {
-        const auto taken =
-            take(state, context.state().plans, std::move(*plan), name->string(), task.arrivals);
-        if (!taken) return failure(taken.error());
-    }
-    return reply;
+    auto advised = std::visit(
+        [&](const auto& goal) { return advise(state, goal, settings, waiting); }, task.goal);
+    if (!advised) return failure(advised.error(), state.topology());
+    if (advised->wait_until) return describe_wait(*advised, *common.now);
+    json reply = describe_plan(advised->plan, task.arrivals, state.topology());
+    use.write_commands(reply, advised->plan, task.arrivals);
+    const auto entered = use.enter(std::move(advised->plan), task.arrivals);
+    return entered ? reply : failure(entered.error());
 }
 
 command defrag_command() {
@@ -153,6 +190,14 @@ command defrag_command() {
                  {"--shrink", "/shrink", none, "",
                   "An elastic job may give up slices instead of being evicted"},
                  {"--drain-nodes", "/drain/nodes", text, "HOSTLIST", "Empty these nodes"},
+                 {"--reason", "/drain/reason", text, "TEXT", "That of the drain's cordon"},
+                 {"--may-wait", "/may_wait", none, "",
+                  "Advise waiting where that loses less; it needs --now"},
+                 {"--restart-time", "/restart", number, "SECONDS",
+                  "What a moved job loses, unless it says (default 600)"},
+                 {"--estimate-error", "/estimate_error", number, "PERCENT",
+                  "How far durations are typically off (default 30)"},
+                 as_commands,
                  {"--consolidate", "/consolidate", number, "N",
                   "Gain slices of this size, in place of a job"}})),
             .run = run_defrag};

@@ -44,11 +44,7 @@ std::uint32_t count_in(const field& place, std::string_view digits, std::uint32_
     return static_cast<std::uint32_t>(*value);
 }
 
-rackfit::topology read_racks(const invocation& call, record& message) {
-    const auto path = message.find("cluster");
-    const auto racks = message.find("racks");
-    if (path && racks) racks->fail("the cluster's file says how many there are");
-    if (path) return load_state(call, path->string()).cluster.topology();
+rackfit::topology racks_counted(const std::optional<field>& racks) {
     return rackfit::nvl72(racks ? static_cast<std::uint32_t>(racks->whole(1, 65'536)) : 128);
 }
 
@@ -65,7 +61,7 @@ sim::job_mix read_classes(const field& value) {
     return mix;
 }
 
-void read_jobs(record& message, study& plan) {
+void read_jobs(record& message, files_by files, study& plan) {
     workload_spec& inputs = plan.inputs;
     const auto mix = message.find("mix");
     const auto classes = message.find("classes");
@@ -79,7 +75,9 @@ void read_jobs(record& message, study& plan) {
     }
     if (const auto path = message.find("trace")) {
         if (mix || classes) path->fail("give a trace or a mix of jobs, not both");
-        auto read = io::load_trace(path->string(), {gpus_per_node(plan.racks)});
+        const io::trace_options options{gpus_per_node(plan.racks)};
+        auto read = files == files_by::path ? io::load_trace(path->string(), options)
+                                            : io::parse_trace(path->string(), {"trace"}, options);
         if (!read) io::reject(read.error().message());
         if (read->jobs.empty()) path->fail("it has no job that ran");
         inputs.trace = std::move(*read);
@@ -96,12 +94,17 @@ void read_jobs(record& message, study& plan) {
     message.read("load", inputs.load, number_within, 0.001, 1000);
     message.read("full_queue", inputs.is_full_queue, &field::flag);
     if (inputs.load && inputs.is_full_queue) message["load"].fail("a full queue has no load");
-    if (!inputs.load && !(inputs.trace && inputs.trace->has_arrivals)) inputs.is_full_queue = true;
+    message.read("demand", inputs.demand, number_within, 0.001, rackfit::max_nodes);
+    if (inputs.demand && (inputs.load || inputs.is_full_queue))
+        message["demand"].fail("it sets the load");
+    if (!inputs.load && !inputs.demand && !(inputs.trace && inputs.trace->has_arrivals))
+        inputs.is_full_queue = true;
     plan.costs.until_all_end = !inputs.is_full_queue;
 }
 
-void read_fault_log(const field& path, record& message, study& plan) {
-    auto log = io::load_faults(path.string());
+void read_fault_log(const field& path, record& message, files_by files, study& plan) {
+    auto log = files == files_by::path ? io::load_faults(path.string())
+                                       : io::parse_faults(path.string(), {"faults"});
     if (!log) io::reject(log.error().message());
     const auto listed = std::max(static_cast<std::uint32_t>(log->servers.size()), 1U);
     message.read("fault_servers", plan.inputs.fault_servers, &field::count, listed);
@@ -113,7 +116,7 @@ void read_fault_log(const field& path, record& message, study& plan) {
     plan.inputs.faults = std::move(*log);
 }
 
-void read_failures(record& message, study& plan) {
+void read_failures(record& message, files_by files, study& plan) {
     const auto uptime = message.find("mtbf_days");
     const auto repair = message.find("repair_hours");
     const auto median = message.find("median_repair_hours");
@@ -123,7 +126,7 @@ void read_failures(record& message, study& plan) {
     const auto none = message.find("no_failures");
     if (none && (has_model || log)) none->fail("another flag asks for failures");
     if (!log && message.find("fault_servers")) message["fault_servers"].fail("it needs --faults");
-    if (log) read_fault_log(*log, message, plan);
+    if (log) read_fault_log(*log, message, files, plan);
     if (none || (log && !has_model)) return;
 
     sim::failure_model& model = plan.inputs.failures.emplace();
@@ -161,6 +164,8 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
         rules.queueing = sim::queueing::backfill;
     } else if (term == "defrag") {
         rules.defrag = {.budget = {sim::quick_plan_work}};
+    } else if (term == "wait") {
+        rules.may_wait = true;
     } else if (word == "thrift" && word != term) {
         if (amount(0) > 1000) place.fail("thrift must be 0 to 1000");
         rules.thrift = static_cast<std::uint16_t>(amount(0));
@@ -172,11 +177,11 @@ void apply_term(const field& place, std::string_view term, sim::policy& rules,
         slicing = {amount(1), slicing.replacing.value_or(slicing.size)};
     } else {
         place.fail(io::excerpt(term), " is not one of blind, best_fit, end_together, fifo, ",
-                   "priority, backfill, defrag, thrift=N, spares=N, reserve=N, slice=N");
+                   "priority, backfill, defrag, wait, thrift=N, spares=N, reserve=N, slice=N");
     }
 }
 
-void read_policies(record& message, study& plan) {
+void read_policies(record& message, const json& all, study& plan) {
     sim::policy common;
     sim::slices_of usual;
     message.read("slice", usual.size, &field::count, 1U);
@@ -185,7 +190,7 @@ void read_policies(record& message, study& plan) {
                                                         {"priority", sim::queueing::priority},
                                                         {"backfill", sim::queueing::backfill}});
     }
-    const json all{"blind", "best_fit", "end_together", "spares", "defrag", "defrag+slice=18"};
+
     const field list = message.find("policies").value_or(field{all});
     list.for_each([&](const field& each) {
         const std::string spelt = underscored(each.string());
@@ -198,6 +203,7 @@ void read_policies(record& message, study& plan) {
             start += term.size() + 1;
         }
         added.policy.slicing = slicing;
+        if (added.policy.may_wait && !added.policy.defrag) each.fail("wait needs defrag");
     });
 }
 
@@ -207,12 +213,24 @@ std::uint32_t gpus_per_node(const rackfit::topology& racks) {
     return racks.tree().hierarchy().gpus_per_node.value_or(4);
 }
 
-study read_study(const invocation& call, record& message) {
-    study plan{.racks = read_racks(call, message),
+rackfit::topology read_simulated_racks(const invocation& call, record& message) {
+    const auto path = message.find("cluster");
+    const auto racks = message.find("racks");
+    if (path && racks) racks->fail("the cluster's file says how many there are");
+    return path ? load_state(call, path->string()).cluster.topology() : racks_counted(racks);
+}
+
+rackfit::topology read_simulated_racks(session& context, record& message) {
+    const auto racks = message.find("racks");
+    return racks ? racks_counted(racks) : context.state().cluster.topology();
+}
+
+study read_study(rackfit::topology racks, record& message, files_by files, const json& usual) {
+    study plan{.racks = std::move(racks),
                .threads = std::max(std::thread::hardware_concurrency(), 1U)};
-    read_jobs(message, plan);
-    read_failures(message, plan);
-    read_policies(message, plan);
+    read_jobs(message, files, plan);
+    read_failures(message, files, plan);
+    read_policies(message, usual, plan);
     message.read("checkpoint_interval", plan.costs.checkpoint_interval, &field::seconds);
     message.read("checkpoint_write", plan.costs.checkpoint_write, &field::seconds);
     message.read("restart", plan.costs.restart, &field::seconds);

@@ -12,11 +12,21 @@ function add(parent, tag, attributes = {}, text = "") {
     return parent.appendChild(element);
 }
 
-function drawTable() {
-    data.table.forEach((cells, number) => {
-        const row = add(byId("figures"), "tr");
+function drawTable(table, rows) {
+    rows.forEach((cells, number) => {
+        const row = add(table, "tr");
         for (const cell of cells) add(row, number === 0 || cells.length === 1 ? "th" : "td", {}, cell);
     });
+}
+
+function drawSections() {
+    const parent = byId("conclusion");
+    for (const {title, paragraphs, rows} of data.sections) {
+        add(parent, "h2", {}, title);
+        for (const paragraph of paragraphs) add(parent, "p", {}, paragraph);
+        drawTable(add(add(parent, "div", {class: "wide"}), "table"), rows);
+    }
+    add(parent, "h2", {}, "The runs");
 }
 
 // A sample is its seconds, the node-seconds of each layer, and the job-seconds of waiting.
@@ -137,6 +147,7 @@ function offerEpisodes() {
 }
 
 byId("headline").textContent = data.headline;
-drawTable();
+if (data.sections) drawSections();
+drawTable(byId("figures"), data.table);
 drawCharts();
 offerEpisodes();

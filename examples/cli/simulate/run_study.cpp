@@ -54,6 +54,7 @@ sim::workload draw_workload(const study& plan, std::uint64_t seed) {
     sim::workload load{.jobs = draw_jobs(inputs, seed), .failures = inputs.failures};
     assume(load.jobs, inputs.assumed, seed);
     if (inputs.load) pace(load.jobs, *inputs.load * nodes, seed);
+    if (inputs.demand) pace(load.jobs, *inputs.demand, seed);
     if (inputs.is_full_queue) {
         for (sim::job& each : load.jobs) each.arrival = 0;
     }

@@ -4,8 +4,10 @@
 /// What `rackfit simulate` compares, and the forms in which it reports.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <rackfit/io/job_trace.hpp>
@@ -33,11 +35,12 @@ struct workload_spec {
     std::uint32_t jobs = 8000;
     sim::assumptions assumed;
     std::optional<double> load;
+    std::optional<double> demand;  ///< In nodes, in place of `load`.
     bool is_full_queue = false;
 
     std::optional<sim::fault_log> faults;
-    std::optional<std::uint32_t>
-        fault_servers;  ///< Without it, the log names this cluster's nodes.
+    /// Without it, the log names this cluster's nodes.
+    std::optional<std::uint32_t> fault_servers;
     std::optional<sim::failure_model> failures;
 };
 
@@ -55,7 +58,26 @@ struct study {
 /// Every policy's outcome for every seed.
 using outcomes = std::vector<std::vector<sim::outcome>>;
 
-[[nodiscard]] study read_study(const invocation& call, record& message);
+/// The topology of `cluster`, a file; or else so many `racks`.
+[[nodiscard]] rackfit::topology read_simulated_racks(const invocation& call, record& message);
+
+/// The same for `serve`, where the cluster is the one that is loaded.
+[[nodiscard]] rackfit::topology read_simulated_racks(session& context, record& message);
+
+/// A message to `serve` has the text of each file, and a command its path.
+enum class files_by : std::uint8_t { text, path };
+
+/// `usual` lists the policies, in case the message does not.
+[[nodiscard]] study read_study(rackfit::topology racks, record& message, files_by files,
+                               const json& usual);
+
+/// Those of the studies' flags that have these names, or all; after `others`.
+[[nodiscard]] std::vector<flag> study_flags(const std::vector<std::string_view>& names = {},
+                                            const std::vector<flag>& others = {});
+
+/// Does nothing without a path.
+void write_report(const std::optional<field>& path, const std::function<std::string()>& content);
+
 [[nodiscard]] sim::workload draw_workload(const study& plan, std::uint64_t seed);
 [[nodiscard]] std::uint32_t gpus_per_node(const rackfit::topology& racks);
 

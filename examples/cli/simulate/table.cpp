@@ -14,8 +14,6 @@
 namespace cli::simulation {
 namespace {
 
-using text_rows = std::vector<std::vector<std::string>>;
-
 std::string percent_with_margin(const json& figure) {
     std::string mean = fmt::format("{:.2f}", 100 * figure["mean"].get<double>());
     if (!figure.contains("margin")) return mean;
@@ -109,14 +107,13 @@ text_rows table_rows(const json& summary) {
     return rows;
 }
 
-void print_table(const json& summary) {
-    const text_rows rows = table_rows(summary);
+void print_rows(const text_rows& rows) {
     std::vector<std::size_t> widths(rows.front().size());
     for (const auto& row : rows) {
         for (std::size_t at = 0; at < row.size(); ++at)
             widths[at] = std::max(widths[at], row[at].size());
     }
-    fmt::print("{}\n\n", headline(summary));
+
     for (const auto& row : rows) {
         if (row.size() == 1) {
             fmt::print("{}\n", painted(row[0], fmt::terminal_color::cyan));
@@ -126,6 +123,11 @@ void print_table(const json& summary) {
         for (std::size_t at = 1; at < row.size(); ++at) fmt::print("  {:>{}}", row[at], widths[at]);
         fmt::print("\n");
     }
+}
+
+void print_table(const json& summary) {
+    fmt::print("{}\n\n", headline(summary));
+    print_rows(table_rows(summary));
     fmt::print("\nGoodput and occupancy are shares of the healthy node-hours.{}\n",
                summary["seeds"] == 1 ? "" : " +- is a 95% interval.");
     if (const auto skipped = summary.value("skipped", std::uint64_t{0}); skipped > 0) {

@@ -32,7 +32,12 @@ inline constexpr std::array<cause, 7> causes{{{"useful", "useful", "#2b7bba"},
 /// "128 racks, 2304 nodes; 8000 jobs in a full queue; 3 seeds".
 [[nodiscard]] std::string headline(const json& summary);
 
-/// A column for each policy under a row of their names. A row of one cell is a heading.
-[[nodiscard]] std::vector<std::vector<std::string>> table_rows(const json& summary);
+using text_rows = std::vector<std::vector<std::string>>;
+
+/// The first column is set left. A row of one cell is a heading.
+void print_rows(const text_rows& rows);
+
+/// A column for each policy under a row of their names.
+[[nodiscard]] text_rows table_rows(const json& summary);
 
 }  // namespace cli::simulation

@@ -102,9 +102,34 @@ public:
     /// Records that a node has failed, or is back. `plan_repair` mends the job on it.
     result<> set_down(node_id node, bool down = true) { return set(node, node_flag::down, down); }
 
-    /// Keeps new work off a node, or lets it on again. What runs there stays.
-    result<> set_cordoned(node_id node, bool cordoned = true) {
-        return set(node, node_flag::cordoned, cordoned);
+    /// Keeps new work off a node for a reason, or lifts that cordon alone. The node is `cordoned`
+    /// while it has any. The empty reason is one like the others. What runs there stays.
+    result<> set_cordoned(node_id node, bool cordoned = true, std::string_view reason = {}) {
+        if (!tree().nodes().contains(node)) return no_such_node(node);
+        std::vector<std::string> reasons = cordons(node);
+        auto changes = transaction();
+        for (const std::string& each : reasons)
+            state_.set_tag(node, detail::text(cordon_prefix, each), false);
+        std::erase(reasons, reason);
+        if (cordoned) reasons.emplace_back(reason);
+        for (const std::string& each : reasons) {
+            if (reasons.size() > 1 || !each.empty())
+                state_.set_tag(node, detail::text(cordon_prefix, each), true);
+        }
+        auto done = set(node, node_flag::cordoned, !reasons.empty());
+        changes.commit();
+        return done;
+    }
+
+    /// The reasons for which the node is cordoned, in ascending order. O(the reasons in use).
+    [[nodiscard]] std::vector<std::string> cordons(node_id node) const {
+        std::vector<std::string> reasons;
+        if (!is(node, node_flag::cordoned)) return reasons;
+        for (const std::string& tag : tags(cordon_prefix)) {
+            if (has_tag(node, tag)) reasons.push_back(tag.substr(cordon_prefix.size()));
+        }
+        if (reasons.empty()) reasons.emplace_back();
+        return reasons;
     }
 
     /// Adds or removes a tag: any string, such as "partition=batch" or "gb300". One such as

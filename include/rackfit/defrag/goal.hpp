@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <rackfit/core/ids.hpp>
@@ -23,6 +24,7 @@ struct room_for {
 struct drain {
     std::vector<domain_id> domains{};  ///< Of any level. All their nodes are emptied.
     std::vector<node_id> nodes{};      ///< More nodes, which may overlap those.
+    std::string reason{};              ///< That of the cordon which they get.
 };
 
 /// As many more free slices of this size as the limits allow, at the least cost that gains so many.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -95,6 +96,9 @@ struct basic_defrag_plan {
 
     /// When it was made: `defrag_options::now`.
     std::optional<std::int64_t> time{};
+
+    /// That of the cordon on `drained`.
+    std::string reason{};
 
     /// How many rounds it takes if the steps of each wave run together.
     [[nodiscard]] std::uint32_t wave_count() const noexcept {

@@ -72,7 +72,7 @@ template <saved_id JobId>
 [[nodiscard]] json write_queued_job(const basic_queued_job<JobId>& job, const topology& named) {
     json object{{"id", detail::text(job.id)}};
     write_terms(object, job.terms);
-    if (job.wanted.roles.size() == 1 && job.wanted == gang{job.wanted.roles}) {
+    if (job.wanted.is_plain()) {
         write_request(object, job.wanted.roles[0], named);
     } else {
         write_gang(object, job.wanted, named);

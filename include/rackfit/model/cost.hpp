@@ -40,6 +40,13 @@ namespace detail {
     return how == disruption::move ? move : capped_cost(move, eviction_factor);
 }
 
+/// The seconds since the job's last checkpoint, or 0 if it has had none by then.
+[[nodiscard]] inline std::int64_t unsaved_work(const job_terms& terms, std::int64_t now) noexcept {
+    const std::int64_t since =
+        excess(std::min(now, max_seconds), terms.checkpoint.value_or(max_seconds));
+    return terms.checkpoint_interval > 0 ? since % *terms.checkpoint_interval : since;
+}
+
 }  // namespace detail
 
 /// The cost in the job's terms, or else its nodes. This is the default.
@@ -73,8 +80,7 @@ struct lost_work {
     /// A checkpoint that is later than `now` counts as no lost work.
     template <key JobId>
     std::int64_t operator()(const basic_job<JobId>& job, disruption how) const noexcept {
-        const std::int64_t since = job.terms.checkpoint.value_or(max_seconds);
-        const std::int64_t lost = detail::excess(std::min(now, max_seconds), since);
+        const std::int64_t lost = detail::unsaved_work(job.terms, now);
         return detail::cost_of(how, detail::capped_cost(lost + job.terms.restart, job.size()),
                                eviction_factor);
     }

@@ -32,6 +32,9 @@ struct gang {
     /// Spreads the replicas over fault domains: `{{"rack", 1}}` lets no two share a rack.
     std::vector<replica_cap> replicas_per{};
 
+    /// Whether it says no more than its one role does.
+    [[nodiscard]] bool is_plain() const { return roles.size() == 1 && *this == gang{roles}; }
+
     friend bool operator==(const gang&, const gang&) = default;
 };
 

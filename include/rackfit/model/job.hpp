@@ -46,6 +46,10 @@ struct job_terms {
     /// When it started. With its `duration`, that tells when it is expected to end.
     std::optional<std::int64_t> start{};
 
+    /// It saves its work every so many seconds from `checkpoint` on, and not when it is told to
+    /// move.
+    std::optional<std::int64_t> checkpoint_interval{};
+
     friend bool operator==(const job_terms&, const job_terms&) = default;
 };
 
@@ -95,6 +99,9 @@ namespace detail {
     if (!is_time(terms.checkpoint.value_or(0))) return not_a_time("checkpoint");
     if (!is_time(terms.start.value_or(0))) return not_a_time("start");
     if (!is_time(terms.restart)) return not_a_time("restart");
+    if (const std::int64_t interval = terms.checkpoint_interval.value_or(1);
+        interval < 1 || interval > max_seconds)
+        return invalid("checkpoint_interval: must be 1 to ", max_seconds, " seconds");
     if (terms.last_move && !is_time(terms.last_move->time)) return not_a_time("last_move.time");
     if (terms.last_move && !is_cost(terms.last_move->cost)) return not_a_cost("last_move.cost");
     return {};

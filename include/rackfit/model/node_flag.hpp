@@ -29,6 +29,10 @@ inline constexpr std::array all_flags{node_flag::down,  node_flag::cordoned, nod
 /// A tag that starts with this is a *taint*, and the rest of it is the taint's name.
 inline constexpr std::string_view taint_prefix = "taint=";
 
+/// A cluster records why a node is cordoned as tags that start with this. Only `set_cordoned`
+/// should change them.
+inline constexpr std::string_view cordon_prefix = "rackfit/cordon=";
+
 /// The nodes that a request may not use. Each is counted once, under the first cause that applies.
 struct exclusions {
     std::uint32_t unselected = 0;  ///< Outside the selector, the filter, or a `replan`'s racks.

@@ -3,6 +3,7 @@
 /// \file
 /// Taking in what a fresh reading of the cluster says of its nodes.
 
+#include <array>
 #include <string>
 
 #include <rackfit/cluster/cluster.hpp>
@@ -24,9 +25,13 @@ void add_conditions(basic_cluster<JobId, Topology>& state,
     auto changes = state.transaction();
     for_each_known(reading.nodes(node_flag::down).to_vector(),
                    [&](node_id node) { return state.set_down(node); });
-    for_each_known(reading.nodes(node_flag::cordoned).to_vector(),
-                   [&](node_id node) { return state.set_cordoned(node); });
+    reading.nodes(node_flag::cordoned).for_each([&](node_id cordoned) {
+        for (const std::string& reason : reading.cordons(cordoned))
+            for_each_known(std::array{cordoned},
+                           [&](node_id node) { return state.set_cordoned(node, true, reason); });
+    });
     for (const std::string& tag : reading.tags()) {
+        if (tag.starts_with(cordon_prefix)) continue;
         for_each_known(reading.nodes_tagged(tag),
                        [&](node_id node) { return state.set_tag(node, tag); });
     }

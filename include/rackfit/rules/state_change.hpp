@@ -89,6 +89,9 @@ public:
         return {};
     }
 
+    /// For a state whose cordons have reasons.
+    void set_cordon_reason(std::string reason) { reason_ = std::move(reason); }
+
     /// Call it once. It is a `conflict` if a job may not take its new nodes.
     [[nodiscard]] result<> apply() {
         if (auto valid = check(); !valid) return valid;
@@ -164,8 +167,16 @@ private:
             if (!job.roles.empty())
                 then([&] { return state_->record(job.id, job.roles, job.terms); });
         }
-        for (const node_id node : cordoned_) then([&] { return state_->set_cordoned(node, true); });
+        for (const node_id node : cordoned_) then([&] { return cordon(node); });
         return done;
+    }
+
+    auto cordon(node_id node) {
+        if constexpr (requires { state_->set_cordoned(node, true, reason_); }) {
+            return state_->set_cordoned(node, true, reason_);
+        } else {
+            return state_->set_cordoned(node, true);
+        }
     }
 
     State* state_;
@@ -177,6 +188,7 @@ private:
     std::map<job_number, std::size_t> edited_;
     std::vector<node_id> failed_;
     std::vector<node_id> cordoned_;
+    std::string reason_;
 };
 
 }  // namespace rackfit::detail

@@ -44,6 +44,9 @@ struct options {
     /// For the whole run, which is `unknown` if it is spent; by default there is no end to it. Each
     /// moment at which something happens counts as `work_per_moment`.
     rackfit::budget budget{.work = std::numeric_limits<std::uint64_t>::max()};
+
+    /// A job that waits no longer counts in `waits::in_time`.
+    std::int64_t wait_target = 0;
 };
 
 }  // namespace rackfit::sim

@@ -34,11 +34,12 @@ struct usage {
 
 /// The seconds from arrival to first start, for jobs of more than half of `nodes`, up to `nodes`.
 struct waits {
-    std::uint32_t nodes = 1;   ///< A power of two.
-    std::uint32_t jobs = 0;    ///< How many of that size started.
-    std::int64_t mean = 0;     ///< Rounded down.
-    std::int64_t p95 = 0;      ///< The least wait that 95% of them did not exceed.
-    std::int64_t longest = 0;  ///< The worst. A job that never started does not count.
+    std::uint32_t nodes = 1;    ///< A power of two.
+    std::uint32_t jobs = 0;     ///< How many of that size started.
+    std::int64_t mean = 0;      ///< Rounded down.
+    std::int64_t p95 = 0;       ///< The least wait that 95% of them did not exceed.
+    std::int64_t longest = 0;   ///< The worst. A job that never started does not count.
+    std::uint32_t in_time = 0;  ///< How many started within `options::wait_target`.
 
     friend bool operator==(const waits&, const waits&) = default;
 };
@@ -103,6 +104,10 @@ struct outcome {
     /// The defragmentations with the most steps, in order of time: `options::episodes` of them at
     /// most. Plans of 12 steps or more count as equal.
     std::vector<episode> episodes{};
+
+    /// The useful node-seconds from the first arrival to the last. Where all jobs finish in the
+    /// end, this tells which policy got through them faster.
+    std::int64_t useful_while_arriving = 0;
 
     /// The share of the healthy node-hours that did work which was kept.
     [[nodiscard]] double goodput() const noexcept { return ratio(usage.useful, usage.healthy()); }

@@ -24,6 +24,9 @@ struct slices_of {
     /// Jobs that have slices of this size are cut again too.
     std::optional<std::uint32_t> replacing{};
 
+    /// No job gets fewer nodes than it asked for.
+    bool rounds_up = false;
+
     /// Changes the job in place. \pre `size > 0`
     void operator()(job& each) const noexcept {
         if (each.slice && each.slice != replacing) return;
@@ -31,7 +34,8 @@ struct slices_of {
             each.slice = each.nodes;
             return;
         }
-        const std::uint32_t nodes = std::max((each.nodes + size / 2) / size, 1U) * size;
+        const std::uint32_t nodes =
+            std::max((each.nodes + (rounds_up ? size - 1 : size / 2)) / size, 1U) * size;
         const auto rescaled = [&](std::int64_t time) {
             return std::clamp<std::int64_t>((time * each.nodes + nodes / 2) / nodes, 1, max_span);
         };
@@ -97,6 +101,9 @@ struct policy {
     /// in the workload. A placement that the cluster will not commit ends the run with that error.
     std::function<result<proposal, refusal>(const cluster&, const request&, const place_options&)>
         place{};
+
+    /// With `defrag`, a plan is put off while `wait_or_move` advises that.
+    bool may_wait = false;
 };
 
 }  // namespace rackfit::sim

@@ -40,6 +40,9 @@ struct job {
     /// A greater number is more important. `queueing::fifo` ignores it.
     std::int32_t priority = 0;
 
+    /// How long it really waited, if it is from a record. No run depends on it.
+    std::optional<std::int64_t> recorded_wait{};
+
     friend bool operator==(const job&, const job&) = default;
 };
 
@@ -82,6 +85,9 @@ struct fault_log {
     /// The names of the servers that failed. Each fault's `node` is a place in this list.
     std::vector<std::string> servers{};
     std::vector<fault> faults{};  ///< Their times count from the start of the log.
+
+    /// That start in seconds since 1970, if the log has dates.
+    std::optional<std::int64_t> epoch{};
 };
 
 }  // namespace rackfit::sim

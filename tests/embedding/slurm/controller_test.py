@@ -139,6 +139,21 @@ class ControllerTest(unittest.TestCase):
         wait_until(lambda: all(map(nodes_of, jobs)), "both jobs run")
         self.assertEqual([racks_of(job) for job in jobs], ["aaaabbbb", "cc"])
 
+    def test_a_plan_printed_for_scontrol_makes_the_room(self):
+        self.fragment()
+        large = self.submit(4, "--hold")
+        state = self.folder / "state.json"
+        (self.folder / "jobs.txt").write_text(run("scontrol", "--oneliner", "show", "jobs"))
+        rackfit = os.environ["RACKFIT"]
+        sources = (self.cluster.topology, "--with", self.folder / "jobs.txt")
+        run(rackfit, "set-terms", *sources, self.cheap, "--movable", "--save", state)
+        job = ("--id", large, "--nodes", "4", "--slice", "4")
+        run("sh", "-c", run(rackfit, "defrag", state, *job, "--as", "scontrol"))
+
+        self.assertEqual(racks_of(large), "aaaa")
+        self.assertNotIn("a", racks_of(self.cheap))
+        wait_until(lambda: reservations_in_force() == 0, "the reservation has ended")
+
     def test_makes_room_though_killed_after_every_change(self):
         self.fragment()
         large = self.submit_held(4, "rackfit")

@@ -35,7 +35,8 @@ public:
         if (reached_ == at_start_)
             return numbered_plan{.optimal = is_greatest_, .time = options_->now};
         ask_for(reached_);
-        const verdict decided = decide(*problem_, *options_, work, seek::cheapest, best);
+        const verdict decided =
+            work.spent() ? verdict{} : decide(*problem_, *options_, work, seek::cheapest, best);
         auto made = write_plan(*problem_, decided.best.value_or(best), *options_, work);
         if (!made) return made;
         made = bounded(std::move(*made), problem_->is_direct ? 0 : decided.bound);

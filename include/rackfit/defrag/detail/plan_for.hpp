@@ -89,6 +89,7 @@ inline void forbid_evictions(defrag_options& options) noexcept {
                      "no plan was found that keeps the limit on an owner's jobs at once"};
     }
     made->drained = target.drained;
+    made->reason = target.reason;
     return bounded(std::move(*made), decided.bound);
 }
 

@@ -29,6 +29,7 @@ inline void write_terms(json& job, const job_terms& terms) {
     put(job, "priority", terms.priority);
     put(job, "cost", terms.cost);
     put(job, "checkpoint", terms.checkpoint);
+    put(job, "checkpoint_interval", terms.checkpoint_interval);
     put(job, "restart", terms.restart);
     put(job, "start", terms.start);
     put(job, "owner", terms.owner);
@@ -43,6 +44,7 @@ inline void write_terms(json& job, const job_terms& terms) {
     job.read("priority", terms.priority, detail::read_priority);
     job.read("cost", terms.cost, detail::read_cost);
     job.read("checkpoint", terms.checkpoint, &field::seconds);
+    job.read("checkpoint_interval", terms.checkpoint_interval, &field::whole, 1, max_seconds);
     job.read("restart", terms.restart, &field::seconds);
     job.read("start", terms.start, &field::seconds);
     job.read("owner", terms.owner, &field::string);

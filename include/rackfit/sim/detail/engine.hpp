@@ -24,7 +24,7 @@ public:
           costs_{&costs},
           state_{std::move(empty)},
           faults_{load, state_.tree().nodes()},
-          record_{costs.episodes},
+          record_{costs},
           tracker_{jobs, rules, costs, state_, record_},
           scheduler_{rules, costs.restart, state_, tracker_, record_},
           coming_(jobs.size()) {

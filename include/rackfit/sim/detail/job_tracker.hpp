@@ -31,7 +31,9 @@ public:
           state_{&state},
           record_{&record},
           progress_(jobs.size()),
-          unstarted_{jobs.size()} {}
+          unstarted_{jobs.size()} {
+        for (const job& each : jobs) last_arrival_ = std::max(last_arrival_, each.arrival);
+    }
 
     [[nodiscard]] const job& spec(std::uint64_t id) const noexcept { return (*jobs_)[id]; }
     [[nodiscard]] const std::set<queue_key>& queue() const noexcept { return queue_; }
@@ -115,6 +117,8 @@ private:
         const std::int64_t kept =
             own.current.close(now, spec(id).nodes, granularity, record_->totals());
         own.done += kept;
+        record_->totals().useful_while_arriving +=
+            std::min(kept, own.current.work_by(last_arrival_)) * spec(id).nodes;
         ends_.erase({own.current.end(), id});
         busy_ -= spec(id).nodes;
         return kept;
@@ -130,6 +134,7 @@ private:
     std::set<std::pair<std::int64_t, std::uint64_t>> ends_;
     std::size_t unstarted_;
     std::int64_t busy_ = 0;
+    std::int64_t last_arrival_ = 0;
 };
 
 }  // namespace rackfit::sim::detail

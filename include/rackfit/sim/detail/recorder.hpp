@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
+#include <rackfit/sim/options.hpp>
 #include <rackfit/sim/outcome.hpp>
 
 namespace rackfit::sim::detail {
@@ -25,7 +26,8 @@ struct node_counts {
 /// Builds an outcome. Busy time is entered by the run segments, which know what came of it.
 class recorder {
 public:
-    explicit recorder(std::uint32_t episodes) noexcept : episodes_{episodes} {}
+    explicit recorder(const options& costs) noexcept
+        : episodes_{costs.episodes}, wait_target_{costs.wait_target} {}
 
     [[nodiscard]] outcome& totals() noexcept { return totals_; }
 
@@ -73,8 +75,11 @@ public:
         for (auto& [nodes, all] : waits_) {
             std::ranges::sort(all);
             const auto total = std::accumulate(all.begin(), all.end(), std::int64_t{0});
-            totals_.waits.push_back({nodes, rackfit::detail::size32(all), total / std::ssize(all),
-                                     all[(all.size() * 95 - 1) / 100], all.back()});
+            totals_.waits.push_back(
+                {nodes, rackfit::detail::size32(all), total / std::ssize(all),
+                 all[(all.size() * 95 - 1) / 100], all.back(),
+                 static_cast<std::uint32_t>(std::ranges::upper_bound(all, wait_target_) -
+                                            all.begin())});
         }
         return std::move(totals_);
     }
@@ -104,6 +109,7 @@ private:
 
     outcome totals_;
     std::uint32_t episodes_;
+    std::int64_t wait_target_;
     std::int64_t sample_length_ = 1;
     std::map<std::uint32_t, std::vector<std::int64_t>> waits_;
 };

@@ -33,17 +33,21 @@ public:
 
     [[nodiscard]] std::int64_t end() const noexcept { return end_; }
 
+    /// The work that it does by this time, if nothing stops it.
+    [[nodiscard]] std::int64_t work_by(std::int64_t time) const noexcept {
+        return static_cast<std::int64_t>(
+            static_cast<double>(std::max<std::int64_t>(time - resumed_, 0)) * speed_);
+    }
+
     /// Enters the time until `now` in the outcome, and returns the work that is kept: a multiple of
     /// `granularity`, the interval between checkpoints or else 1.
     std::int64_t close(std::int64_t now, std::uint32_t nodes, std::int64_t granularity,
                        outcome& totals) const noexcept {
         const std::int64_t working = std::max<std::int64_t>(now - resumed_, 0);
-        const auto at = [&](double speed) {
-            return static_cast<std::int64_t>(static_cast<double>(working) * speed);
-        };
-        const std::int64_t done = now == end_ ? work_ : std::min(at(speed_), work_ - 1);
+        const std::int64_t done = now == end_ ? work_ : std::min(work_by(now), work_ - 1);
         const std::int64_t kept = done - done % granularity;
-        const std::int64_t slowed = working - std::max(at(link_speed_), done);
+        const auto unslowed = static_cast<std::int64_t>(static_cast<double>(working) * link_speed_);
+        const std::int64_t slowed = working - std::max(unslowed, done);
         totals.usage.useful += kept * nodes;
         totals.usage.slow_links += slowed * nodes;
         totals.usage.restarts += (now - start_ - kept - slowed) * nodes;

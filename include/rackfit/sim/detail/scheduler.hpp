@@ -10,6 +10,7 @@
 
 #include <rackfit/defrag/execute.hpp>
 #include <rackfit/defrag/plan_defrag.hpp>
+#include <rackfit/operate/wait_or_move.hpp>
 #include <rackfit/place/blind.hpp>
 #include <rackfit/place/earliest.hpp>
 #include <rackfit/sim/detail/job_tracker.hpp>
@@ -117,12 +118,23 @@ private:
         return true;
     }
 
+    /// A plan that is better put off is `blocked` for now.
+    [[nodiscard]] result<defrag_plan, refusal> plan_for(std::uint64_t id,
+                                                        const defrag_options& how) {
+        if (!rules_->may_wait) return plan_defrag(*state_, request_for(id), how);
+        auto advised = wait_or_move(*state_, request_for(id), how, {.restart = restart_});
+        if (!advised) return advised.error();
+        if (!advised->wait_until) return std::move(advised->plan);
+        next_review_ = *advised->wait_until;
+        return error{status::blocked, {}};
+    }
+
     [[nodiscard]] result<bool> try_to_make_room(std::uint64_t id) {
         if (!has_nodes_for(id)) return false;
         defrag_options how = *rules_->defrag;
         how.now = now_;
         how.evict_below.reset();
-        const auto made = plan_defrag(*state_, request_for(id), how);
+        const auto made = plan_for(id, how);
         if (!made && made.error().status() == status::invalid) {
             return rackfit::detail::invalid("defrag.", made.error().message());
         }

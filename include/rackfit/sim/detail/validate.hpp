@@ -25,6 +25,7 @@ using rackfit::detail::invalid;
     }
     if (!is_span(each.seconds)) return not_a_span("seconds");
     if (!is_span(each.estimate.value_or(1))) return not_a_span("estimate");
+    if (!is_span(each.recorded_wait.value_or(0), 0)) return not_a_span("recorded_wait", 0);
     if (each.nodes == 0 || each.nodes > max_nodes)
         return invalid("nodes: must be 1 to ", max_nodes);
     if (each.slice == 0U || each.nodes % each.slice.value_or(1) != 0) {
@@ -63,6 +64,7 @@ using rackfit::detail::invalid;
     }
     if (!is_span(costs.restart, 0)) return not_a_span("restart", 0);
     if (!is_span(costs.patience, 0)) return not_a_span("patience", 0);
+    if (!is_span(costs.wait_target, 0)) return not_a_span("wait_target", 0);
     if (!(costs.slowdown >= 0 && costs.slowdown <= 0.99)) {
         return invalid("slowdown: must be 0 to 0.99");
     }

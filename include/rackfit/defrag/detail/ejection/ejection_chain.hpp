@@ -7,31 +7,14 @@
 #include <iterator>
 #include <limits>
 #include <optional>
-#include <random>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/detail/dice.hpp>
 #include <rackfit/defrag/detail/ejection/open_bins.hpp>
 
 namespace rackfit::detail::defrag {
-
-/// Draws that are the same on every machine, as those of the standard's distributions are not.
-class dice {
-public:
-    /// \pre `bound > 0`
-    [[nodiscard]] std::uint32_t below(std::size_t bound) {
-        return static_cast<std::uint32_t>(std::uint64_t{engine_() - 1} * bound >> 31U);
-    }
-
-    template <std::ranges::random_access_range Range>
-    [[nodiscard]] auto one_of(const Range& range) {
-        return std::ranges::begin(range)[below(std::ranges::size(range))];
-    }
-
-private:
-    std::minstd_rand engine_;  // Unseeded, so that equal states give equal plans.
-};
 
 /// Places an item where it fits, or else where it ejects the least, and then does the same for what
 /// it ejected. Nobody knows what placing an ejected item will cost, so each chain guesses afresh.
@@ -131,7 +114,7 @@ private:
 
     void settle(std::uint32_t number) {
         const party& each = model_->parties[number];
-        work_ += 12 * (each.homes.size() + each.items.size());
+        work_ += std::uint64_t{12} * (each.homes.size() + each.items.size());
         std::uint32_t next = 0;
         for (const std::uint32_t at : each.homes) {
             const item& home = model_->items[at];

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <rackfit/defrag/execution.hpp>
@@ -40,7 +42,10 @@ struct objective {
     std::vector<node_id> drained{};  ///< In ascending order.
     const hold* own_hold = nullptr;
     basic_history<job_number> past{};
-    bool wants_reason = true;  ///< Saying why there is no plan may take another search.
+    bool wants_reason = true;         ///< Saying why there is no plan may take another search.
+    std::string reason{};             ///< That of the cordon on what is drained.
+    std::vector<job_number> ended{};  ///< The view lacks these jobs. In ascending order.
+    std::map<job_number, const node_set*> regions{};  ///< Where a job must go, if it moves.
 };
 
 /// \pre The request is valid.
@@ -102,7 +107,7 @@ struct objective {
         if (!shape.nodes().contains(node)) return invalid("nodes: there is no node ", node);
         nodes.insert(node);
     }
-    return objective{.drained = nodes.to_vector()};
+    return objective{.drained = nodes.to_vector(), .reason = goal.reason};
 }
 
 /// The free slices of `slice` nodes that `nodes` hold.
@@ -140,6 +145,7 @@ template <key JobId>
     auto made = room_for_all(view.state(), requests, rest.is_gang, now, "placements");
     if (!made) return made;
     made->drained = rest.drained;
+    made->reason = rest.reason;
     made->own_hold = own_hold;
     for (demand& each : made->demands) each.allowed.own_hold = own_hold;
     for (std::size_t at = 0; at < targets.size(); ++at) {

@@ -13,6 +13,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -143,6 +144,7 @@ struct problem {
     const hold* own_hold = nullptr;
     std::vector<demand> demands{};
     bool is_gang = false;
+    std::map<job_number, const node_set*> regions{};
     level_id bin_level{};
 
     /// \name What the bounds know of the nodes
@@ -199,6 +201,8 @@ struct problem {
     [[nodiscard]] access access_of(job_number job) const {
         access of_job = access_for(*jobs, job, now);
         of_job.own_hold = own_hold;
+        if (const auto region = regions.find(job); region != regions.end())
+            of_job.region = region->second;
         return of_job;
     }
 

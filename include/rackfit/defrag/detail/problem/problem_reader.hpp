@@ -32,6 +32,7 @@ public:
                    .demands = target.demands,
                    .is_gang = target.is_gang} {
         const tree& shape = view.shape();
+        problem_.regions = target.regions;
         problem_.view.set(node_flag::cordoned, target.drained);
         problem_.view.set(node_flag::cordoned, target.past.avoided);
         level_id level = shape.slice_level();
@@ -46,10 +47,10 @@ public:
     [[nodiscard]] result<problem> read(bool with_shrinking = false) {
         read_nodes();
         problem_.occupants.reserve(jobs_->size());
-
         problem_.pieces.reserve(jobs_->size() + jobs_->size() / 2);
         piece_cutter cutter{problem_};
         for (job_number job = 0; job < jobs_->size(); ++job) {
+            if (std::ranges::binary_search(target_->ended, job)) continue;
             if (auto added = add_occupant(job, cutter); !added) return added.error();
         }
         problem_.quotas = allowance_.quotas();
@@ -111,6 +112,7 @@ private:
         problem_.reserve = view.flagged(node_flag::reserve, all);
         problem_.spare = view.flagged(node_flag::spare, all);
         problem_.is_uniform = kinds.size() == 1 && !view.policy().has_filter &&
+                              target_->regions.empty() &&
                               view.flagged(node_flag::fenced, all).empty();
         problem_.rooms.reserve(problem_.bins().size());
         for (const domain_id bin : problem_.bins())

@@ -40,6 +40,7 @@ template <changeable_occupancy State>
         const auto roles = plan.roles_awaited(at);
         change.start({arrivals[at].id, {roles.begin(), roles.end()}, arrivals[at].terms});
     }
+    change.set_cordon_reason(plan.reason);
     return change.set(node_flag::cordoned, plan.drained);
 }
 

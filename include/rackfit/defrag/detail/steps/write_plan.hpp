@@ -94,8 +94,8 @@ template <key JobId>
 [[nodiscard]] result<basic_defrag_plan<JobId>, refusal> named(
     result<numbered_plan, refusal> made, const std::vector<const basic_job<JobId>*>& jobs) {
     if (!made) return made.error();
-    auto& [steps, placements, is_gang, drained, opened, gained, cost, lower_bound, optimal, time] =
-        *made;
+    auto& [steps, placements, is_gang, drained, opened, gained, cost, lower_bound, optimal, time,
+           reason] = *made;
     return basic_defrag_plan<JobId>{named(std::move(steps), jobs),
                                     std::move(placements),
                                     is_gang,
@@ -105,7 +105,8 @@ template <key JobId>
                                     cost,
                                     lower_bound,
                                     optimal,
-                                    time};
+                                    time,
+                                    std::move(reason)};
 }
 
 }  // namespace rackfit::detail::defrag

@@ -73,6 +73,7 @@ template <saved_id JobId>
     members.read("gained", plan.gained, &field::count, 0U);
     members.read("optimal", plan.optimal, &field::flag);
     members.read("time", plan.time, &field::seconds);
+    members.read("reason", plan.reason, &field::string);
     if (const auto bound = members.find("lower_bound")) {
         // A sum of costs may be too large for `whole`, which reads through a double.
         const auto given = bound->value().is_number_unsigned()
@@ -98,6 +99,7 @@ void write_plan(json& object, const basic_defrag_plan<JobId>& plan, const topolo
     put(object, "gained", plan.gained);
     put(object, "optimal", plan.optimal, true);
     put(object, "time", plan.time);
+    put(object, "reason", plan.reason);
     put(object, "lower_bound", static_cast<std::uint64_t>(plan.lower_bound));
 }
 

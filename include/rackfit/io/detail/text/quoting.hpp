@@ -24,6 +24,13 @@ namespace rackfit::io::detail {
     return out + '"';
 }
 
+/// One word to a POSIX shell, whatever is in it.
+[[nodiscard]] inline std::string shell_word(std::string_view value) {
+    std::string out = "'";
+    for (const char each : value) each == '\'' ? out += R"('\'')" : out += each;
+    return out + '\'';
+}
+
 /// For the inside of a quoted label, where Graphviz reads both escapes and entities.
 [[nodiscard]] inline std::string graphviz_text(std::string_view value) {
     std::string out;

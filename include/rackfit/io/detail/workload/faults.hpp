@@ -56,6 +56,7 @@ private:
         std::ranges::all_of(log.faults, could_be_day_number, &sim::fault::start) &&
         start != rows.find({"start_s"}))
         refuse_day_numbers(rows, start, "start_s");
+    if (epoch > 0 && !log.faults.empty()) log.epoch = epoch;
     for (sim::fault& each : log.faults) {
         each.start = std::min(each.start - epoch, sim::max_span);
         each.end = std::min(each.end - epoch, sim::max_span);

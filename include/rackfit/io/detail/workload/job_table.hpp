@@ -192,6 +192,9 @@ private:
         sim::job job{.seconds = run_time(), .nodes = nodes};
         if (job.seconds == 0 || job.nodes == 0) return std::nullopt;
         if (arrival_) job.arrival = rows_->read(*arrival_, read_time);
+        if (start_ && start_ != arrival_)
+            job.recorded_wait = std::clamp<std::int64_t>(
+                rows_->read(*start_, read_time) - job.arrival, 0, sim::max_span);
         if (const auto slice =
                 has(slice_) ? rows_->whole(*slice_, is_sacct_ ? 0 : 1, max_nodes) : 0;
             slice > 0)

@@ -79,6 +79,7 @@ private:
                      .seconds = field(4),
                      .nodes = static_cast<std::uint32_t>(nodes)};
         if (field(9) > 0) job.estimate = field(9);
+        if (read_number(words[2], true) >= 0) job.recorded_wait = std::min(field(3), sim::max_span);
         if (job.seconds == 0 || job.nodes == 0) {
             ++trace_.skipped;
             return;
