@@ -73,7 +73,8 @@ void print_damage(const json& slices) {
         std::vector<std::string> faults;
         if (each.contains("lost")) faults.push_back(counted(each["lost"], "rank") + " lost");
         if (each.contains("strays")) {
-            faults.push_back(counted(each["strays"], "rank") + " in another rack");
+            faults.push_back(counted(each["strays"], "rank") +
+                             " in another rack, or on a node that its rules bar");
         }
         if (each.contains("misplaced"))
             faults.emplace_back("where the job's rules do not allow it");

@@ -52,3 +52,75 @@ test_export_takes_a_role() {
     [[ $(wc -l <out) == 2 ]] || fail 'the role has two nodes'
     expect 2 export state.json g --role 2
 }
+
+test_an_edit_and_a_poorer_listing_keep_what_slurm_bars() {
+    printf '%s\n' 'JOBID|STATE|NODELIST|EXC_NODES' '7|RUNNING|a01|a[02-18]' >rich.txt
+    cut -d '|' -f 1-3 rich.txt >poor.txt
+    expect 0 convert topology.conf --with rich.txt --save state.json
+    expect 0 set-terms state.json 7 --avoid b01 --commit
+    expect 0 convert state.json --with poor.txt --commit
+    expect 0 repair state.json --failed a01 --commit
+    expect 0 export state.json 7
+    has out b02
+}
+
+test_following_keeps_our_cordon_and_our_hold() {
+    expect 0 cordon topology.conf --nodes a01 --save state.json
+    expect 0 hold state.json team --nodes b01 --owner ann --commit
+    printf 'NODELIST STATE\na01 drain\na[02-18],b[01-18],c[01-18],d[01-18] idle\n' >drained.txt
+    echo 'ReservationName=team StartTime=2026-01-01T00:00:00 EndTime=2036-01-01T00:00:00 Nodes=c01' >reservation.txt
+    expect 0 convert state.json --with drained.txt --with reservation.txt --commit
+    expect 0 convert state.json --with <(sed s/drain/idle/ drained.txt) --commit
+    [[ $(jq -c '[.cordoned, [.holds[].name]]' state.json) == '[["a01"],["team","team (2)"]]' ]] || fail 'ours are gone'
+    expect 0 earliest state.json --nodes 18 --slice 18 --owner ann --avoid 'd01' --now 0 --commit
+}
+
+test_a_rule_that_pins_holds_for_a_name_with_blanks_and_for_a_missing_column() {
+    printf '%s\n' 'JOBID NAME STATE NODELIST' '7 final run RUNNING a01' '8 other RUNNING a02' >jobs.txt
+    echo 'job_rules: [{name: final run}, {movable: true}]' >rules.yaml
+    expect 0 convert topology.conf --with jobs.txt --with rules.yaml
+    [[ $(jq -c '[.jobs[] | select(.movable).id]' out) == '["8"]' ]] || fail 'the wrong jobs may move'
+    echo 'job_rules: [{qos: urgent}, {movable: true}]' >rules.yaml
+    expect 0 convert topology.conf --with jobs.txt --with rules.yaml
+    lacks out movable
+    has err 'tests the qos, which this listing lacks'
+}
+
+test_free_text_in_two_columns_is_refused_and_a_time_keeps_its_zone() {
+    printf '%s\n' 'JOBID STATE NAME NODELIST COMMENT' '7 RUNNING x a01 see a05 a06' >jobs.txt
+    expect 2 convert topology.conf --with jobs.txt
+    has err 'two columns have free text'
+    printf '%s\n' 'JOBID|STATE|NODELIST|START_TIME' '7|RUNNING|a01|1970-01-02T00:00:00+00:00' >jobs.txt
+    TZ=JST-9 expect 0 convert topology.conf --with jobs.txt
+    has out '"start": 86400'
+}
+
+# pods FILTER prints nodes n1 and n2 of 4 GPUs and the waiting pod ml/a of 4, as the filter of jq changes them.
+pods() {
+    jq -n 'def node: {kind: "Node", metadata: {name: ., labels: {"nvidia.com/gpu.clique": "u.\(.)"}},
+            status: {conditions: [{type: "Ready", status: "True"}], capacity: {"nvidia.com/gpu": "4", cpu: "64"}}}
+            | .status.allocatable = .status.capacity;
+        {kind: "List", items: [("n1", "n2" | node), {kind: "Pod", metadata: {name: "a", namespace: "ml"},
+            spec: {containers: [{resources: {requests: {"nvidia.com/gpu": "4", cpu: "60"}}}]}, status: {phase: "Pending"}}]}
+        | '"$1"
+}
+
+test_a_waiting_pod_goes_only_where_it_can_run() {
+    local change
+    for change in '.items[0].status.allocatable.cpu = "8"' \
+        '.items[1].status.capacity["rdma/ib"] = "1" | .items[2].spec.containers[0].resources.requests["rdma/ib"] = "1"' \
+        '.items[0].spec.taints = [{key: "nvidia.com/gpu", effect: "NoExecute"}]' \
+        '.items[2].spec.nodeSelector["nvidia.com/gpu.clique"] = "u.n2" |
+            .items[2].metadata.annotations["kueue.x-k8s.io/podset-required-topology"] = "nvidia.com/gpu.clique"'; do
+        pods "$change" >cluster.json
+        expect 0 place cluster.json --id ml/a --json
+        has out '"placement":["n2"]'
+    done
+}
+
+test_pods_read_without_their_nodes_keep_their_portions() {
+    pods '.items[2].spec |= (.nodeName = "n1" | .containers[0].resources.requests = {"nvidia.com/gpu": "1"})' >cluster.json
+    expect 0 convert cluster.json --save state.json
+    expect 0 convert state.json --with <(jq '.items |= .[2:]' cluster.json) --commit
+    [[ $(jq '.jobs[0].portion.gpus' state.json) == 1 ]] || fail 'the pod has a whole node'
+}

@@ -22,7 +22,7 @@ sinfo() {
 
 squeue() {
     if [[ $* == --json ]]; then
-        echo '{"jobs": [{"job_id": 7, "job_state": ["RUNNING"], "nodes": "gpu[001-004]"}]}'
+        echo '{"jobs": [{"job_id": 7, "job_state": ["RUNNING"], "qos": "normal", "nodes": "gpu[001-004]"}]}'
     else
         echo 'JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)'
     fi

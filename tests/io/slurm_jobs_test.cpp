@@ -131,9 +131,9 @@ TEST_CASE("the first of a site's rules that matches gives a job its terms") {
     constexpr std::string_view rules =
         "job_rules:\n- {qos: high}\n- {partition: [other, 'ba*'], user: ann, movable: yes, slice: "
         "2, cost: 7, restart: '5:00'}\n";
-    const auto read = with_jobs(job("1", "n[1-4]", "Partition=batch") +
+    const auto read = with_jobs(job("1", "n[1-4]", "Partition=batch QOS=low") +
                                     job("2", "n5", "Partition=batch QOS=high") +
-                                    job("3", "n6", "Partition=batch Contiguous=1"),
+                                    job("3", "n6", "Partition=batch QOS=low Contiguous=1"),
                                 rules);
     const auto& cluster = read.value().state.cluster;
     CHECK(cluster.find_job("1")->terms ==

@@ -86,7 +86,15 @@ json hold_forecast(cluster& state, const std::string& id,
     reply["from"] = planned->during.from;
     write_forecast_nodes(reply, *planned, state.topology());
     reply["optimal"] = planned->optimal;
-    const auto held = state.add_hold(hold_for(id, *planned));
+    // A node that the job's team holds then is kept for it already.
+    rackfit::hold kept = hold_for(id, *planned);
+    for (const rackfit::hold& other : state.holds()) {
+        if (other.during.overlaps(kept.during))
+            std::erase_if(kept.nodes, [&](rackfit::node_id node) {
+                return std::ranges::binary_search(other.nodes, node);
+            });
+    }
+    const auto held = state.add_hold(std::move(kept));
     return held ? reply : failure(held.error());
 }
 

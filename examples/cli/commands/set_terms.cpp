@@ -60,9 +60,27 @@ edited_role patched(const rackfit::request& rules, const rackfit::job_terms& ter
     return edited;
 }
 
+/// A new list replaces only what was set here. To lose a bar of the scheduler's, such as the job's
+/// partition, the list must be cleared.
+void keep_bars_of_host(rackfit::request& edited, const rackfit::request& before,
+                       const rackfit::request& observed) {
+    const auto keep = [](auto& list, const auto& old, const auto& hosts) {
+        for (const auto& each : hosts) {
+            if (!list.empty() && std::ranges::count(old, each) > 0 &&
+                std::ranges::count(list, each) == 0)
+                list.push_back(each);
+        }
+    };
+    keep(edited.selector.all_of, before.selector.all_of, observed.selector.all_of);
+    keep(edited.selector.none_of, before.selector.none_of, observed.selector.none_of);
+    keep(edited.avoid, before.avoid, observed.avoid);
+}
+
 /// Returns the job's damaged slices.
-json edit_job(cluster& state, const std::string& id, const json& changes,
+json edit_job(io::state& saved, const std::string& id, const json& changes,
               const std::optional<field>& role) {
+    cluster& state = saved.cluster;
+    const auto observed = saved.observed.jobs.find(id);
     const cluster::job_type job = *state.find_job(id);
     if (role && role->count() >= job.roles.size()) role->fail("there is no such role");
     if (!role && job.roles.size() > 1 &&
@@ -75,6 +93,10 @@ json edit_job(cluster& state, const std::string& id, const json& changes,
         rules.push_back(each.request);
         if (role && role->count() + std::size_t{1} != rules.size()) continue;
         edited_role edited = patched(each.request, job.terms, changes, state.topology());
+        if (observed != saved.observed.jobs.end() &&
+            rules.size() <= observed->second.requests.size())
+            keep_bars_of_host(edited.rules, each.request,
+                              observed->second.requests[rules.size() - 1]);
         rules.back() = std::move(edited.rules);
         terms = std::move(edited.terms);
     }
@@ -135,7 +157,7 @@ json set_terms_operation(session& context, record& message) {
     json damaged = json::array();
     for (const std::string& id : ids) {
         try {
-            for (json& each : edit_job(state, id, changes, message.find("role")))
+            for (json& each : edit_job(context.state(), id, changes, message.find("role")))
                 damaged.push_back(std::move(each));
         } catch (const io::bad_input& fault) {
             if (ids.size() == 1) throw;

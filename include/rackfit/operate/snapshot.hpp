@@ -24,6 +24,10 @@ struct node_facts {
 
     /// They may overlap, and an earlier one then keeps the time that they share.
     std::vector<hold> holds{};
+
+    /// Those of `cordoned` that the host says were closed by someone else. The cordon of any other
+    /// node that we have cordoned is taken to be ours.
+    std::vector<node_id> cordoned_by_others{};
 };
 
 /// It need not be whole: what it is silent on stays as it was.

@@ -66,16 +66,19 @@ public:
 
     [[nodiscard]] result<> run(const std::map<std::string, node_facts>& facts) && {
         const auto before = *seen_;
+        const std::vector<node_id> known =
+            sorted_without(said_by_any(before, &observed_facts::cordoned), {});
         for (const auto& [subject, said] : facts) {
             observed_facts& record = (*seen_)[subject];
             for (const std::string& name : record.holds) state_->release_hold(name);
-            record = {sorted_without(said.down, {}), sorted_without(said.cordoned, {})};
+            record = {sorted_without(said.down, {}), cordons_of_host(said, known)};
             for (const auto& [tag, nodes] : said.tags) record.tags.push_back(tag);
         }
         withdraw(before);
         for (const auto& [subject, said] : facts) {
             for (const node_id node : said.down) keep_first_fault(state_->set_down(node));
-            for (const node_id node : said.cordoned) keep_first_fault(state_->set_cordoned(node));
+            for (const node_id node : (*seen_)[subject].cordoned)
+                keep_first_fault(state_->set_cordoned(node));
             for (const auto& [tag, nodes] : said.tags) set_tag(tag, nodes);
             for (const hold& each : said.holds) add_hold(each, (*seen_)[subject].holds);
         }
@@ -86,6 +89,21 @@ public:
 private:
     void keep_first_fault(result<> done) {
         if (outcome_) outcome_ = std::move(done);
+    }
+
+    /// Without those that only repeat ours. `known` are those that the host had last time.
+    [[nodiscard]] std::vector<node_id> cordons_of_host(const node_facts& said,
+                                                       const std::vector<node_id>& known) const {
+        const std::vector<node_id> others = sorted_without(said.cordoned_by_others, {});
+        std::vector<node_id> nodes = sorted_without(said.cordoned, {});
+        std::erase_if(nodes, [&](node_id node) {
+            if (!state_->tree().nodes().contains(node) || std::ranges::binary_search(known, node))
+                return false;
+            const std::vector<std::string> ours = state_->cordons(node);
+            return !ours.empty() &&
+                   (ours.front().empty() || !std::ranges::binary_search(others, node));
+        });
+        return nodes;
     }
 
     /// Undoes what no subject says any longer.
@@ -125,7 +143,11 @@ private:
 
     /// Two holds cannot share a node at one time, so what is left of this one may be several.
     void add_hold(const hold& added, std::vector<std::string>& names) {
-        if (!is_plan(added.name)) state_->release_hold(added.name);
+        // One of ours that has the same name and owner, and shares a node, is a copy of it.
+        if (const hold* same = state_->find_hold(added.name);
+            same != nullptr && !is_plan(added.name) && same->owner == added.owner &&
+            std::ranges::find_first_of(same->nodes, added.nodes) != same->nodes.end())
+            state_->release_hold(added.name);
         take_from_plans(added);
         std::map<std::tuple<bool, std::int64_t, std::int64_t>, std::vector<node_id>>
             parts;  // The uncut one first.

@@ -6,8 +6,10 @@
 /// Member by member, the host's word replaces ours only if ours is still what the host last said.
 /// So a term or a rule that was set here stays, and one that changes there is followed.
 
+#include <concepts>
 #include <cstddef>
 #include <set>
+#include <vector>
 
 #include <rackfit/operate/snapshot.hpp>
 #include <rackfit/rules/detail/resize.hpp>
@@ -20,11 +22,26 @@ void keep_edits(T& read, const T& saved, const T& last, Members T::*... members)
     ((saved.*members == last.*members ? void() : void(read.*members = saved.*members)), ...);
 }
 
+/// What the host says now, with what we have added, and without what we have removed.
+template <std::equality_comparable T>
+[[nodiscard]] std::vector<T> merged_list(std::vector<T> read, const std::vector<T>& saved,
+                                         const std::vector<T>& last) {
+    if (read == last) return saved;
+    const auto has = [](const std::vector<T>& list, const T& each) {
+        return std::ranges::count(list, each) > 0;
+    };
+    std::erase_if(read, [&](const T& each) { return has(last, each) && !has(saved, each); });
+    for (const T& each : saved) {
+        if (!has(last, each) && !has(read, each)) read.push_back(each);
+    }
+    return read;
+}
+
 [[nodiscard]] inline job_terms merged_terms(job_terms read, const job_terms& saved,
                                             const job_terms& last) {
     using t = job_terms;
-    keep_edits(read, saved, last, &t::movable, &t::priority, &t::cost, &t::checkpoint, &t::restart,
-               &t::owner, &t::last_move);
+    keep_edits(read, saved, last, &t::movable, &t::priority, &t::cost, &t::checkpoint,
+               &t::checkpoint_interval, &t::restart, &t::owner, &t::last_move);
     if (!read.start) read.start = saved.start;
     return read;
 }
@@ -38,10 +55,16 @@ void keep_edits(T& read, const T& saved, const T& last, Members T::*... members)
     request merged = read;
     keep_edits(merged, saved, last, &r::slice, &r::spares, &r::spread, &r::balanced, &r::borrow,
                &r::min_nodes, &r::duration, &r::slice_level, &r::within, &r::prefer_within,
-               &r::exclusive, &r::at_most, &r::groups, &r::avoid, &r::nodes_per, &r::prefer,
-               &r::hold, &r::hold_owner, &r::bonds, &r::replicas_per, &r::replica);
-    keep_edits(merged.selector, saved.selector, last.selector, &s::all_of, &s::any_of, &s::none_of,
-               &s::tolerates, &s::unsupported);
+               &r::exclusive, &r::at_most, &r::groups, &r::nodes_per, &r::prefer, &r::hold,
+               &r::hold_owner, &r::bonds, &r::replicas_per, &r::replica);
+    keep_edits(merged.selector, saved.selector, last.selector, &s::any_of, &s::tolerates,
+               &s::unsupported);
+    for (const auto list : {&s::all_of, &s::none_of})
+        merged.selector.*list =
+            merged_list(read.selector.*list, saved.selector.*list, last.selector.*list);
+    // A listing may have no column for these, and a running job does not lose them.
+    merged.avoid =
+        read.avoid.empty() ? saved.avoid : merged_list(read.avoid, saved.avoid, last.avoid);
     if (!merged.duration) merged.duration = saved.duration;
     return resolve(shape, merged) ? merged : read;
 }

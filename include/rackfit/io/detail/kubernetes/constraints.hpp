@@ -177,12 +177,13 @@ inline void read_topology_request(const label_map& marks, pod_rules& rules) {
     pod_rules rules;
     read_topology_request(marks, rules);
     // Kueue adds the domain that it has chosen to the selector, which is then no rule of the job's.
-    const bool is_assigned =
-        marks.contains("kueue.x-k8s.io/tas") || std::ranges::any_of(marks, [](const auto& each) {
-            return each.first.starts_with("kueue.x-k8s.io/podset-") &&
-                   contains(each.first, "topology");
-        });
-    for (const auto& [key, value] : read_labels(member(spec, "nodeselector"))) {
+    const label_map selector = read_labels(member(spec, "nodeselector"));
+    const bool asks_kueue = std::ranges::any_of(marks, [](const auto& each) {
+        return each.first.starts_with("kueue.x-k8s.io/podset-") && contains(each.first, "topology");
+    });
+    const bool has_node = !scalar(spec, {"nodename"}).empty() || selector.contains(hostname_key);
+    const bool is_assigned = marks.contains("kueue.x-k8s.io/tas") || (asks_kueue && has_node);
+    for (const auto& [key, value] : selector) {
         if (is_assigned && (key == hostname_key || key == rules.wanted.within ||
                             key == rules.wanted.prefer_within || key == rules.wanted.slice_level))
             continue;

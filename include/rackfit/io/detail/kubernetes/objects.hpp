@@ -27,7 +27,7 @@ inline constexpr std::string_view full_taint_prefix = "taint:";
     return ready;
 }
 
-/// A taint that is named after the node's accelerator only keeps off pods that ask for none.
+/// A `NoSchedule` that is named after the node's accelerator only keeps off pods that ask for none.
 inline void read_taints(const field& spec, const kubernetes_node& node, node_report& report) {
     for_each_element(member(spec, "taints"), [&](const field& taint) {
         const std::string key = scalar(taint, {"key"});
@@ -35,7 +35,7 @@ inline void read_taints(const field& spec, const kubernetes_node& node, node_rep
         if (key == "node.kubernetes.io/unschedulable") {
             report.condition.cordoned = true;
         } else if (!is_word(effect, "prefernoschedule") &&
-                   !(node.capacity.contains(key) &&
+                   !(is_word(effect, "noschedule") && node.capacity.contains(key) &&
                      kind_of_device(key) == device_kind::accelerator)) {
             report.taint(key);
             report.tags.push_back(

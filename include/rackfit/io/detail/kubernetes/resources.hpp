@@ -26,9 +26,8 @@ namespace rackfit::io::detail {
     const std::string unit = typed.substr(end);
     const auto number = to_finite(typed.substr(0, end));
     constexpr std::string_view powers = "num kMGTPE";
-    const std::size_t power = powers.find(unit.empty()            ? ' '
-                                          : unit.starts_with('K') ? 'k'
-                                                                  : unit.front());
+    const char prefix = unit.empty() ? ' ' : unit.front();
+    const std::size_t power = powers.find(prefix == 'K' ? 'k' : prefix);
     if (!number || *number < 0 || power == std::string_view::npos ||
         (unit.size() > 1 && unit.substr(1) != "i"))
         value.fail(excerpt(typed), " is not a quantity");

@@ -92,7 +92,9 @@ public:
             nodes_.emplace(node.name, &node);
             accelerators_.insert(node.accelerator);
         }
+        if (nodes_.empty()) accelerators_ = {"nvidia.com/gpu", "amd.com/gpu"};
         std::erase_if(read_->pods, [&](kubernetes_pod& pod) { return !set_portion(pod); });
+        require_devices();
         for (kubernetes_node& node : read_->nodes) {
             const auto own = devices.extract(node.name);
             if (!node.capacity.empty() || own) report(node, own ? own.mapped() : device_slice{});
@@ -121,6 +123,36 @@ private:
         has.cpu = left("cpu");
         has.memory = left("memory");
         found_->nodes.push_back(std::move(has));
+    }
+
+    /// A pod that asks for another device, such as an RDMA adapter, keeps to the nodes that have
+    /// one. They get a tag, if some node has none.
+    void require_devices() {
+        constexpr const char* key = "rackfit/device";
+        std::map<std::string, bool> is_scarce;
+        for (kubernetes_pod& pod : read_->pods) {
+            for (const auto& [name, amount] : pod.asks) {
+                if (amount == 0 || !contains(name, "/") ||
+                    name == main_accelerator(pod.asks, least_))
+                    continue;
+                const auto [known, is_new] = is_scarce.try_emplace(name);
+                if (is_new) known->second = tag_if_scarce(name, text(key, "=", name));
+                if (known->second)
+                    pod.rules.filter.all.push_back({key, node_clause::test::in, {name}});
+            }
+        }
+    }
+
+    bool tag_if_scarce(const std::string& device, const std::string& tag) {
+        node_report with{.tags = {tag}, .subject = "accelerators"};
+        bool is_scarce = false;
+        for (const kubernetes_node& node : read_->nodes) {
+            const bool has = amount_in(node.capacity, device) > 0;
+            if (has) with.names.push_back(node.name);
+            is_scarce = is_scarce || (!has && node.gpus > 0);
+        }
+        if (is_scarce) found_->nodes.push_back(std::move(with));
+        return is_scarce;
     }
 
     /// Nothing if the pod has a claim that has not been read, or cannot be counted.

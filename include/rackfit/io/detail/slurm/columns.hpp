@@ -81,6 +81,7 @@ public:
     explicit slurm_header(const word_list& cells)
         : size_{cells.size()},
           prose_{find(cells, "name reason comment")},
+          is_prose_twice_{prose_ != find(cells, "comment reason name")},
           is_other_{find(cells, "rack") || std::ranges::any_of(cells, is_digits)} {
         for (const auto& [key, names] : slurm_columns) {
             if (const auto column = find(cells, names)) columns_.emplace(key, *column);
@@ -108,12 +109,18 @@ public:
         const std::size_t extra = std::max(cells.size(), size_) - size_;
         if (extra > 0 && !prose_)
             at.fail("the row has ", cells.size(), " cells, but the header has ", size_);
+        if (extra > 0 && is_prose_twice_)
+            at.fail(
+                "two columns have free text, so the cells cannot be told apart: print with --json, "
+                "or with one of them");
         const bool lacks_reservation = cells.size() < size_ && has("reservation") && !has("jobid");
         slurm_row read;
         for (auto [key, column] : columns_) {
             if (column > prose_) column += extra;
             if (lacks_reservation && column > columns_.at("reservation")) --column;
             read[key] = column < cells.size() ? cells[column] : "";
+            if (column == prose_ && extra > 0)
+                read[key] = {cells[column].begin(), cells[column + extra].end()};
         }
         return read;
     }
@@ -130,6 +137,7 @@ private:
 
     std::size_t size_;
     std::optional<std::size_t> prose_;
+    bool is_prose_twice_;
     bool is_other_;
     std::map<std::string_view, std::size_t> columns_;
 };

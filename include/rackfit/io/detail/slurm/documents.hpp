@@ -73,7 +73,8 @@ inline void read_slurm_node(const field& node, std::string_view source, findings
                                      {"alloctres", "tres_used"},
                                      {"cpuefctv", "effective_cpus"},
                                      {"cputot", "cpus"},
-                                     {"realmemory", "real_memory"}});
+                                     {"realmemory", "real_memory"},
+                                     {"reason", "reason"}});
     std::string name = required_scalar(node, "name");
     record.add("state", node_state_of(node));
     add_slurm_nodes(record, {std::move(name)}, found);
@@ -90,7 +91,8 @@ inline void read_sinfo_entry(const field& entry, std::string_view source, findin
                                      {"gres", "gres.total"},
                                      {"gresused", "gres.used"},
                                      {"cputot", "cpus.minimum"},
-                                     {"realmemory", "memory.minimum"}});
+                                     {"realmemory", "memory.minimum"},
+                                     {"reason", "reason.description"}});
     std::vector<std::string> names;
     for_each_element(lists, [&](const field& each) {
         const std::size_t tag_bytes = record["partitions"].size() + record["activefeatures"].size();

@@ -32,11 +32,12 @@ inline void read_usage(const slurm_record& record, role_draft& role) {
     for (const std::string_view other : {"tres", "reqtres"})
         tres = tres.empty() ? record[other] : tres;
 
-    gres_count gres = parse_gres(record["trespernode"]);
+    const gres_count gres = parse_gres(record["trespernode"]);
     const gres_count for_job = parse_gres(record["tresperjob"]);
     const std::int64_t total = std::max<std::int64_t>(tres_amount(tres, "gres/gpu"), for_job.gpus);
-    const std::int64_t gpus = std::max<std::int64_t>(
-        {gres.gpus, share_of_one(total, nodes), parse_gres(record["gres"]).gpus});
+    const std::int64_t share = share_of_one(total, nodes);
+    const std::int64_t listed = std::max(gres.gpus, parse_gres(record["gres"]).gpus);
+    const std::int64_t gpus = std::max(listed, share);
     role.gpu_type = gres.type.empty() ? for_job.type : gres.type;
     role.gpus_needed = static_cast<std::uint32_t>(std::min<std::int64_t>(gpus, max_nodes));
 
@@ -115,6 +116,13 @@ inline void add_slurm_job(const slurm_record& record, std::vector<std::string> n
     for (const auto& [name, key] :
          {std::pair{"name", "jobname"}, {"qos", "qos"}, {"account", "account"}})
         job.attributes.emplace_back(name, record[key]);
+    for (const auto& [name, key] : {std::pair{"name", "jobname"},
+                                    {"qos", "qos"},
+                                    {"account", "account"},
+                                    {"user", "userid"},
+                                    {"partition", "partition"}}) {
+        if (!record.has(key)) job.unknown.emplace_back(name);
+    }
     for (std::string& each : record.list("partition"))
         job.attributes.emplace_back("partition", std::move(each));
     found.slurm_jobs.push_back({std::move(job), read_shape(record),

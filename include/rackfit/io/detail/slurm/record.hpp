@@ -69,6 +69,8 @@ inline void add_slurm_nodes(const slurm_record& record, std::vector<std::string>
                        .features = record.list("activefeatures"),
                        .topologies = std::string{record["topology"]},
                        .lists_partitions = record.has("nodename")};
+    const std::string_view reason = record["reason"];
+    report.has_foreign_reason = !is_one_of(reason, {"", "none"}) && !reason.starts_with("rackfit");
     const std::string_view tres = record["cfgtres"];
     if (record.has("gres") || contains(tres, "gres/gpu=")) {
         gres_count gres = parse_gres(record["gres"]);
@@ -79,8 +81,8 @@ inline void add_slurm_nodes(const slurm_record& record, std::vector<std::string>
     report.gpus_used = std::max(parse_gres(record["gresused"]).gpus,
                                 static_cast<std::uint32_t>(std::min<std::int64_t>(
                                     tres_amount(record["alloctres"], "gres/gpu"), max_gpus)));
-    report.cpu =
-        1000 * to_count(record["cpuefctv"]).value_or(to_count(record["cputot"]).value_or(0));
+    report.cpu = std::int64_t{1000} *
+                 to_count(record["cpuefctv"]).value_or(to_count(record["cputot"]).value_or(0));
     if (report.cpu == 0) report.cpu = 1000 * tres_amount(tres, "cpu");
     report.memory = std::max<std::int64_t>(to_count(record["realmemory"]).value_or(0),
                                            tres_amount(tres, "mem"));

@@ -24,10 +24,13 @@ namespace rackfit::io::detail {
     return seconds && *seconds > 0 ? std::optional{*seconds} : std::nullopt;
 }
 
-/// Seconds since 1970, or a date. Slurm prints dates in the local time zone, and names none.
+/// Seconds since 1970, or a date. Slurm prints dates in the local time zone, and by default names
+/// none.
 [[nodiscard]] inline std::optional<std::int64_t> parse_slurm_time(std::string_view value) {
     if (is_digits(value)) return to_count(value) == 0U ? std::nullopt : to_count(value);
     const std::optional<std::time_t> as_utc = parse_date(value);
+    constexpr std::size_t date_and_hour = 13;
+    if (value.find_first_of("Z+-", date_and_hour) != std::string_view::npos) return as_utc;
     std::tm parts{};
     if (!as_utc || ::gmtime_r(&*as_utc, &parts) == nullptr) return std::nullopt;
     parts.tm_isdst = -1;
@@ -111,7 +114,7 @@ struct gres_count {
     const bool is_choice = outer_parts(constraint, "|").size() > 1;
     const std::string_view inner = is_choice ? "&," : "|";
     node_filter filter;
-    for (std::string_view part : outer_parts(constraint, is_choice ? "|" : "&,")) {
+    for (const std::string_view part : outer_parts(constraint, is_choice ? "|" : "&,")) {
         const bool is_bracketed = part.starts_with('(') && part.ends_with(')');
         node_term term;
         for (const std::string_view name :

@@ -82,7 +82,7 @@ private:
             reports.where([&](node_id node) { return reports.at(node).condition.busy; }).empty();
         basic_snapshot<JobId> seen{.lists_every_job =
                                        found_->lists_jobs || (found_->has_empty_source && is_idle)};
-        const JobId unlisted = unlisted_work_id<JobId>();
+        const auto unlisted = unlisted_work_id<JobId>();
         if (lists_states) state_.cluster.release(unlisted);
         auto queue =
             job_maker{state_.cluster, *found_, reports, finder_}.add_to(seen, state_.slurm_blocks);

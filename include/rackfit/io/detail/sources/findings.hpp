@@ -58,6 +58,8 @@ struct node_report {
     std::int64_t cpu = 0;     ///< In thousandths of a core.
     std::int64_t memory = 0;  ///< In MiB.
 
+    bool has_foreign_reason = false;  ///< For being closed: one that no script of ours gives.
+
     void taint(std::string_view name) { tags.push_back(text(taint_prefix, name)); }
 };
 

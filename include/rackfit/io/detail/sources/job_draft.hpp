@@ -35,6 +35,8 @@ struct job_draft {
     /// What a site's rules can match, such as {"partition", "batch"} or {"label", "team=ml"}.
     std::vector<std::pair<std::string, std::string>> attributes{};
 
+    std::vector<std::string> unknown{};  ///< The attributes on which its source is silent.
+
     std::optional<std::string> waits_for{};  ///< The reason, if it is in the queue.
     std::int64_t priority = 0;               ///< As its scheduler counts it.
     std::int64_t submitted = 0;

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -130,11 +131,16 @@ private:
         const auto is_poorer = [](const slurm_job& job) {
             return !job.shape.segment + !job.draft.terms.start + job.partitions.empty();
         };
+        std::set<std::string> lacking;
         for (const std::size_t at : order_by(found_->slurm_jobs, is_poorer)) {
             slurm_job& job = found_->slurm_jobs[at];
             if (!ids.insert(job.draft.id).second || !find_nodes(job.draft, false)) continue;
             add_segments(shape(), job, slurm_blocks);
-            apply_site_rules(found_->site_rules, job.draft);
+            if (const std::string key = apply_site_rules(found_->site_rules, job.draft);
+                !key.empty() && lacking.insert(key).second)
+                found_->warn(
+                    job.draft.label, "a site's rule tests the ", key,
+                    ", which this listing lacks, so the jobs that it might pin stay pinned");
             add_slurm_rules(*cluster_, slurm_blocks, job);
             all.push_back(std::move(job.draft));
         }

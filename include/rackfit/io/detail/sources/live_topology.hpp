@@ -170,7 +170,10 @@ public:
     [[nodiscard]] std::optional<topology> choose(const topology* saved) {
         const bool keeps_saved = saved != nullptr && !found_->shape;
         const bool is_whole = keeps_saved || found_->shape;
-        const topology named = keeps_saved ? *saved : found_->shape ? *found_->shape : of_nodes();
+        const topology named = [&] {
+            if (keeps_saved) return *saved;
+            return found_->shape ? *found_->shape : of_nodes();
+        }();
         std::vector<node_move> moves =
             is_whole ? moves_of_slurm_nodes(named, *found_) : std::vector<node_move>{};
         if (keeps_saved) add_moves_of_labels(named, moves);

@@ -125,6 +125,8 @@ private:
         if (report.condition.down) said.down.insert(said.down.end(), some.begin(), some.end());
         if (report.condition.cordoned)
             said.cordoned.insert(said.cordoned.end(), some.begin(), some.end());
+        if (report.condition.cordoned && report.has_foreign_reason)
+            said.cordoned_by_others.insert(said.cordoned_by_others.end(), some.begin(), some.end());
         for (const std::string& name : report.tags) tag(report.subject, name, some);
         for (const std::string& name : report.partitions)
             tag("partitions", "partition=" + name, some);

@@ -35,6 +35,13 @@ public:
         : cluster_{&cluster}, capacities_{&capacities}, users_(cluster.tree().nodes().size()) {
         for (const node_id node : cluster.tree().nodes())
             largest_ = most_of(largest_, capacity(node));
+        smallest_ = largest_;
+        for (const node_id node : cluster.tree().nodes()) {
+            const node_capacity& has = capacity(node);
+            if (has.gpus < largest_.gpus) continue;
+            if (has.cpu > 0) smallest_.cpu = std::min(smallest_.cpu, has.cpu);
+            if (has.memory > 0) smallest_.memory = std::min(smallest_.memory, has.memory);
+        }
     }
 
     void settle(std::vector<job_draft>& jobs) {
@@ -108,7 +115,9 @@ private:
     void settle_waiting(role_draft& role) const {
         std::optional<portion>& each = role.placed.request.portion;
         keep_known(each, largest_);
-        if (!each || (fills(*each, 1, largest_) && each->gpus <= largest_.gpus))
+        // A whole node says nothing of CPU and memory, so each must have enough.
+        if (!each || (fills(*each, 1, largest_) && each->gpus <= largest_.gpus &&
+                      each->cpu <= smallest_.cpu && each->memory <= smallest_.memory))
             make_whole(role, 1);
     }
 
@@ -190,6 +199,7 @@ private:
     std::map<node_id, node_capacity>* capacities_;
     std::vector<std::uint32_t> users_;  // The roles on each node.
     node_capacity largest_;
+    node_capacity smallest_;  // Of the nodes with the most GPUs.
     std::map<node_id, node_room> rooms_;
     std::set<node_id> seated_;
 };

@@ -26,9 +26,12 @@ struct site_rule {
     std::optional<std::uint32_t> slice{};
     std::optional<std::int64_t> cost{};
     std::int64_t restart = 0;
+    std::optional<std::int64_t> checkpoint_interval{};
 
+    /// A rule that pins must not be passed over merely because it cannot be judged.
     [[nodiscard]] bool matches(const job_draft& job) const {
         return std::ranges::all_of(tests, [&](const auto& test) {
+            if (std::ranges::count(job.unknown, test.first) > 0) return !movable;
             return std::ranges::any_of(job.attributes, [&](const auto& attribute) {
                 const auto fits = [&](const std::string& pattern) {
                     return ::fnmatch(pattern.c_str(), attribute.second.c_str(), 0) == 0;
@@ -60,10 +63,14 @@ inline void read_rule_member(site_rule& rule, const std::string& key, const fiel
         rule.cost = whole(0, max_cost);
     } else if (key == "restart") {
         rule.restart = value.blame([&] { return read_duration(scalar(value), false, 1); });
+    } else if (key == "checkpoint_interval") {
+        rule.checkpoint_interval =
+            value.blame([&] { return read_duration(scalar(value), false, 1); });
+        if (rule.checkpoint_interval == 0) value.fail("must be a second or more");
     } else {
         value.fail(
             "no such key; the keys are partition, qos, account, user, namespace, name, label, "
-            "movable, slice, cost, restart");
+            "movable, slice, cost, restart, checkpoint_interval");
     }
 }
 
@@ -81,14 +88,18 @@ inline void read_site_rules(const field& document, std::vector<site_rule>& rules
 }
 
 /// The first rule that matches decides. A slice is for the roles that have none, and that it
-/// divides or exceeds.
-inline void apply_site_rules(const std::vector<site_rule>& rules, job_draft& job) {
+/// divides or exceeds. Returns any attribute that the rule tests, and the job's source lacks.
+inline std::string apply_site_rules(const std::vector<site_rule>& rules, job_draft& job) {
     const auto rule =
         std::ranges::find_if(rules, [&](const site_rule& each) { return each.matches(job); });
-    if (rule == rules.end()) return;
+    if (rule == rules.end()) return {};
+    for (const auto& test : rule->tests) {
+        if (std::ranges::count(job.unknown, test.first) > 0) return test.first;
+    }
     job.terms.movable = rule->movable;
     job.terms.cost = rule->cost;
     job.terms.restart = rule->restart;
+    job.terms.checkpoint_interval = rule->checkpoint_interval;
     for (role_draft& role : job.roles) {
         request& wanted = role.placed.request;
         const std::uint32_t slice = std::min(rule->slice.value_or(1), wanted.nodes);
@@ -99,6 +110,7 @@ inline void apply_site_rules(const std::vector<site_rule>& rules, job_draft& job
             wanted.slice = slice;
         }
     }
+    return {};
 }
 
 }  // namespace rackfit::io::detail
