@@ -63,6 +63,7 @@ public:
         meter ordering{work, work.left() / 4};
         const std::vector<wave> order = order_waves(counts_, goal_->at_once, ordering);
         std::vector<std::uint32_t> chosen;
+        chosen.reserve(goal_->wave.size());
         for (const domain_id rack : goal_->wave)
             chosen.push_back(*number_of(shape().nodes(rack)[0]));
         if (chosen.empty() && order.empty()) return std::move(made_);
