@@ -14,11 +14,11 @@ function(rackfit_own_target target)
     endif()
 endfunction()
 
-# rackfit_test_target(TARGET LEVEL) is for a program that only the tests run. In a Release build it
-# keeps its assertions, and is compiled at -OLEVEL, since -O3 would take several times as long.
-function(rackfit_test_target target level)
+# rackfit_test_target(TARGET) is for a program that only the tests run. In a Release build it
+# keeps its assertions, and is not optimised: that would take longer than it saves.
+function(rackfit_test_target target)
     rackfit_own_target(${target})
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O${level};-UNDEBUG>")
+        target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O0;-UNDEBUG>")
     endif()
 endfunction()

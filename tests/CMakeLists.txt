@@ -2,14 +2,14 @@ rackfit_require(doctest)
 rackfit_require(rapidcheck)
 
 add_library(test-main OBJECT support/main.cpp)
-rackfit_test_target(test-main 0)
+rackfit_test_target(test-main)
 target_include_directories(test-main PUBLIC .)
 target_compile_definitions(test-main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(test-main PUBLIC rackfit::io doctest::doctest rapidcheck)
 
 function(add_test_program name)
     add_executable(${name} ${ARGN})
-    rackfit_test_target(${name} 1)
+    rackfit_test_target(${name})
     target_link_libraries(${name} PRIVATE test-main)
 endfunction()
 

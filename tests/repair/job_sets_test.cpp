@@ -54,7 +54,7 @@ tally best_tally(const support::cluster& state, const std::string& dead) {
     for (const auto& job : state.jobs()) {
         const std::uint32_t size = job.roles[0].request.slice;
         std::vector<std::uint32_t> lost;
-        for (const auto [rack, nodes] : racks_of(state, job.id)) {
+        for (const auto& [rack, nodes] : racks_of(state, job.id)) {
             if (dead.find(rack) != std::string::npos) lost.insert(lost.end(), nodes / size, size);
             if (!job.terms.movable) continue;
             rooms[static_cast<std::size_t>(rack - 'A')] += nodes;
