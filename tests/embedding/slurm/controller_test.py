@@ -143,10 +143,13 @@ class ControllerTest(unittest.TestCase):
         self.fragment()
         large = self.submit(4, "--hold")
         state = self.folder / "state.json"
-        (self.folder / "jobs.txt").write_text(run("scontrol", "--oneliner", "show", "jobs"))
+        listing = self.folder / "listing.txt"
+        shown = [run("scontrol", "--oneliner", "show", what) for what in ("nodes", "jobs")]
+        listing.write_text("\n".join(shown))
         rackfit = os.environ["RACKFIT"]
-        sources = (self.cluster.topology, "--with", self.folder / "jobs.txt")
-        run(rackfit, "set-terms", *sources, self.cheap, "--movable", "--save", state)
+        sources = (self.cluster.topology, "--with", listing)
+        terms = ("--movable", "--clear", "selector")  # It was started by a list of nodes.
+        run(rackfit, "set-terms", *sources, self.cheap, *terms, "--save", state)
         job = ("--id", large, "--nodes", "4", "--slice", "4")
         run("sh", "-c", run(rackfit, "defrag", state, *job, "--as", "scontrol"))
 
