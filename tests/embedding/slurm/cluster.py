@@ -57,7 +57,8 @@ class Cluster:
         folder.chmod(0o755)  # Jobs run as another user.
         self.daemons = {}
         self.topology = folder / "topology.conf"
-        self.topology.write_text("".join(f"SwitchName={r} Nodes={r}[1-4]\n" for r in RACKS))
+        racks = "".join(f"SwitchName={r} Nodes={r}[1-4]\n" for r in RACKS)
+        self.topology.write_text(f"{racks}SwitchName=top Switches={','.join(RACKS)}\n")
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
         os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
 
