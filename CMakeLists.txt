@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(rackfit VERSION 1.0.0 LANGUAGES CXX
+project(rackfit VERSION 2.0.0 LANGUAGES CXX
     DESCRIPTION "Places jobs on rack-scale GPU clusters")
 
 # A host that embeds the project gets the library alone.
@@ -7,6 +7,7 @@ option(RACKFIT_BUILD_CLI "Build the rackfit program" ${PROJECT_IS_TOP_LEVEL})
 option(RACKFIT_BUILD_EXAMPLES "Offer the examples" ${PROJECT_IS_TOP_LEVEL})
 option(RACKFIT_BUILD_BENCHMARKS "Offer the target rackfit-benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(RACKFIT_BUILD_C "Build rackfit::c, the interface for hosts that are written in C" OFF)
+option(RACKFIT_BUILD_PYTHON "Build the module of the Python package, as pyproject.toml does" OFF)
 option(RACKFIT_BUILD_TESTS "Build the tests" OFF)
 option(RACKFIT_BUILD_FUZZER "Build rackfit-fuzz, which needs clang's libFuzzer" OFF)
 option(RACKFIT_WITH_IO "Offer rackfit::io, which needs nlohmann JSON and yaml-cpp" ${PROJECT_IS_TOP_LEVEL})
@@ -42,6 +43,9 @@ if(RACKFIT_BUILD_TESTS)
 endif()
 if(RACKFIT_BUILD_CLI)
     add_subdirectory(examples/cli)
+endif()
+if(RACKFIT_BUILD_PYTHON)
+    add_subdirectory(examples/python)
 endif()
 if(RACKFIT_BUILD_C)
     add_subdirectory(examples/c)

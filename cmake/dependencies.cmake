@@ -40,6 +40,7 @@ function(rackfit_download name target folder url sha256)
     if(folder STREQUAL "BUILD")
         set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
         set(CMAKE_POLICY_VERSION_MINIMUM 3.5) # Without it CMake 4 refuses yaml-cpp 0.8.
+        set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The Python module links it.
         add_subdirectory("${source}" "${binary}" EXCLUDE_FROM_ALL)
     else()
         add_library(${target} INTERFACE IMPORTED GLOBAL)

@@ -28,7 +28,7 @@ if(TARGET rackfit-c)
         LIBS "-L\${pcfiledir}/.. -lrackfit-c")
 endif()
 if(TARGET rackfit-cli)
-    install(TARGETS rackfit-cli)
+    install(TARGETS rackfit-cli OPTIONAL) # The headers install with no build.
     install(FILES examples/completion/rackfit.bash RENAME rackfit
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
     install(FILES examples/completion/rackfit.fish

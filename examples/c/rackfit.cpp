@@ -15,8 +15,10 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/version.hpp>
 #include <rackfit/operate/execute.hpp>
 #include <rackfit/place/place.hpp>
+#include <rackfit/rules/choose_gpus.hpp>
 #include <rackfit/topology/builder.hpp>
 
 #include "rackfit.h"
@@ -39,6 +41,7 @@ struct rackfit_cluster {
     rackfit::plan_list plans{};
     std::list<rackfit_plan> handles{};
     std::uint64_t plans_taken = 0;
+    std::optional<std::int64_t> now{};
 };
 
 namespace {
@@ -102,29 +105,91 @@ void write_nodes(const rackfit_cluster& cluster, const rackfit::placement& place
                            [&](rackfit::node_id node) { return cluster.index_of[to_index(node)]; });
 }
 
-rackfit::request request_of(const rackfit_job* job) {
-    rackfit::request wanted{.nodes = given(job, "job")->nodes,
-                            .slice = job->slice,
-                            .spread = job->spread,
-                            .within = job->within != nullptr ? job->within : ""};
-    for (std::size_t at = 0; at < job->tag_count; ++at) {
-        wanted.selector.all_of.emplace_back(given(given(job->tags, "tags")[at], "a tag"));
+template <class T>
+std::span<const T> list_of(const T* first, std::size_t count, const char* name) {
+    return {count > 0 ? given(first, name) : first, count};
+}
+
+std::string text_of(const char* text) {
+    return text != nullptr ? text : "";
+}
+
+template <std::integral Number>
+std::optional<Number> unless_zero(Number number) {
+    return number != 0 ? std::optional{number} : std::nullopt;
+}
+
+std::vector<std::string> names_of(const rackfit_names& list, const char* name) {
+    std::vector<std::string> all;
+    for (const char* each : list_of(list.names, list.count, name))
+        all.emplace_back(given(each, "a tag"));
+    return all;
+}
+
+template <class Rule, std::integral Number = std::uint32_t>
+    requires requires { Rule{std::string{}, Number{}}; }
+std::vector<Rule> rules_of(const rackfit_amounts& list, const char* name) {
+    std::vector<Rule> all;
+    for (const rackfit_amount& each : list_of(list.amounts, list.count, name)) {
+        if (!std::in_range<Number>(each.number))
+            throw std::invalid_argument{std::string{name} + ": a number is negative"};
+        all.push_back({given(each.name, name), static_cast<Number>(each.number)});
     }
+    return all;
+}
+
+std::vector<rackfit::node_id> nodes_at(const rackfit_cluster* cluster,
+                                       std::span<const std::uint32_t> indexes) {
+    std::vector<rackfit::node_id> nodes;
+    nodes.reserve(indexes.size());
+    for (const std::uint32_t index : indexes) nodes.push_back(node_at(cluster, index));
+    return nodes;
+}
+
+rackfit::request request_of(const rackfit_cluster* cluster, const rackfit_job* job) {
+    rackfit::request wanted{
+        .nodes = given(job, "job")->nodes, .slice = job->slice, .spread = job->spread};
+    wanted.within = text_of(job->within);
+    wanted.selector = {.all_of = names_of({job->tags, job->tag_count}, "tags"),
+                       .any_of = names_of(job->any_of, "any_of"),
+                       .none_of = names_of(job->none_of, "none_of"),
+                       .tolerates = names_of(job->tolerates, "tolerates")};
+    wanted.avoid = nodes_at(cluster, list_of(job->avoid, job->avoid_count, "avoid"));
+    wanted.at_most = rules_of<rackfit::span_limit>(job->at_most, "at_most");
+    wanted.nodes_per = rules_of<rackfit::node_cap>(job->nodes_per, "nodes_per");
+    wanted.prefer = rules_of<rackfit::tag_points, std::int32_t>(job->prefer, "prefer");
+    wanted.balanced = job->balanced;
+    wanted.hold_owner = text_of(job->owner);
+    wanted.duration = unless_zero(job->duration);
+    wanted.ranks_per_node = unless_zero(job->ranks_per_node);
+    if (const auto& [gpus, cpu, memory] = job->portion; gpus != 0 || cpu != 0 || memory != 0)
+        wanted.portion = rackfit::portion{.gpus = gpus, .cpu = cpu, .memory = memory};
     return wanted;
 }
 
-rackfit::job_terms terms_of(const rackfit_job& job) {
-    return {.movable = job.movable, .cost = job.cost};
+rackfit::job_terms terms_of(const rackfit_job& job, std::optional<std::int64_t> start) {
+    rackfit::job_terms terms{.movable = job.movable, .cost = job.cost};
+    terms.owner = text_of(job.owner);
+    terms.start = start;
+    return terms;
 }
 
-rackfit::placement placement_of(const rackfit_cluster* cluster, const rackfit_job* job,
-                                const std::uint32_t* nodes) {
-    given(cluster, "cluster");
-    rackfit::placement placed{.request = request_of(job)};
-    for (const std::uint32_t index : std::span{given(nodes, "nodes"), job->nodes}) {
-        placed.nodes.push_back(node_at(cluster, index));
-    }
-    return placed;
+rackfit::job job_on(const rackfit_cluster* cluster, const rackfit_job* job,
+                    const std::uint32_t* nodes) {
+    rackfit::placement placed{.request = request_of(given(cluster, "cluster"), job)};
+    const auto ranks = nodes_at(cluster, {given(nodes, "nodes"), job->nodes});
+    placed.nodes = {ranks.begin(), ranks.end()};
+    rackfit::job made{job->id, {placed}, terms_of(*job, unless_zero(job->start))};
+    choose_gpus(cluster->state, std::span{&made, 1});
+    return made;
+}
+
+constexpr std::string_view plan_prefix = "plan ";
+
+std::string hold_name(const char* name) {
+    if (text_of(given(name, "name")).starts_with(plan_prefix))
+        throw std::invalid_argument{"name: it is that of a plan's hold"};
+    return name;
 }
 
 /// A plan has no evictions, since none is allowed.
@@ -149,6 +214,10 @@ void free_handle(const rackfit_plan* plan) noexcept {
 }
 
 }  // namespace
+
+const char* rackfit_version() {
+    return RACKFIT_VERSION;
+}
 
 rackfit_status rackfit_create(const char* const* levels, size_t level_count,
                               const char* const* paths, size_t node_count,
@@ -205,11 +274,59 @@ rackfit_status rackfit_set_tag(rackfit_cluster* cluster, uint32_t node, const ch
     });
 }
 
+rackfit_status rackfit_set_cordoned(rackfit_cluster* cluster, uint32_t node, bool cordoned,
+                                    rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::node_id found = node_at(cluster, node);
+        return cluster->state.set_cordoned(found, cordoned);
+    });
+}
+
+rackfit_status rackfit_set_capacity(rackfit_cluster* cluster, uint32_t node,
+                                    const rackfit_resources* has, rackfit_error* error) {
+    return guard(error, [&] {
+        const rackfit::node_id found = node_at(cluster, node);
+        const auto& [gpus, cpu, memory] = *given(has, "has");
+        return cluster->state.set_capacity(found, {gpus, cpu, memory});
+    });
+}
+
+rackfit_status rackfit_set_time(rackfit_cluster* cluster, int64_t now, rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        if (now < 0 || now > rackfit::max_seconds)
+            throw std::invalid_argument{"now: it is out of range"};
+        given(cluster, "cluster")->now = now;
+        return {};
+    });
+}
+
+rackfit_status rackfit_add_hold(rackfit_cluster* cluster, const rackfit_hold* hold,
+                                rackfit_error* error) {
+    return guard(error, [&] {
+        given(cluster, "cluster");
+        rackfit::hold added{hold_name(given(hold, "hold")->name),
+                            nodes_at(cluster, list_of(hold->nodes, hold->node_count, "nodes"))};
+        added.during = {hold->from, unless_zero(hold->until).value_or(rackfit::max_seconds)};
+        added.owner = text_of(hold->owner);
+        return cluster->state.add_hold(std::move(added));
+    });
+}
+
+rackfit_status rackfit_release_hold(rackfit_cluster* cluster, const char* name,
+                                    rackfit_error* error) {
+    return guard(error, [&]() -> rackfit::result<> {
+        given(cluster, "cluster")->state.release_hold(hold_name(name));
+        return {};
+    });
+}
+
 rackfit_status rackfit_place(const rackfit_cluster* cluster, const rackfit_job* job,
                              uint32_t* nodes, rackfit_error* error) {
     return guard(error, [&]() -> rackfit::result<> {
         given(nodes, "nodes");
-        const auto placed = place(given(cluster, "cluster")->state, request_of(job));
+        const rackfit::request wanted = request_of(given(cluster, "cluster"), job);
+        const auto placed =
+            place(cluster->state, wanted, {.now = cluster->now, .pinned = !job->movable});
         if (!placed) return named(placed.error(), *cluster);
         write_nodes(*cluster, *placed, nodes);
         return {};
@@ -219,16 +336,16 @@ rackfit_status rackfit_place(const rackfit_cluster* cluster, const rackfit_job* 
 rackfit_status rackfit_commit(rackfit_cluster* cluster, const rackfit_job* job,
                               const uint32_t* nodes, rackfit_error* error) {
     return guard(error, [&] {
-        const rackfit::placement placed = placement_of(cluster, job, nodes);
-        return cluster->state.commit(job->id, placed, terms_of(*job));
+        const rackfit::job made = job_on(cluster, job, nodes);
+        return cluster->state.commit(made.id, made.roles.front(), terms_of(*job, cluster->now));
     });
 }
 
 rackfit_status rackfit_adopt(rackfit_cluster* cluster, const rackfit_job* job,
                              const uint32_t* nodes, rackfit_error* error) {
     return guard(error, [&] {
-        const rackfit::placement placed = placement_of(cluster, job, nodes);
-        return cluster->state.adopt({job->id, {placed}, terms_of(*job)});
+        const rackfit::job made = job_on(cluster, job, nodes);
+        return cluster->state.adopt(made);
     });
 }
 
@@ -243,14 +360,16 @@ rackfit_status rackfit_take_plan(rackfit_cluster* cluster, const rackfit_job* jo
                                  uint32_t max_moves, rackfit_plan** taken, rackfit_error* error) {
     return guard(error, [&]() -> rackfit::result<> {
         given(taken, "taken");
-        const rackfit::defrag_options options{.limits = {.moves = max_moves}};
-        auto found = plan_defrag(given(cluster, "cluster")->state, request_of(job), options);
+        rackfit::defrag_options options{.limits = {.moves = max_moves}};
+        options.now = given(cluster, "cluster")->now;
+        auto found = plan_defrag(cluster->state, request_of(cluster, job), options);
         if (!found) return named(found.error(), *cluster);
 
-        const std::string name = "plan " + std::to_string(cluster->plans_taken + 1);
+        const std::string name =
+            std::string{plan_prefix} + std::to_string(cluster->plans_taken + 1);
         std::list<rackfit_plan> added{{cluster, options, name}};
         auto done = take(cluster->state, cluster->plans, std::move(*found), name,
-                         {{job->id, terms_of(*job)}});
+                         {{job->id, terms_of(*job, std::nullopt)}});
         if (!done) return done;
         // Nothing from here on can fail.
         ++cluster->plans_taken;
@@ -266,7 +385,7 @@ rackfit_status rackfit_next_steps(rackfit_plan* plan, const rackfit_step** steps
         given(steps, "steps");
         given(count, "count");
         const rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        const auto next = next_steps(cluster.state, execution_of(*plan));
+        const auto next = next_steps(cluster.state, execution_of(*plan), cluster.now);
         if (!next) return next.error();
         std::vector<rackfit_step> due;
         std::vector<std::vector<std::uint32_t>> due_nodes;
@@ -295,13 +414,15 @@ rackfit_status rackfit_report(rackfit_plan* plan, const rackfit_step* step, rack
         const auto kind = one_of(given(step, "step")->kind, {move, stop, resume}, "kind");
         const auto how = one_of(outcome, {done, failed, declined}, "outcome");
         rackfit::cluster& state = given(plan, "plan")->owner->state;
-        return report(state, execution_of(*plan), {.kind = kind, .job = step->job}, how);
+        return report(state, execution_of(*plan), {.kind = kind, .job = step->job}, how,
+                      plan->owner->now);
     });
 }
 
 rackfit_status rackfit_replan(rackfit_plan* plan, rackfit_error* error) {
     return guard(error, [&]() -> rackfit::result<> {
         rackfit_cluster& cluster = *given(plan, "plan")->owner;
+        plan->options.now = cluster.now;
         const auto again = replan(cluster.state, execution_of(*plan), plan->options);
         if (!again) return named(again.error(), cluster);
         return {};
@@ -312,7 +433,7 @@ rackfit_status rackfit_finish(rackfit_plan* plan, uint32_t* nodes, rackfit_error
     return guard(error, [&]() -> rackfit::result<> {
         given(nodes, "nodes");
         rackfit_cluster& cluster = *given(plan, "plan")->owner;
-        const auto ended = finish(cluster.state, cluster.plans, plan->name);
+        const auto ended = finish(cluster.state, cluster.plans, plan->name, cluster.now);
         if (!ended) return ended.error();
         write_nodes(cluster, ended->rest.placements.front(), nodes);
         free_handle(plan);

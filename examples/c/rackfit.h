@@ -1,7 +1,7 @@
 #pragma once
 
 /// \file
-/// rackfit for a scheduler that is written in C: placement of whole nodes, and defragmentation.
+/// rackfit for a scheduler that is written in C: placement and defragmentation.
 ///
 /// A node is named by its index in the list that `rackfit_create` was given. No call keeps a
 /// pointer to its arguments, or lets an exception out. One that does not return `RACKFIT_OK` has
@@ -35,6 +35,31 @@ struct rackfit_error {
     char message[256];  ///< It ends with a zero, and is cut short if need be.
 };
 
+/// A list of texts. `names` may be null if `count` is 0.
+struct rackfit_names {
+    const char* const* names;  ///< None is null.
+    size_t count;              ///< How many there are.
+};
+
+/// A name with a number, as a rule of `rackfit_job` has them.
+struct rackfit_amount {
+    const char* name;  ///< A level; a grouping, whose members are the tags "grouping=member"; a tag.
+    int32_t number;    ///< What the rule says of it.
+};
+
+/// A list of those. `amounts` may be null if `count` is 0.
+struct rackfit_amounts {
+    const struct rackfit_amount* amounts;  ///< In any order.
+    size_t count;                          ///< How many there are.
+};
+
+/// What a node has, or what a rank takes of one.
+struct rackfit_resources {
+    uint32_t gpus;   ///< Whole ones. The host chooses which.
+    int64_t cpu;     ///< In any unit that the host keeps to.
+    int64_t memory;  ///< Likewise.
+};
+
 /// What a job needs, and on what terms it may be moved. Zero the members that you do not use.
 struct rackfit_job {
     uint64_t id;              ///< Any number of the host's that no running job has.
@@ -46,7 +71,28 @@ struct rackfit_job {
     size_t tag_count;         ///< `tags` may be null if this is 0.
     bool movable;             ///< It resumes from a checkpoint, so a plan may move it.
     int64_t cost;             ///< What moving it costs, from 0 to 2^40.
+
+    struct rackfit_names any_of;     ///< Tags, of which each of its nodes must have one.
+    struct rackfit_names none_of;    ///< Tags that none may have.
+    struct rackfit_names tolerates;  ///< The tag "taint=KEY" bars every job that lacks KEY here.
+    const uint32_t* avoid;           ///< Nodes that it may not have.
+    size_t avoid_count;              ///< `avoid` may be null if this is 0.
+    struct rackfit_amounts at_most;    ///< The most domains of each level that it may touch.
+    struct rackfit_amounts nodes_per;  ///< The most of its nodes in a domain, or a grouping's member.
+    struct rackfit_amounts prefer;     ///< Points for tags, which decide among the least spans.
+    bool balanced;                     ///< Its racks differ by at most one slice.
+    const char* owner;                 ///< It may use the holds of this owner; or null.
+    int64_t duration;                  ///< Expected seconds, or 0 if unknown.
+    int64_t start;                     ///< For `rackfit_adopt`: when it started, or 0 if unknown.
+
+    /// What each rank takes of a node, or all zero for whole nodes. `nodes` and `slice` then count
+    /// ranks.
+    struct rackfit_resources portion;
+    uint32_t ranks_per_node;  ///< With a portion: the most on one node, or 0 for any number.
 };
+
+/// The release of the library, such as "2.0.0".
+const char* rackfit_version(void);
 
 /// \name A cluster
 /// @{
@@ -71,6 +117,31 @@ enum rackfit_status rackfit_set_down(struct rackfit_cluster* cluster, uint32_t n
 /// A tag is any text, such as the name of a partition.
 enum rackfit_status rackfit_set_tag(struct rackfit_cluster* cluster, uint32_t node, const char* tag,
                                     bool present, struct rackfit_error* error);
+
+/// A cordoned node is sound, but takes no new job.
+enum rackfit_status rackfit_set_cordoned(struct rackfit_cluster* cluster, uint32_t node, bool cordoned, struct rackfit_error* error);
+
+/// Says what a node has to share. It is a conflict while jobs share it.
+enum rackfit_status rackfit_set_capacity(struct rackfit_cluster* cluster, uint32_t node, const struct rackfit_resources* has, struct rackfit_error* error);
+
+/// The host's time in seconds, by which later calls judge holds and durations.
+enum rackfit_status rackfit_set_time(struct rackfit_cluster* cluster, int64_t now, struct rackfit_error* error);
+
+/// A reservation. Only its owner's jobs, and those that end before it begins, may use its nodes.
+struct rackfit_hold {
+    const char* name;       ///< One that no other hold has, and that does not start with "plan ".
+    const uint32_t* nodes;  ///< They may be busy.
+    size_t node_count;      ///< How many there are.
+    int64_t from;           ///< In seconds; 0 for at once.
+    int64_t until;          ///< 0 for ever.
+    const char* owner;      ///< Or null.
+};
+
+/// It is a conflict if another hold has one of the nodes at the same time.
+enum rackfit_status rackfit_add_hold(struct rackfit_cluster* cluster, const struct rackfit_hold* hold, struct rackfit_error* error);
+
+/// Ends the hold, if there is one.
+enum rackfit_status rackfit_release_hold(struct rackfit_cluster* cluster, const char* name, struct rackfit_error* error);
 
 /// @}
 /// \name Jobs

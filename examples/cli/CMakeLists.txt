@@ -8,18 +8,22 @@ file(READ simulate/report.js report_script)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS simulate/report.html simulate/report.js)
 configure_file(simulate/report_files.hpp.in report_files.hpp @ONLY)
 
-# The simulator is a unit of its own, so that two cores share the work of compiling the program.
+# All but `main` is a library, which the Python module links too. The simulator is a unit of its own,
+# so that two cores share the work of compiling it.
 file(GLOB simulation CONFIGURE_DEPENDS simulate/*.cpp)
-add_library(cli-simulation OBJECT ${simulation})
-rackfit_own_target(cli-simulation)
-target_include_directories(cli-simulation PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(cli-simulation PRIVATE rackfit::io fmt::fmt Threads::Threads)
+file(GLOB commands CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
+set_source_files_properties(${simulation} PROPERTIES UNITY_GROUP simulation)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+add_library(cli-commands STATIC ${commands} ${simulation})
+rackfit_own_target(cli-commands)
+set_target_properties(cli-commands PROPERTIES UNITY_BUILD_MODE GROUP
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(cli-commands PUBLIC . PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(cli-commands PUBLIC rackfit::io fmt::fmt Threads::Threads)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
-add_executable(rackfit-cli ${sources})
+add_executable(rackfit-cli main.cpp)
 rackfit_own_target(rackfit-cli)
 set_target_properties(rackfit-cli PROPERTIES
     OUTPUT_NAME rackfit RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(rackfit-cli PRIVATE .)
-target_link_libraries(rackfit-cli PRIVATE cli-simulation rackfit::io CLI11::CLI11 fmt::fmt)
+target_link_libraries(rackfit-cli PRIVATE cli-commands CLI11::CLI11)

@@ -98,6 +98,10 @@ command convert_command();
 command diff_command();
 command export_command();
 command serve_command();
+command reference_command();
+
+/// All of them, in the order of the help.
+std::vector<command> commands();
 
 /// Runs the command, and reports any fault.
 int run(const invocation& call);

@@ -55,8 +55,7 @@ json replan_operation(session& context, record& message) {
     planning common;
     message.read("now", common.now, &field::seconds);
     message.read("budget", common.budget.work, read_work);
-    defrag_settings settings = read_defrag_settings(message, common);
-    message.read("shrink", settings.options.shrink, &field::flag);
+    const defrag_settings settings = read_settings_for_room(message, common);
     message.finish();
     const auto again = replan(state, run, settings.cost, settings.options);
     return again ? describe_plan(run.rest, run.arrivals, state.topology())

@@ -6,7 +6,6 @@
 
 #include <CLI/CLI.hpp>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <rackfit/core/version.hpp>
@@ -93,21 +92,9 @@ std::string usage_fault(const CLI::App& program, const CLI::ParseError& fault) {
 }
 
 int parse_and_run(int argc, char** argv) {
-    const std::vector commands{
-        cli::show_command(),     cli::list_command(),      cli::place_command(),
-        cli::grow_command(),     cli::set_terms_command(), cli::release_command(),
-        cli::earliest_command(), cli::hold_command(),      cli::release_hold_command(),
-        cli::cordon_command(),   cli::uncordon_command(),  cli::tag_command(),
-        cli::equip_command(),    cli::defrag_command(),    cli::maintain_command(),
-        cli::why_command(),      cli::repair_command(),    cli::restore_command(),
-        cli::reserve_command(),  cli::health_command(),    cli::carry_command(),
-        cli::pack_command(),     cli::capacity_command(),  cli::simulate_command(),
-        cli::replay_command(),   cli::size_command(),      cli::convert_command(),
-        cli::diff_command(),     cli::export_command(),    cli::serve_command()};
+    const std::vector<cli::command> commands = cli::commands();
     CLI::App program{"Places jobs on rack-scale GPU clusters.", "rackfit"};
-    program.set_version_flag(
-        "--version", fmt::format("rackfit {}.{}.{}", RACKFIT_VERSION_MAJOR, RACKFIT_VERSION_MINOR,
-                                 RACKFIT_VERSION_PATCH));
+    program.set_version_flag("--version", "rackfit " RACKFIT_VERSION);
     program.require_subcommand(0, 1);
     program.footer(
         "Examples:\n"

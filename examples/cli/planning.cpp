@@ -10,6 +10,7 @@
 
 #include <rackfit/defrag/commit.hpp>
 #include <rackfit/defrag/solver.hpp>
+#include <rackfit/io/json/plan.hpp>
 #include <rackfit/operate/execute.hpp>
 
 #include "planning.hpp"
@@ -93,6 +94,12 @@ defrag_settings read_defrag_settings(record& message, const planning& common) {
     return read;
 }
 
+defrag_settings read_settings_for_room(record& message, const planning& common) {
+    defrag_settings read = read_defrag_settings(message, common);
+    message.read("shrink", read.options.shrink, &field::flag);
+    return read;
+}
+
 std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
     using enum value_kind;
     const std::vector<flag> shared{
@@ -126,8 +133,16 @@ plan_use::plan_use(session& context, record& message, const planning& common)
         if (find_plan(saved_->plans, *name_) != nullptr)
             name->fail(io::excerpt(*name_), " is in use");
     }
+    message.read("describe", describes_, &field::flag);
     if (const auto as = message.find("as"))
         program_ = as->one_of<io::control_program>({{"scontrol", scontrol}, {"kubectl", kubectl}});
+}
+
+void plan_use::describe(json& reply, const named_plan& plan, const arrival_list& arrivals) const {
+    if (describes_)
+        reply["plan"] =
+            io::write_execution(defrag_execution{.name = {}, .rest = plan, .arrivals = arrivals},
+                                saved_->cluster.topology());
 }
 
 void plan_use::write_commands(json& reply, const named_plan& plan,

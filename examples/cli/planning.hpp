@@ -31,17 +31,23 @@ struct defrag_settings {
 /// The members that say what may be disturbed, at what cost, and by which solver.
 [[nodiscard]] defrag_settings read_defrag_settings(record& message, const planning& common);
 
+/// The same and `shrink`, which to a repair means one of its rungs.
+[[nodiscard]] defrag_settings read_settings_for_room(record& message, const planning& common);
+
 /// `flags`, followed by those that fill these members.
 [[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
 
 /// What a message wants done with its plan, besides describing it.
 class plan_use {
 public:
-    /// It reads `take` and `as`.
+    /// It reads `take`, `as` and `describe`.
     plan_use(session& context, record& message, const planning& common);
 
     [[nodiscard]] std::optional<io::control_program> program() const noexcept { return program_; }
     [[nodiscard]] bool changes_state() const noexcept { return commits_ || name_; }
+
+    /// Adds the whole `plan`, as `commit` takes it, if that was asked for.
+    void describe(json& reply, const named_plan& plan, const arrival_list& arrivals) const;
 
     /// Adds the `commands`, if they were asked for. Call it before the state changes.
     void write_commands(json& reply, const named_plan& plan, const arrival_list& arrivals) const;
@@ -52,6 +58,7 @@ public:
 private:
     io::state* saved_;
     bool commits_;
+    bool describes_ = false;
     std::optional<std::string> name_;
     std::optional<io::control_program> program_;
 };

@@ -1,34 +1,23 @@
 #include <algorithm>
 #include <cstdint>
+#include <new>
 
+#include <rackfit/io/json/parse.hpp>
+
+#include "operations.hpp"
 #include "protocol.hpp"
 #include "queue.hpp"
 
 namespace cli {
 namespace {
 
-using operation = json (*)(session&, record&);
-
-operation operation_named(const field& name) {
-    return name.one_of<operation>({
-        {"load", load_operation},         {"snapshot", snapshot_operation},
-        {"place", place_operation},       {"release", release_operation},
-        {"grow", grow_operation},         {"set_terms", set_terms_operation},
-        {"list", list_operation},         {"nodes", nodes_operation},
-        {"cordon", cordon_operation},     {"uncordon", uncordon_operation},
-        {"tag", tag_operation},           {"earliest", earliest_operation},
-        {"hold", hold_operation},         {"release_hold", release_hold_operation},
-        {"batch", batch_operation},       {"equip", equip_operation},
-        {"defrag", defrag_operation},     {"next_steps", next_steps_operation},
-        {"report", report_operation},     {"replan", replan_operation},
-        {"finish", finish_operation},     {"abandon", abandon_operation},
-        {"show", show_operation},         {"repair", repair_operation},
-        {"restore", restore_operation},   {"reserve", reserve_operation},
-        {"health", health_operation},     {"carry", carry_operation},
-        {"pack", pack_operation},         {"capacity", capacity_operation},
-        {"maintain", maintain_operation}, {"why", why_operation},
-        {"replay", replay_operation},     {"size", size_operation},
-    });
+const operation& operation_named(const field& name) {
+    std::string names;
+    for (const operation& each : operations()) {
+        if (each.name == name.string()) return each;
+        names.append(names.empty() ? "" : ", ").append(each.name);
+    }
+    name.fail(io::excerpt(name.string()), " is not one of ", names);
 }
 
 json write_exclusions(const rackfit::exclusions& out) {
@@ -46,9 +35,29 @@ json answer(session& context, const json& message) {
         const std::optional<json> completed = with_queued_jobs(message, context);
         const field whole{completed ? *completed : message};
         record members{whole};
-        return operation_named(members["op"])(context, members);
+        return operation_named(members["op"]).answer(context, members);
     } catch (const io::bad_input& fault) {
         return failure({rackfit::status::invalid, fault.what()});
+    }
+}
+
+std::string answer_line(session& context, std::string_view line) {
+    json echo = json::object();
+    const auto with_echo = [&](json reply) {
+        reply.update(echo);
+        return to_line(reply);
+    };
+    try {
+        json message = io::parse_json(line);
+        if (const auto id = message.find("request_id"); id != message.end()) {
+            echo["request_id"] = std::move(*id);
+            message.erase(id);
+        }
+        return context.all_or_nothing([&] { return with_echo(answer(context, message)); });
+    } catch (const io::bad_input& fault) {
+        return with_echo(failure({rackfit::status::invalid, fault.what()}));
+    } catch (const std::bad_alloc&) {
+        return with_echo(out_of_memory());
     }
 }
 

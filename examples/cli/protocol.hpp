@@ -1,7 +1,7 @@
 #pragma once
 
 /// \file
-/// The operations of the protocol, which `docs/protocol.md` describes. Each reads its whole message
+/// The operations of the protocol, which `operations.cpp` lists. Each reads its whole message
 /// before it changes anything, and throws `bad_input` for a fault in it.
 
 #include <optional>
@@ -62,10 +62,17 @@ json maintain_operation(session& context, record& message);
 json why_operation(session& context, record& message);
 json replay_operation(session& context, record& message);
 json size_operation(session& context, record& message);
+json simulate_operation(session& context, record& message);
+json commit_operation(session& context, record& message);
+json version_operation(session& context, record& message);
 
 /// The answer to any message. A fault in it is an `invalid` answer. If memory runs out it throws,
 /// perhaps after a change: see `session::all_or_nothing`.
 [[nodiscard]] json answer(session& context, const json& message);
+
+/// The answer to a line of text, as one. It changes nothing unless it can say so, even if memory
+/// runs out.
+[[nodiscard]] std::string answer_line(session& context, std::string_view line);
 
 /// An answer as one line of text.
 [[nodiscard]] std::string to_line(const json& reply);

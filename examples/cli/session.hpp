@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -11,9 +12,16 @@ namespace cli {
 
 namespace io = rackfit::io;
 
+/// A message to `serve` has the text of each file. A command, or a call from Python, has its path.
+enum class files_by : std::uint8_t { text, path };
+
 /// What the messages of one conversation act on.
 class session {
 public:
+    explicit session(files_by files = files_by::text) noexcept : files_{files} {}
+
+    [[nodiscard]] files_by files() const noexcept { return files_; }
+
     void replace(io::state next) { (is_provisional_ ? next_ : state_).emplace(std::move(next)); }
 
     [[nodiscard]] bool has_state() const noexcept { return state_.has_value(); }
@@ -57,6 +65,7 @@ private:
         }
     }
 
+    files_by files_;
     std::optional<io::state> state_;
     std::optional<io::state> next_;
     bool is_provisional_ = false;

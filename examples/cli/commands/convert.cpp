@@ -111,7 +111,18 @@ int run_convert(const invocation& call) {
     return exit_done;
 }
 
-/// A source has no folder, so it can include no file.
+json write_pod_groups(const std::vector<io::pod_group>& groups) {
+    json list = json::array();
+    for (const auto& [id, roles, others, ending, hindrance] : groups)
+        list.push_back({{"id", id},
+                        {"roles", roles},
+                        {"others", others},
+                        {"ending", ending},
+                        {"hindrance", hindrance}});
+    return list;
+}
+
+/// A text has no folder, so it can include no file.
 io::loaded<> read_sources(session& context, record& message, const field& sources) {
     io::read_options options;
     message.read("topology", options.topology, &field::string);
@@ -125,6 +136,13 @@ io::loaded<> read_sources(session& context, record& message, const field& source
     std::size_t count = 0;
     sources.for_each([&](const field& each) {
         record members{each};
+        if (const auto path =
+                context.files() == files_by::path ? members.find("path") : std::nullopt) {
+            members.finish();
+            reader.load(path->string());
+            ++count;
+            return;
+        }
         io::source origin{fmt::format("sources[{}]", count++)};
         members.read("name", origin.name, &field::string);
         members.read("host", origin.host, &field::string);
@@ -147,6 +165,7 @@ json load_operation(session& context, record& message) {
         if (read.format == io::format::state)
             reply["changes"] = write_changes(read.changes, read.state.cluster.topology());
         reply["warnings"] = read.warnings;
+        if (!read.pod_groups.empty()) reply["pod_groups"] = write_pod_groups(read.pod_groups);
         context.replace(std::move(read.state));
         return reply;
     }

@@ -159,8 +159,7 @@ json defrag_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
     const defrag_task task = read_task(message, state, common);
-    defrag_settings settings = read_defrag_settings(message, common);
-    message.read("shrink", settings.options.shrink, &field::flag);
+    const defrag_settings settings = read_settings_for_room(message, common);
     const plan_use use{context, message, common};
     const auto waiting = read_waiting(message, task);
     message.finish();
@@ -170,6 +169,7 @@ json defrag_operation(session& context, record& message) {
     if (!advised) return failure(advised.error(), state.topology());
     if (advised->wait_until) return describe_wait(*advised, *common.now);
     json reply = describe_plan(advised->plan, task.arrivals, state.topology());
+    use.describe(reply, advised->plan, task.arrivals);
     use.write_commands(reply, advised->plan, task.arrivals);
     const auto entered = use.enter(std::move(advised->plan), task.arrivals);
     return entered ? reply : failure(entered.error());

@@ -57,10 +57,18 @@ int run_grow(const invocation& call) {
 
 json list_operation(session& context, record& message) {
     message.finish();
-    const json saved = io::write_state(context.state());
+    const io::state& saved = context.state();
+    const rackfit::topology& named = saved.cluster.topology();
     json reply = success();
-    for (const char* const key : {"jobs", "holds", "plans"}) reply[key] = saved.at(key);
-    reply["queue"] = saved.value("queue", json::array());
+    for (const char* const key : {"jobs", "holds", "plans", "queue"}) reply[key] = json::array();
+    for (const auto& job : saved.cluster.jobs()) reply["jobs"].push_back(io::write_job(job, named));
+    for (const auto& kept : saved.cluster.holds())
+        reply["holds"].push_back(io::write_hold(kept, named));
+    for (const auto& run : saved.plans) reply["plans"].push_back(io::write_execution(run, named));
+    for (const auto& job : saved.queue) {
+        if (saved.cluster.find_job(job.id) == nullptr)
+            reply["queue"].push_back(io::write_queued_job(job, named));
+    }
     return reply;
 }
 

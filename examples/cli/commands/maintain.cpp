@@ -203,6 +203,7 @@ json maintain_operation(session& context, record& message) {
     json reply = describe_maintenance(*made, state.topology());
     if (use.program()) reply["commands"] = "";
     if (made->racks.empty()) return reply;
+    use.describe(reply, made->moves, {});
     // The nodes of the jobs that are waited for must be closed too.
     named_plan whole_racks = made->moves;
     whole_racks.drained.clear();

@@ -1,7 +1,11 @@
 #include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
+#include <rackfit/io/json/job.hpp>
 #include <rackfit/model/span.hpp>
 #include <rackfit/place/gang.hpp>
 #include <rackfit/place/least_fragmentation.hpp>
@@ -61,16 +65,24 @@ std::vector<rackfit::workload_class> read_mix(const field& list) {
     return mix;
 }
 
-json place_all_roles(cluster& state, const pending_job& job, const rackfit::place_options& options,
-                     bool commit) {
-    const auto roles = place(state, *job.gang, options);
-    if (!roles) return failure(roles.error(), state.topology());
-    json reply{{"status", "ok"}, {"id", job.id}};
-    write_nodes_of(reply, *roles, state.topology(), true);
-    if (!commit) return reply;
-    const auto done =
-        state.commit(job.id, *roles, job.terms, {.hold = options.hold, .now = options.now});
-    return done ? reply : failure(done.error());
+struct placed_job {
+    json reply;
+    rackfit::role_list roles{};  ///< None if the reply is a refusal.
+};
+
+placed_job place_all_roles(const cluster& state, const rackfit::gang& wanted,
+                           const rackfit::place_options& options) {
+    const auto roles = place(state, wanted, options);
+    if (!roles) return {failure(roles.error(), state.topology())};
+    placed_job placed{success(), *roles};
+    write_nodes_of(placed.reply, *roles, state.topology(), true);
+    return placed;
+}
+
+placed_job answer_for(const rackfit::result<rackfit::proposal, rackfit::refusal>& placed,
+                      const rackfit::topology& named) {
+    if (!placed) return {failure(placed.error(), named)};
+    return {write_proposal(*placed, named), {*placed}};
 }
 
 int run_place(const invocation& call) {
@@ -108,24 +120,28 @@ json place_operation(session& context, record& message) {
         message.read("order", options.order, &field::strings);
     }
     message.read("hold", options.hold, &field::string);
+    bool describes = false;
+    message.read("describe", describes, &field::flag);
     message.finish();
     for (rackfit::request& role : job.roles()) {
         if (!options.hold.empty()) role.hold = options.hold;
     }
 
-    if (job.gang) return place_all_roles(state, job, options, common.commit);
-    const auto placed = mix.empty()
-                            ? place_by(chosen, state, job.request, options)
-                            : place(state, job.request, rackfit::least_fragmentation{mix}, options);
-    if (!placed) return failure(placed.error(), state.topology());
-    json reply = write_proposal(*placed, state.topology());
+    auto [reply, roles] = [&] {
+        if (job.gang) return place_all_roles(state, *job.gang, options);
+        return answer_for(
+            mix.empty() ? place_by(chosen, state, job.request, options)
+                        : place(state, job.request, rackfit::least_fragmentation{mix}, options),
+            state.topology());
+    }();
+    if (roles.empty()) return reply;
     reply["id"] = job.id;
-    if (common.commit) {
-        const auto done =
-            state.commit(job.id, *placed, job.terms, {.hold = options.hold, .now = options.now});
-        if (!done) return failure(done.error());
-    }
-    return reply;
+    if (describes)
+        reply["job"] = io::write_job(cluster::job_type{job.id, roles, job.terms}, state.topology());
+    if (!common.commit) return reply;
+    const auto done =
+        state.commit(job.id, roles, job.terms, {.hold = options.hold, .now = options.now});
+    return done ? reply : failure(done.error());
 }
 
 command place_command() {

@@ -149,6 +149,15 @@ std::optional<std::vector<rackfit::node_id>> read_failed(record& message,
     return nodes;
 }
 
+std::vector<rackfit::basic_damaged_slice<std::string>> damage_of(
+    const io::state& saved, const std::optional<std::vector<std::string>>& jobs) {
+    auto damaged = damaged_slices(saved.cluster, saved.plans);
+    if (jobs)
+        std::erase_if(damaged,
+                      [&](const auto& each) { return std::ranges::count(*jobs, each.job) == 0; });
+    return damaged;
+}
+
 json describe_repairs(const rackfit::basic_repair_plan<std::string>& plan,
                       const rackfit::topology& named) {
     json repairs = json::array();
@@ -169,6 +178,10 @@ json repair_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
     const auto failed = read_failed(message, state.topology());
+    std::optional<std::vector<std::string>> only;
+    if (!failed) message.read("jobs", only, &field::strings);
+    bool describes = false;
+    message.read("describe", describes, &field::flag);
     const rackfit::rung_set rungs = read_rungs(message);
     const defrag_settings settings = read_defrag_settings(message, common);
     message.finish();
@@ -184,9 +197,17 @@ json repair_operation(session& context, record& message) {
     auto changes = state.transaction();
     const auto plan =
         failed ? repair_failures(state, plans, *failed, settings.cost, options)
-               : plan_repair(state, damaged_slices(state, plans), settings.cost, options);
+               : plan_repair(state, damage_of(context.state(), only), settings.cost, options);
     if (!plan) return failure(plan.error());
     json reply = describe_repairs(*plan, state.topology());
+    for (std::size_t at = 0; describes && at < plan->repairs.size(); ++at) {
+        const named_repair& each = plan->repairs[at];
+        const auto* const job = state.find_job(each.job);
+        reply["repairs"][at]["job"] =
+            io::write_job(cluster::job_type{each.job, each.to,
+                                            job != nullptr ? job->terms : rackfit::job_terms{}},
+                          state.topology());
+    }
     if (!common.commit) return reply;
     if (!failed) {
         if (const auto done = commit(state, *plan); !done) return failure(done.error());

@@ -8,7 +8,8 @@
 
 #include <fmt/format.h>
 
-#include <rackfit/io/json/parse.hpp>
+#include <rackfit/core/version.hpp>
+#include <rackfit/io/limits.hpp>
 
 #include "run.hpp"
 
@@ -37,18 +38,13 @@ std::optional<input_line> read_line(std::streambuf& input) {
     return line;
 }
 
-std::string answer_line(session& context, const input_line& line) {
-    try {
-        if (line.length > io::max_input_bytes)
-            io::reject("the line is longer than the limit of ", io::max_input_bytes >> 20U, " MiB");
-        if (line.length != line.text.size()) return to_line(out_of_memory());
-        const json message = io::parse_json(line.text);
-        return context.all_or_nothing([&] { return to_line(answer(context, message)); });
-    } catch (const io::bad_input& fault) {
-        return to_line(failure({rackfit::status::invalid, fault.what()}));
-    } catch (const std::bad_alloc&) {
-        return to_line(out_of_memory());
-    }
+std::string answer_input(session& context, const input_line& line) {
+    if (line.length > io::max_input_bytes)
+        return to_line(failure(
+            {rackfit::status::invalid, fmt::format("the line is longer than the limit of {} MiB",
+                                                   io::max_input_bytes >> 20U)}));
+    return line.length == line.text.size() ? answer_line(context, line.text)
+                                           : to_line(out_of_memory());
 }
 
 int run_serve(const invocation& /*call*/) {
@@ -56,13 +52,18 @@ int run_serve(const invocation& /*call*/) {
     session context;
     while (const auto line =
                std::ferror(stdout) == 0 ? read_line(*std::cin.rdbuf()) : std::nullopt) {
-        fmt::print("{}\n", answer_line(context, *line));
+        fmt::print("{}\n", answer_input(context, *line));
         (void)std::fflush(stdout);
     }
     return exit_done;
 }
 
 }  // namespace
+
+json version_operation(session& /*context*/, record& message) {
+    message.finish();
+    return {{"status", "ok"}, {"version", RACKFIT_VERSION}, {"format", io::state_format}};
+}
 
 command serve_command() {
     return {

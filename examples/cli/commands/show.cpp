@@ -94,7 +94,9 @@ json nodes_operation(session& context, record& message) {
     for (const rackfit::node_id node : nodes) {
         list.push_back({{"name", state.topology().label(node)},
                         {"path", state.topology().path(shape.leaf_of(node))},
-                        {"use", style_of(state, node).name}});
+                        {"use", style_of(state, node).name},
+                        {"closed", state.is(node, rackfit::node_flag::down) ||
+                                       state.is(node, rackfit::node_flag::cordoned)}});
     }
     return reply;
 }

@@ -6,14 +6,17 @@
 namespace cli {
 namespace {
 
+json usual_policies() {
+    return {"blind", "best_fit", "end_together", "spares", "defrag", "defrag+slice=18"};
+}
+
 int run_simulate(const invocation& call) {
     json message = message_for(call);
     message.erase("op");
     const field whole{message};
     record members{whole};
-    simulation::study plan = simulation::read_study(
-        simulation::read_simulated_racks(call, members), members, simulation::files_by::path,
-        {"blind", "best_fit", "end_together", "spares", "defrag", "defrag+slice=18"});
+    simulation::study plan = simulation::read_study(simulation::read_simulated_racks(call, members),
+                                                    members, files_by::path, usual_policies());
     if (members.find("html")) plan.costs.episodes = 4;
 
     const simulation::outcomes runs = run_study(plan);
@@ -32,6 +35,14 @@ int run_simulate(const invocation& call) {
 }
 
 }  // namespace
+
+json simulate_operation(session& context, record& message) {
+    const simulation::study plan =
+        simulation::read_study(simulation::read_simulated_racks(context, message), message,
+                               context.files(), usual_policies());
+    message.finish();
+    return summarise(plan, run_study(plan));
+}
 
 command simulate_command() {
     return {

@@ -202,7 +202,8 @@ namespace cli {
 
 json replay_operation(session& context, record& message) {
     using namespace simulation;
-    const study plan = read_replay(read_simulated_racks(context, message), message, files_by::text);
+    const study plan =
+        read_replay(read_simulated_racks(context, message), message, context.files());
     message.finish();
     const sim::outcome record = record_of(plan);
     return summarise_replay(plan, run_scenarios(plan), record);

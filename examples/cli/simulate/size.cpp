@@ -134,8 +134,8 @@ int run_size(const invocation& call) {
 
 namespace cli {
 
-json size_operation(session& /*context*/, record& message) {
-    return simulation::find_size(message, simulation::files_by::text);
+json size_operation(session& context, record& message) {
+    return simulation::find_size(message, context.files());
 }
 
 command size_command() {

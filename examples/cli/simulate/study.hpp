@@ -64,9 +64,6 @@ using outcomes = std::vector<std::vector<sim::outcome>>;
 /// The same for `serve`, where the cluster is the one that is loaded.
 [[nodiscard]] rackfit::topology read_simulated_racks(session& context, record& message);
 
-/// A message to `serve` has the text of each file, and a command its path.
-enum class files_by : std::uint8_t { text, path };
-
 /// `usual` lists the policies, in case the message does not.
 [[nodiscard]] study read_study(rackfit::topology racks, record& message, files_by files,
                                const json& usual);

@@ -19,6 +19,7 @@
 #include <rackfit/io/detail/sources/assemble.hpp>
 #include <rackfit/io/detail/sources/recognise.hpp>
 #include <rackfit/io/detail/text/files.hpp>
+#include <rackfit/io/pod_group.hpp>
 #include <rackfit/io/source.hpp>
 #include <rackfit/io/state.hpp>
 
@@ -39,6 +40,9 @@ struct loaded {
 
     /// What the other sources have changed in a saved state; without one, in an empty cluster.
     basic_changes<JobId> changes{};
+
+    /// The Kubernetes pods of each job, by its identifier.
+    std::vector<pod_group> pod_groups{};
 };
 
 namespace detail {
@@ -123,7 +127,7 @@ public:
             auto [state, changes] =
                 detail::assembler<JobId>{std::move(state_), name_, found_}.run();
             return loaded<JobId>{std::move(state), *format_, std::move(found_.warnings),
-                                 std::move(changes)};
+                                 std::move(changes), detail::take_pod_groups(found_.kubernetes)};
         });
     }
 

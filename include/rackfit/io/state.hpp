@@ -14,7 +14,7 @@
 #include <rackfit/io/detail/document/json_text.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
 #include <rackfit/io/detail/state/observed.hpp>
-#include <rackfit/io/detail/state/plan.hpp>
+#include <rackfit/io/json/plan.hpp>
 #include <rackfit/io/replace_file.hpp>
 #include <rackfit/io/saved_id.hpp>
 #include <rackfit/operate/plan_list.hpp>
@@ -56,8 +56,14 @@ template <saved_id JobId = std::string>
         format.fail("this version of rackfit reads format ", state_format, " only");
     }
     basic_state<JobId> read{detail::read_cluster<JobId>(members)};
-    members.read("plans", read.plans, detail::read_executions<JobId>,
-                 std::cref(read.cluster.topology()));
+    if (const auto plans = members.find("plans")) {
+        plans->for_each([&](const field& each) {
+            auto run = read_execution<JobId>(each, read.cluster.topology());
+            if (find_plan(read.plans, run.name) != nullptr)
+                record{each}["name"].fail(excerpt(run.name), " is in use");
+            read.plans.push_back(std::move(run));
+        });
+    }
     members.read("queue", read.queue, detail::read_queue<JobId>,
                  std::cref(read.cluster.topology()));
     members.read("observed", read.observed, detail::read_observations<JobId>,
@@ -92,7 +98,7 @@ template <saved_id JobId>
     document["format"] = state_format;
     detail::write_cluster(document, saved);
     json& list = document["plans"] = json::array();
-    for (const auto& run : plans) list.push_back(detail::write_execution(run, saved.topology()));
+    for (const auto& run : plans) list.push_back(write_execution(run, saved.topology()));
     return document;
 }
 

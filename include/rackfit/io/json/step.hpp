@@ -4,7 +4,7 @@
 /// A step of a plan in JSON.
 
 #include <rackfit/defrag/plan.hpp>
-#include <rackfit/io/detail/state/job.hpp>
+#include <rackfit/io/json/job.hpp>
 
 namespace rackfit::io {
 

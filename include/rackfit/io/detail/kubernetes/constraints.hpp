@@ -84,6 +84,27 @@ inline void read_node_affinity(const field& affinity, pod_rules& rules) {
     for (const auto& [tag, weight] : points) rules.wanted.prefer.push_back({tag, weight});
 }
 
+/// The required terms of a pod's anti-affinity. A selector of namespaces is taken to select all.
+[[nodiscard]] inline std::vector<repelled_pods> read_repelled(const field& spec,
+                                                              const std::string& space) {
+    const field affinity = member(spec, "affinity");
+    const field against = member(affinity, "podantiaffinity");
+    std::vector<repelled_pods> all;
+    for_each_element(
+        member(against, "requiredduringschedulingignoredduringexecution"), [&](const field& term) {
+            const field selector = member(term, "labelselector");
+            if (!is_given(selector)) return;
+            repelled_pods& added = all.emplace_back(
+                repelled_pods{required_scalar(term, "topologykey"), read_node_term(selector),
+                              scalars(member(term, "namespaces"))});
+            for (const auto& [key, value] : read_labels(member(selector, "matchlabels")))
+                added.selector.push_back({key, node_clause::test::in, {value}});
+            if (added.spaces.empty()) added.spaces = {space};
+            if (is_given(member(term, "namespaceselector"))) added.spaces.clear();
+        });
+    return all;
+}
+
 /// A label that the pod has, and that a term of pod affinity asks of the pods that it means.
 [[nodiscard]] inline std::optional<std::string> own_label_in(const field& term,
                                                              const label_map& labels) {
@@ -134,6 +155,21 @@ inline void read_tolerations(const field& spec, pod_rules& rules) {
     });
 }
 
+/// The number in the first of these labels or annotations that the pod has. A pod that has anything
+/// else there is refused.
+[[nodiscard]] inline std::optional<std::uint32_t> read_count(
+    const label_map& marks, std::initializer_list<std::string_view> keys, std::uint32_t least,
+    pod_rules& rules) {
+    for (const std::string_view key : keys) {
+        const auto found = marks.find(key);
+        if (found == marks.end()) continue;
+        if (const auto count = to_count(trim(found->second)); count >= least) return count;
+        refuse(rules,
+               text(key, " is ", excerpt(found->second), ", not a whole number from ", least));
+    }
+    return std::nullopt;
+}
+
 /// Kueue's layers of slices come widest first.
 inline void read_slice_layers(const std::string& list, pod_rules& rules) {
     const auto read = guarded([&] {
@@ -166,7 +202,8 @@ inline void read_topology_request(const label_map& marks, pod_rules& rules) {
                                                "kai.scheduler/topology-preferred-placement"});
     rules.podset_group = kueue("required-topology").empty() ? wanted.within : kueue("group-name");
     wanted.slice_level = kueue("slice-required-topology");
-    wanted.slice = to_count(kueue("slice-size")).value_or(wanted.slice_level.empty() ? 1 : 0);
+    wanted.slice = read_count(marks, {"kueue.x-k8s.io/podset-slice-size"}, 1, rules)
+                       .value_or(wanted.slice_level.empty() ? 1 : 0);
     if (const std::string layers = kueue("slice-required-topology-constraints"); !layers.empty())
         read_slice_layers(layers, rules);
 }
@@ -210,6 +247,12 @@ inline void read_topology_request(const label_map& marks, pod_rules& rules) {
     const field constraints = member(spec, "schedulingconstraints");
     for_each_element(member(constraints, "topology"),
                      [&](const field& each) { rules.within = scalar(each, {"key"}); });
+    rules.size = to_count(scalar(spec, {"minmember"}) +
+                          scalar(spec, {"schedulingpolicy", "gang", "mincount"}))
+                     .value_or(0);
+    for_each_element(member(spec, "podgroups"), [&](const field& each) {
+        rules.size += std::min(to_count(scalar(each, {"minreplicas"})).value_or(0), max_nodes);
+    });
     const field tiers = member(spec, "networktopology");
     if (is_given(tiers) && !is_word(scalar(tiers, {"mode"}), "soft"))
         rules.unsupported = "its group asks for a tier of Volcano's";

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/io/detail/kubernetes/ranks.hpp>
 #include <rackfit/io/detail/kubernetes/usage.hpp>
 #include <rackfit/io/detail/sources/node_paths.hpp>
 
@@ -62,8 +63,9 @@ private:
 template <key JobId>
 class pod_job_maker {
 public:
-    /// The cluster has the facts about nodes. Both must outlive it.
-    pod_job_maker(const basic_cluster<JobId>& cluster, const kubernetes_objects& read)
+    /// The cluster has the facts about nodes. Both must outlive it. It adds each job's pods to
+    /// `read.members`.
+    pod_job_maker(const basic_cluster<JobId>& cluster, kubernetes_objects& read)
         : cluster_{&cluster},
           read_{&read},
           level_of_{cluster},
@@ -86,8 +88,7 @@ public:
         std::vector<pod_list> groups;
         std::unordered_map<std::string, std::size_t> position;
         for (const kubernetes_pod& pod : read_->pods) {
-            const auto [known, is_new] =
-                position.try_emplace(text(pod.space, "/", pod.group), groups.size());
+            const auto [known, is_new] = position.try_emplace(group_id(pod), groups.size());
             (is_new ? groups.emplace_back() : groups[known->second]).push_back(&pod);
         }
         std::vector<job_draft> all;
@@ -105,15 +106,14 @@ public:
     }
 
 private:
-    using pod_list = std::vector<const kubernetes_pod*>;
-
     static bool waits(const kubernetes_pod* pod) { return pod->node.empty(); }
 
-    /// A pod that waits beside running ones is a vacant rank if it must lie near them. Otherwise it
-    /// is in the queue by itself.
+    /// A pod that waits beside running ones is a vacant rank if it must lie near them, or is the
+    /// controller's to place. Otherwise it is in the queue by itself.
     static pod_list take_waiting_apart(pod_list& pods) {
         const auto stays = [](const kubernetes_pod* pod) {
-            return !waits(pod) || pod->rules.wanted.slice != 1 || !pod->rules.wanted.within.empty();
+            return !waits(pod) || pod->managed || pod->rules.wanted.slice != 1 ||
+                   !pod->rules.wanted.within.empty();
         };
         if (std::ranges::all_of(pods, waits)) return {};
         pod_list apart;
@@ -131,7 +131,12 @@ private:
                       .submitted = first.created};
         for (const auto& [key, value] : first.labels)
             job.attributes.emplace_back("label", text(key, "=", value));
-        if (std::ranges::all_of(pods, waits)) job.waits_for = first.waits_for;
+        if (const std::string& hindrance = read_->members[job.id].hindrance;
+            std::ranges::all_of(pods, waits))
+            job.waits_for = hindrance.empty() ? first.waits_for : hindrance;
+        job.terms.movable = std::ranges::all_of(
+            pods, [](const kubernetes_pod* pod) { return pod->managed && pod->managed->movable; });
+        if (first.managed) job.terms.cost = first.managed->cost;
 
         std::vector<pod_list> roles;
         for (const kubernetes_pod* pod : pods) {
@@ -146,7 +151,7 @@ private:
         std::string trouble;
         for (const pod_list& role : roles) job.roles.push_back(role_of(role, job, trouble));
         bond_roles(roles, job);
-        add_group_rules(text(first.space, "/", first.group), job, trouble);
+        add_group_rules(group_id(first), job, trouble);
         if (!trouble.empty()) job.pin(trouble);
         return job;
     }
@@ -190,18 +195,37 @@ private:
             wanted.prefer_within = shape.name(*level);
     }
 
-    role_draft role_of(const pod_list& pods, const job_draft& job, std::string& trouble) {
+    /// A slice that has no size is one Job of a JobSet.
+    [[nodiscard]] std::uint32_t pods_in_a_job(const pod_list& pods) const {
+        const kubernetes_pod& first = *pods.front();
+        const auto job = read_->batch_jobs.find(text(first.space, "/", first.batch_job));
+        if (job != read_->batch_jobs.end() && job->second.parallelism > 0)
+            return job->second.parallelism;
+        return static_cast<std::uint32_t>(std::ranges::count_if(
+            pods, [&](const kubernetes_pod* pod) { return pod->rank[1] == first.rank[1]; }));
+    }
+
+    /// A job that lacks a pod would start again with more, so it cannot be moved as it is.
+    void add_ranks(const pod_list& pods, role_draft& role, job_draft& job) {
+        request& wanted = role.placed.request;
+        if (wanted.slice == 0) wanted.slice = pods_in_a_job(pods);
+        std::vector<std::string>& names = read_->members[job.id].roles.emplace_back();
+        for (const kubernetes_pod* pod : by_given_rank(pods, wanted.ranks_per_step())) {
+            names.push_back(pod == nullptr ? "" : pod->name);
+            if (job.waits_for) continue;
+            role.nodes.push_back(pod == nullptr ? "" : pod->node);
+            if (role.nodes.back().empty()) job.terms.movable = false;
+        }
+        wanted.nodes = rackfit::detail::size32(names);
+    }
+
+    role_draft role_of(const pod_list& pods, job_draft& job, std::string& trouble) {
         const kubernetes_pod& first = *pods.front();
         const pod_rules& rules = first.rules;
         role_draft role{
             .placed = {rules.wanted}, .filter = rules.filter, .gpu_type = rules.gpu_type};
         request& wanted = role.placed.request;
-        wanted.nodes = rackfit::detail::size32(pods);
-        for (const kubernetes_pod* pod : job.waits_for ? pod_list{} : pods)
-            role.nodes.push_back(pod->node);
-        if (wanted.slice == 0)
-            wanted.slice = static_cast<std::uint32_t>(std::ranges::count_if(
-                pods, [&](const kubernetes_pod* pod) { return pod->rank[1] == first.rank[1]; }));
+        add_ranks(pods, role, job);
         add_levels(role, trouble);
         add_tolerations(rules.tolerations, wanted.selector);
         if (!first.nominated.empty()) wanted.selector.tolerates.push_back(nomination_of(first));
@@ -268,7 +292,7 @@ private:
     }
 
     const basic_cluster<JobId>* cluster_;
-    const kubernetes_objects* read_;
+    kubernetes_objects* read_;
     level_finder<JobId> level_of_;
     std::vector<std::string> taints_;
     std::map<std::string, std::set<std::string>> groups_with_;  // By "NAMESPACE/key=value".

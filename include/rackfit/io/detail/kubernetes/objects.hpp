@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/kubernetes/pod.hpp>
+#include <rackfit/io/detail/kubernetes/batch.hpp>
 #include <rackfit/io/detail/sources/findings.hpp>
 
 namespace rackfit::io::detail {
@@ -84,6 +84,10 @@ inline bool read_pod_demand(const field& object, const std::string& kind,
     const std::string name = text(namespace_of(object), "/", scalar(object, {"metadata", "name"}));
     if (kind == "podgroup" || kind == "podgang") {
         found.groups[name] = read_group_rules(spec);
+    } else if (kind == "job") {
+        found.batch_jobs[name] = read_batch_job(object);
+    } else if (kind == "jobset") {
+        found.job_sets[name] = read_job_set(spec);
     } else if (kind == "resourceclaim") {
         if (const auto gpus = gpus_claimed(object)) found.claims["claim/" + name] = *gpus;
     } else if (kind == "resourceclaimtemplate") {

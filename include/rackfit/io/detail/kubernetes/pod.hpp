@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include <rackfit/io/detail/kubernetes/constraints.hpp>
+#include <rackfit/io/detail/kubernetes/managed.hpp>
 #include <rackfit/io/detail/kubernetes/resources.hpp>
 #include <rackfit/io/detail/text/time_text.hpp>
 
@@ -103,7 +103,33 @@ inline void read_pod_terms(const field& object, const label_map& marks, kubernet
     });
 }
 
-/// Nothing for one that has ended, or was deleted before it had a node.
+inline void read_group(const field& object, const label_map& marks, kubernetes_pod& pod) {
+    const field metadata = member(object, "metadata");
+    pod.group = group_of(member(object, "spec"), marks);
+    pod.is_gang = !pod.group.empty();
+    pod.batch_job = first_label(marks, {"batch.kubernetes.io/job-name", "job-name"});
+    for_each_element(member(metadata, "ownerreferences"), [&](const field& owner) {
+        pod.is_daemon = pod.is_daemon || is_word(scalar(owner, {"kind"}), "daemonset");
+        if (pod.group.empty()) pod.group = scalar(owner, {"name"});
+    });
+    pod.is_bare = pod.group.empty();
+    if (pod.is_bare) pod.group = required_scalar(metadata, "name");
+    pod.group_size = read_count(marks,
+                                {"rackfit/size", "kueue.x-k8s.io/pod-group-total-count",
+                                 "leaderworkerset.sigs.k8s.io/size",
+                                 "pod-group.scheduling.sigs.k8s.io/min-available",
+                                 "gang.scheduling.koordinator.sh/min-available"},
+                                1, pod.rules)
+                         .value_or(0);
+}
+
+[[nodiscard]] inline label_map marks_of(const field& metadata) {
+    label_map marks = read_labels(member(metadata, "labels"));
+    marks.merge(read_labels(member(metadata, "annotations")));
+    return marks;
+}
+
+/// Nothing for one that has failed, or was deleted before it had a node.
 [[nodiscard]] inline std::optional<kubernetes_pod> read_kubernetes_pod(const field& object,
                                                                        std::string_view source) {
     const field metadata = member(object, "metadata");
@@ -116,19 +142,16 @@ inline void read_pod_terms(const field& object, const label_map& marks, kubernet
                        .nominated = scalar(status, {"nominatednodename"}),
                        .labels = read_labels(member(metadata, "labels")),
                        .asks = read_pod_requests(spec)};
-    if (is_one_of(scalar(status, {"phase"}), {"succeeded", "failed"}) ||
-        (pod.node.empty() && is_given(member(metadata, "deletiontimestamp"))))
+    pod.is_ending = is_given(member(metadata, "deletiontimestamp"));
+    pod.has_succeeded = is_word(scalar(status, {"phase"}), "succeeded");
+    if (is_word(scalar(status, {"phase"}), "failed") || (pod.node.empty() && pod.is_ending))
         return std::nullopt;
-    label_map marks = pod.labels;
-    marks.merge(read_labels(member(metadata, "annotations")));
-    pod.group = group_of(spec, marks);
-    for_each_element(member(metadata, "ownerreferences"), [&](const field& owner) {
-        pod.is_daemon = pod.is_daemon || is_word(scalar(owner, {"kind"}), "daemonset");
-        if (pod.group.empty()) pod.group = scalar(owner, {"name"});
-    });
-    if (pod.group.empty()) pod.group = required_scalar(metadata, "name");
+    const label_map marks = marks_of(metadata);
     pod.claims = claims_of(spec, status, pod.space);
     pod.rules = read_pod_rules(spec, marks, pod.labels);
+    pod.repels = read_repelled(spec, pod.space);
+    read_group(object, marks, pod);
+    read_managed(spec, marks, pod);
     read_role_and_rank(marks, pod);
     read_pod_terms(object, marks, pod);
     return pod;

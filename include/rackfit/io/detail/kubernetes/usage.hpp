@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/io/detail/kubernetes/groups.hpp>
 #include <rackfit/io/detail/kubernetes/labels.hpp>
 #include <rackfit/io/detail/kubernetes/objects.hpp>
 
@@ -176,6 +177,7 @@ private:
         const std::optional<std::uint32_t> claimed = claimed_by(pod);
         portion each{.cpu = amount_in(pod.asks, "cpu"), .memory = amount_in(pod.asks, "memory")};
         if (pod.is_daemon || (resource.empty() && claimed == 0U)) {
+            if (pod.managed) read_->members[group_id(pod)].others.push_back(pod.name);
             if (home == nodes_.end()) return false;
             home->second->allocatable["cpu"] -= each.cpu;
             home->second->allocatable["memory"] -= each.memory;

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <rackfit/io/detail/sources/node_filter.hpp>
+#include <rackfit/io/pod_group.hpp>
 
 namespace rackfit::io::detail {
 
@@ -54,6 +55,23 @@ struct pod_rules {
     friend bool operator==(const pod_rules&, const pod_rules&) = default;
 };
 
+/// What a pod that has opted in to the controller says, or the controller has written on it.
+struct managed_pod {
+    bool movable = false;
+    std::optional<std::int64_t> cost{};
+    std::optional<std::uint32_t> rank{};  ///< In its role, once it has been given a node.
+    bool has_other_gate = false;
+};
+
+/// A term of a pod's anti-affinity: no pod that it selects may join that pod's domain of a label.
+struct repelled_pods {
+    std::string key;
+    node_term selector{};
+    std::vector<std::string> spaces{};  ///< Empty for all.
+
+    friend bool operator==(const repelled_pods&, const repelled_pods&) = default;
+};
+
 struct kubernetes_pod {
     std::string label;  ///< Of its location.
     std::string space;
@@ -62,6 +80,14 @@ struct kubernetes_pod {
     std::string node{};  ///< Empty while it waits.
     std::string nominated{};
     bool is_daemon = false;
+    bool is_bare = false;  ///< It has no group and no owner.
+    bool is_gang = false;  ///< Its group is one whose pods start together.
+    bool is_ending = false;
+    bool has_succeeded = false;
+    std::string batch_job{};       ///< The name of its Job.
+    std::uint32_t group_size = 0;  ///< As the pod states it.
+    std::optional<managed_pod> managed{};
+    std::vector<repelled_pods> repels{};
     label_map labels{};
     amount_map asks{};
     std::vector<std::string> claims{};  ///< Each has the keys in `kubernetes_objects::claims` of a
@@ -88,6 +114,20 @@ struct group_rules {
     std::string within{};
     std::string prefer_within{};
     std::string unsupported{};
+    std::uint32_t size = 0;  ///< The least with which it starts.
+};
+
+/// A Job of the batch API.
+struct batch_job {
+    std::string group;  ///< That of its pods, as "NAMESPACE/NAME".
+    std::uint32_t parallelism = 1;
+    std::uint32_t active = 0;  ///< The pods that it is to have now.
+    bool is_suspended = false;
+
+    /// In a JobSet: its replicated job, the Jobs of that, and those of the whole set.
+    std::string replicated_job{};
+    std::uint32_t replicas = 0;
+    std::uint32_t global_replicas = 0;
 };
 
 struct kubernetes_objects {
@@ -98,7 +138,13 @@ struct kubernetes_objects {
     /// The GPUs of "claim/NAMESPACE/NAME" and "template/NAMESPACE/NAME", where they can be counted.
     std::map<std::string, std::uint32_t> claims{};
 
-    std::map<std::string, group_rules> groups{};  ///< By "NAMESPACE/NAME".
+    std::map<std::string, group_rules> groups{};    ///< By "NAMESPACE/NAME".
+    std::map<std::string, batch_job> batch_jobs{};  ///< By "NAMESPACE/NAME".
+
+    /// Of each JobSet, the Jobs that each replicated job has from the start.
+    std::map<std::string, std::map<std::string, std::uint32_t>> job_sets{};
+
+    std::map<std::string, pod_group> members{};  ///< By their identifiers.
     std::vector<std::pair<std::string, std::vector<std::string>>> topologies{};  ///< Kueue's.
 };
 

@@ -28,8 +28,10 @@ inline void keep_to_fewest_blocks(const tree& shape, request& wanted) {
     if (level) wanted.within = shape.name(*level);
     if (level == shape.leaf_level()) return;
     const level_id below = level ? rackfit::detail::level_below(*level) : level_id{0};
-    wanted.at_most.push_back(
-        {shape.name(below), rackfit::detail::divide_up(wanted.nodes, shape.largest_domain(below))});
+    // A site's slice stands for a segment that Slurm does not show, and may leave nodes over.
+    const std::uint32_t size = shape.largest_domain(below);
+    const std::uint32_t usable = wanted.slice <= size ? size - (size % wanted.slice) : size;
+    wanted.at_most.push_back({shape.name(below), rackfit::detail::divide_up(wanted.nodes, usable)});
 }
 
 /// Slurm lists a job's nodes by name, so where that breaks its slices they go in the tree's order.

@@ -42,6 +42,7 @@ public:
 
 private:
     basic_state<JobId> on_live_topology(std::optional<basic_state<JobId>> saved) {
+        settle_groups(found_->kubernetes);
         usage_reader{*found_}.run();
         add_kubernetes_taints(*found_);
         const auto named = topology_chooser{*source_, *found_}.choose(

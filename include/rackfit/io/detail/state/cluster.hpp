@@ -12,8 +12,9 @@
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
-#include <rackfit/io/detail/state/job.hpp>
 #include <rackfit/io/detail/state/topology.hpp>
+#include <rackfit/io/json/hold.hpp>
+#include <rackfit/io/json/job.hpp>
 #include <rackfit/io/json/period.hpp>
 #include <rackfit/rules/choose_gpus.hpp>
 
@@ -123,11 +124,7 @@ void write_cluster(json& state, const basic_cluster<JobId>& cluster) {
     write_capacities(state, cluster);
     put(state, "reserve", cluster.reserve());
     json& holds = state["holds"] = json::array();
-    for (const hold& each : cluster.holds()) {
-        holds.push_back({{"name", each.name}, {"nodes", write_nodes(each.nodes, named)}});
-        write_period(holds.back(), each.during);
-        put(holds.back(), "owner", each.owner);
-    }
+    for (const hold& each : cluster.holds()) holds.push_back(write_hold(each, named));
     json& jobs = state["jobs"] = json::array();
     for (const auto& job : cluster.jobs()) jobs.push_back(write_job(job, named));
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <rackfit/cluster/cluster.hpp>
-#include <rackfit/io/detail/state/job.hpp>
+#include <rackfit/io/json/job.hpp>
 #include <rackfit/operate/snapshot.hpp>
 
 namespace rackfit::io::detail {

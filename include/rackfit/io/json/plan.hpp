@@ -13,10 +13,11 @@
 #include <rackfit/defrag/detail/check/step.hpp>
 #include <rackfit/defrag/detail/steps/arrivals.hpp>
 #include <rackfit/defrag/execution.hpp>
-#include <rackfit/io/detail/state/job.hpp>
+#include <rackfit/io/json/job.hpp>
 #include <rackfit/io/json/step.hpp>
 
-namespace rackfit::io::detail {
+namespace rackfit::io {
+namespace detail {
 
 [[nodiscard]] inline role_list read_role_object(const field& value, const topology& named) {
     record members{value};
@@ -149,36 +150,33 @@ template <saved_id JobId>
     return arrivals;
 }
 
+}  // namespace detail
+
+/// A plan with its progress, as the state file lists it.
 template <saved_id JobId>
-[[nodiscard]] std::vector<basic_execution<JobId>> read_executions(const field& list,
-                                                                  const topology& named) {
-    std::vector<basic_execution<JobId>> all;
-    list.for_each([&](const field& each) {
-        record members{each};
-        const field name = members["name"];
-        if (std::ranges::count(all, name.string(), &basic_execution<JobId>::name) > 0) {
-            name.fail(excerpt(name.string()), " is in use");
-        }
-        all.push_back(
-            {name.string(), read_plan<JobId>(members, named), read_history<JobId>(members, named)});
-        members.read("derailed", all.back().derailed, &field::flag);
-        if (const auto arrivals = members.find("arrivals"))
-            all.back().arrivals = read_arrivals(*arrivals, all.back().rest);
-        members.finish();
-    });
-    return all;
+[[nodiscard]] basic_execution<JobId> read_execution(const field& value, const topology& named) {
+    record members{value};
+    basic_execution<JobId> run{members["name"].string(), detail::read_plan<JobId>(members, named),
+                               detail::read_history<JobId>(members, named)};
+    members.read("derailed", run.derailed, &field::flag);
+    if (const auto arrivals = members.find("arrivals"))
+        run.arrivals = detail::read_arrivals(*arrivals, run.rest);
+    members.finish();
+    return run;
 }
 
+/// The inverse of `read_execution`.
 template <saved_id JobId>
 [[nodiscard]] json write_execution(const basic_execution<JobId>& run, const topology& named) {
     json object{{"name", run.name}};
-    write_plan(object, run.rest, named);
-    write_history(object, run.history, named);
+    detail::write_plan(object, run.rest, named);
+    detail::write_history(object, run.history, named);
     put(object, "derailed", run.derailed);
     for (const auto& each : run.arrivals) {
-        write_terms(object["arrivals"].emplace_back(json{{"id", text(each.id)}}), each.terms);
+        write_terms(object["arrivals"].emplace_back(json{{"id", detail::text(each.id)}}),
+                    each.terms);
     }
     return object;
 }
 
-}  // namespace rackfit::io::detail
+}  // namespace rackfit::io

@@ -14,7 +14,8 @@
 #include <rackfit/io/saved_id.hpp>
 #include <rackfit/model/job.hpp>
 
-namespace rackfit::io::detail {
+namespace rackfit::io {
+namespace detail {
 
 template <saved_id JobId>
 [[nodiscard]] JobId read_id(const field& value) {
@@ -93,21 +94,25 @@ inline void write_roles(json& job, const role_list& roles, const topology& named
     return object;
 }
 
+}  // namespace detail
+
+/// A job that has its nodes, as the state file lists it.
 template <saved_id JobId>
 [[nodiscard]] basic_job<JobId> read_job(const field& value, const topology& named) {
     record members{value};
-    basic_job<JobId> job{read_id<JobId>(members["id"]), read_roles(members, named),
+    basic_job<JobId> job{detail::read_id<JobId>(members["id"]), detail::read_roles(members, named),
                          read_terms(members)};
     members.finish();
     return job;
 }
 
+/// The inverse of `read_job`.
 template <saved_id JobId>
 [[nodiscard]] json write_job(const basic_job<JobId>& job, const topology& named) {
-    json object{{"id", text(job.id)}};
+    json object{{"id", detail::text(job.id)}};
     write_terms(object, job.terms);
-    write_roles(object, job.roles, named);
+    detail::write_roles(object, job.roles, named);
     return object;
 }
 
-}  // namespace rackfit::io::detail
+}  // namespace rackfit::io
