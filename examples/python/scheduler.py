@@ -1,92 +1,61 @@
 #!/usr/bin/env python3
-"""A day in the life of a scheduler that drives `rackfit serve`: `scheduler.py [PROGRAM]`."""
+"""A day in the life of a scheduler that is written in Python."""
 
-import sys
+from typing import Unpack
 
-from rackfit_client import Json, Rackfit, RefusedError
-
-
-def racks(count: int) -> Json:
-    """A cluster of racks of four nodes: a1 to a4, b1 to b4, and so on."""
-    topology = [{"name": name, "nodes": f"{name}[1-4]"} for name in "abcdefgh"[:count]]
-    return {"format": 1, "levels": ["rack", "node"], "topology": topology}
+import rackfit
+from rackfit.keywords import Job
 
 
-def start(rackfit: Rackfit, job: Json) -> None:
+def racks(count: int) -> rackfit.Topology:
+    """Racks of four nodes: a1 to a4, b1 to b4, and so on."""
+    return rackfit.Topology({name: f"{name}[1-4]" for name in "abcdefgh"[:count]})
+
+
+def start(cluster: rackfit.Cluster, name: str, **job: Unpack[Job]) -> None:
     """Starts a job, and makes room for it if it is blocked."""
-    try:
-        placed = rackfit.call("place", job=job, commit=True)
-    except RefusedError as refusal:
-        if refusal.status != "blocked":
-            raise
-        print(f"{job['id']} is {refusal}")
-        placed = make_room(rackfit, job)
-    for role in placed.get("roles", [placed]):
-        print(f"start {job['id']} on", *role["placement"])
+    if placed := rackfit.place(cluster, **job):
+        cluster.commit(name, placed)
+    elif plan := rackfit.plan_defrag(cluster, **job):
+        print(f"{name} is {placed}")
+        execution = cluster.take(plan, name)
+        for step in execution.steps():
+            execution.report(step, "done" if carry_out(step) else "failed")
+        execution.finish()
+    else:
+        print(f"{name} waits: {plan}")
+        return
+    for role in cluster.jobs[name].roles:
+        print(f"start {name} on", *role.nodes)
 
 
-def make_room(rackfit: Rackfit, job: Json) -> Json:
-    """Carries a plan out step by step. Until it ends, no other job can land on its nodes."""
-    plan = f"room for {job['id']}"
-    rackfit.call("defrag", job=job, take=plan)
-    try:
-        while steps := next_steps(rackfit, plan):
-            for step in steps:
-                outcome = carry_out(step)
-                rackfit.call("report", plan=plan, kind=step["kind"], id=step["id"], outcome=outcome)
-    except RefusedError:
-        for stopped in rackfit.call("abandon", plan=plan)["released"]:
-            print(f"requeue {stopped}")
-        raise
-    return rackfit.call("finish", plan=plan)
-
-
-def next_steps(rackfit: Rackfit, plan: str) -> list[Json]:
-    """The steps that may start, of a plan that is made again if it no longer works."""
-    try:
-        answer = rackfit.call("next_steps", plan=plan)
-    except RefusedError as refusal:
-        if refusal.status != "conflict":
-            raise
-        rackfit.call("replan", plan=plan)
-        answer = rackfit.call("next_steps", plan=plan)
-    steps: list[Json] = answer["steps"]
-    return steps
-
-
-def carry_out(step: Json) -> str:
+def carry_out(step: rackfit.Step) -> bool:
     """A real scheduler checkpoints the job here, and starts it again. Node b3 fails to."""
-    nodes = step.get("to", {}).get("placement", [])
-    outcome = "failed" if "b3" in nodes else "done"
-    print(step["kind"], step["id"], "to", *nodes, f"({outcome})")
-    return outcome
+    nodes = step.target.nodes if step.target else []
+    print(step.kind, step.job, "to", *nodes, "(failed)" if "b3" in nodes else "(done)")
+    return "b3" not in nodes
 
 
-def main(program: str = "rackfit") -> None:
-    with Rackfit(program) as rackfit:
-        running = [
-            {"id": "eval", "nodes": 2, "slice": 2, "placement": "a[1-2]", "movable": True},
-            {"id": "database", "nodes": 2, "placement": "b[1-2]"},
-            {"id": "cache", "nodes": 1, "placement": "c1"},
-        ]
-        rackfit.call("load", cluster=racks(3) | {"jobs": running})
-        start(rackfit, {"id": "train", "nodes": 4, "slice": 4})
+def main() -> None:
+    cluster = rackfit.Cluster(racks(3))
+    cluster.adopt("eval", "a[1-2]", slice=2, movable=True)
+    cluster.adopt("database", "b[1-2]")
+    cluster.adopt("cache", "c1")
+    start(cluster, "train", nodes=4, slice=4)
 
-        # A node fails, and its job is mended inside its rack.
-        for repair in rackfit.call("repair", failed=["c2"], commit=True)["repairs"]:
-            print(f"mend {repair['id']} on", *repair["placement"])
-        print("down:", *rackfit.call("health")["down"])
+    # A node fails, and its job is mended inside its rack.
+    for repair in cluster.repair(["c2"]).repairs:
+        print(f"mend {repair.job} on", *repair.placement.nodes)
+    print("down:", *cluster.health().down)
 
-        # Two racks arrive. One is kept for its burn-in, and a gang goes on the other.
-        print("added:", *rackfit.call("carry", to=racks(5), commit=True)["added"])
-        rackfit.call("hold", name="burn-in", domains=["d"])
-        roles = [{"nodes": 2, "slice": 2}, {"nodes": 1}]
-        start(rackfit, {"id": "serve", "roles": roles, "within": "rack"})
+    # Two racks arrive. One is kept for its burn-in, and a gang goes on the other.
+    print("added:", *cluster.carry(racks(5)).added)
+    cluster.hold("burn-in", domains=["d"])
+    start(cluster, "serve", roles=[{"nodes": 2, "slice": 2}, {"nodes": 1}], within="rack")
 
-        # What a scheduler stores, to load after a restart.
-        jobs = rackfit.call("snapshot")["cluster"]["jobs"]
-        print("saved:", *sorted(job["id"] for job in jobs))
+    # What a scheduler stores, to load after a restart.
+    print("saved:", *sorted(rackfit.Cluster.from_state(cluster.state()).jobs))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

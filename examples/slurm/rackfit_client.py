@@ -1,1 +1,0 @@
-../python/rackfit_client.py
