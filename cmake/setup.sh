@@ -35,6 +35,12 @@ cores() {
     getconf _NPROCESSORS_ONLN
 }
 
+# With relative paths, a clone in another folder shares the cache.
+use_ccache() {
+    command -v ccache >/dev/null || return 0
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+}
+
 # configure PRESET configures build/PRESET, with Ninja and ccache where they are installed.
 configure() {
     if ! command -v cmake >/dev/null; then
@@ -42,10 +48,7 @@ configure() {
         return 1
     fi
     if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
-    if command -v ccache >/dev/null; then
-        # With relative paths, a clone in another folder shares the cache.
-        export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
-    fi
+    use_ccache
     cmake --preset "$1" --log-level=WARNING >/dev/null
 }
 
@@ -87,4 +90,21 @@ conda_program() {
     command -v "$1" && return
     folder=$(conda_environment "$1" "$1=$2" --no-deps) || return
     echo "$folder/bin/$1"
+}
+
+# python_environment prints the folder of a virtual environment that has this checkout's package, and
+# the tools that test it. RACKFIT_VENV names one that is ready.
+python_environment() {
+    local folder=${RACKFIT_VENV:-$PWD/build/venv}
+    if [[ -z ${RACKFIT_VENV-} ]]; then
+        install_packages python3-dev python3-venv >&2 || return
+        [[ -x $folder/bin/pip ]] || python3 -m venv "$folder" || return
+        "$folder/bin/pip" install --quiet --disable-pip-version-check \
+            nanobind scikit-build-core pytest mypy >&2 || return
+        # The folder is as deep as a preset's, so that ccache has the program from that.
+        (use_ccache && CMAKE_BUILD_PARALLEL_LEVEL=$(cores) "$folder/bin/pip" install --quiet \
+            --disable-pip-version-check --no-build-isolation --config-settings build-dir=build/wheel .) >&2 ||
+            return
+    fi
+    echo "$folder"
 }
