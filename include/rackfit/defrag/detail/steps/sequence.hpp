@@ -9,9 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <boost/graph/adjacency_list.hpp>
-#include <boost/graph/strong_components.hpp>
-
+#include <rackfit/core/detail/strong_components.hpp>
 #include <rackfit/defrag/detail/steps/blockers.hpp>
 #include <rackfit/defrag/plan.hpp>
 #include <rackfit/rules/detail/host/job_reader.hpp>
@@ -121,22 +119,21 @@ private:
     }
 
     void break_cycles() {
-        boost::adjacency_list<> waits_for{changes_.size()};
+        adjacency waits_for(changes_.size());
         for (const std::uint32_t number : waiting_) {
             for (const std::uint32_t other : blockers_[number]) {
-                if (!is_vacated(other)) add_edge(number, other, waits_for);
+                if (!is_vacated(other)) waits_for[number].push_back(other);
             }
         }
-        std::vector<std::size_t> component(changes_.size());
-        std::vector<std::vector<std::uint32_t>> members(
-            boost::strong_components(waits_for, component.data()));
+        const std::vector<std::uint32_t> component = strong_components(waits_for);
+        std::vector<std::vector<std::uint32_t>> members(changes_.size());
         for (const std::uint32_t number : waiting_) members[component[number]].push_back(number);
         for (std::vector<std::uint32_t>& cycle : members) {
             const auto waits_only_within = [&](std::uint32_t number) {
-                const auto [first, last] = adjacent_vertices(number, waits_for);
-                return first != last && std::all_of(first, last, [&](std::size_t other) {
-                           return component[other] == component[number];
-                       });
+                const std::vector<std::uint32_t>& others = waits_for[number];
+                return !others.empty() && std::ranges::all_of(others, [&](std::uint32_t other) {
+                    return component[other] == component[number];
+                });
             };
             if (std::ranges::all_of(cycle, waits_only_within)) stop_one_of(cycle);
         }
