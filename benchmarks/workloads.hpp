@@ -62,7 +62,7 @@ private:
 /// Times cycles on `make(racks)`, after enough of them to fill it and turn it over. That takes
 /// seconds on a large cluster, so the state is kept for the next call with the same size.
 template <std::invocable<std::uint32_t> Make>
-void measure_cycles(benchmark::State& state, Make make, std::uint32_t warm_up_per_rack = 8) {
+const auto& measure_cycles(benchmark::State& state, Make make, std::uint32_t warm_up_per_rack = 8) {
     static std::optional<std::invoke_result_t<Make, std::uint32_t>> workload;
     static std::uint32_t racks = 0;
     if (racks != racks_of(state)) {
@@ -72,6 +72,7 @@ void measure_cycles(benchmark::State& state, Make make, std::uint32_t warm_up_pe
     }
     for ([[maybe_unused]] auto iteration : state) workload->cycle();
     state.counters["jobs"] = static_cast<double>(workload->jobs());
+    return *workload;
 }
 
 /// A host that places with the default policy, commits and releases.

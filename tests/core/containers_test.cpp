@@ -15,6 +15,7 @@
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/detail/hash_index.hpp>
 #include <rackfit/core/detail/once_box.hpp>
+#include <rackfit/core/detail/strong_components.hpp>
 #include <rackfit/core/ids.hpp>
 #include <rackfit/core/small_vector.hpp>
 
@@ -121,6 +122,25 @@ TEST_CASE("readers that fill a box at once all get one value, and a copy has its
     const std::vector copies(1, box);
     CHECK(copies[0].get() != box.get());
     CHECK(*copies[0].get() == *box.get());
+}
+
+TEST_CASE("two vertices share a strong component if each reaches the other") {
+    constexpr std::uint32_t count = 8;
+    for (std::uint32_t seed = 0; seed < 100; ++seed) {
+        support::dice roll{seed};
+        rackfit::detail::adjacency edges(count);
+        for (int edge = 0; edge < 11; ++edge) edges[roll.below(count)].push_back(roll.below(count));
+        std::vector<std::uint32_t> reached(count);  // A bit for each vertex.
+        for (std::uint32_t step = 0; step < count * count; ++step) {
+            reached[step % count] |= 1U << step % count;
+            for (const std::uint32_t to : edges[step % count]) reached[step % count] |= reached[to];
+        }
+        const auto component = rackfit::detail::strong_components(edges);
+        for (std::uint32_t pair = 0; pair < count * count; ++pair) {
+            REQUIRE((component[pair / count] == component[pair % count]) ==
+                    (reached[pair / count] == reached[pair % count]));
+        }
+    }
 }
 
 }  // namespace

@@ -76,8 +76,8 @@ TEST_CASE("a gang is kept in one block where it can be, and a range of sizes get
 }
 
 TEST_CASE("a search that is cut short says unknown") {
-    const gang pair{{rack_local(6), rack_local(4)}};
-    CHECK(place(support::empty_racks(1), pair, {.budget = {.work = 0}}).status() ==
+    const gang pair{{rack_local(16), rack_local(4)}};
+    CHECK(place(support::empty_racks(2), pair, {.budget = {.work = 0}}).status() ==
           status::unknown);
 }
 

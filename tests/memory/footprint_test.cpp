@@ -6,10 +6,13 @@
 
 #include <doctest/doctest.h>
 
+#include <rackfit/defrag/plan_defrag.hpp>
 #include <rackfit/rackfit.hpp>
+#include <rackfit/repair/repair.hpp>
 
 #include "support/allocations.hpp"
 #include "support/dice.hpp"
+#include "support/racks.hpp"
 
 namespace {
 
@@ -90,17 +93,36 @@ TEST_CASE("the count of allocations sees those of a job that has a selector") {
 TEST_CASE("a busy cluster takes under 64 bytes a node, names aside") {
     const topology named = nvl72(512);
     const std::size_t nodes = named.tree().nodes().size();
-    const auto bytes_a_node = [&](const job_terms& terms) {
+    const auto bytes_a_node = [&](const job_terms& terms, request (*request_of)(std::uint32_t)) {
         const std::size_t before = support::allocations().live_bytes;
         const std::vector<tree> counted(
             1, named.tree());  // The topology's own was made with the names.
         cluster state{named};
-        churning_host{state}.run(3000, one_slice, terms);
+        churning_host{state}.run(3000, request_of, terms);
         REQUIRE(10 * state.free_count() < 4 * counted[0].nodes().size());
         return (support::allocations().live_bytes - before) / nodes;
     };
-    CHECK(bytes_a_node({}) <= 32);
-    CHECK(bytes_a_node({.movable = true}) <= 64);
+    CHECK(bytes_a_node({}, one_slice) <= 32);
+    CHECK(bytes_a_node({.movable = true, .start = 0}, [](std::uint32_t size) {
+              return request{
+                  .nodes = size, .slice = size, .duration = size, .selector = {.none_of = {"old"}}};
+          }) <= 64);
+}
+
+TEST_CASE("no planner makes a cluster larger by reading its jobs") {
+    support::cluster state = support::empty_racks(4);
+    for (const node_id node : state.tree().nodes()) state.set_tag(node, "batch").value();
+    const request imported{.nodes = 5, .slice = 5, .duration = 60, .selector = {{"batch"}}};
+    for (const char rack : {'A', 'B', 'C', 'D'})
+        support::run_in(state, {rack}, imported, {rack}, {.movable = true, .start = 0});
+
+    const std::size_t before = support::allocations().live_bytes;
+    CHECK(place(state, imported, {.now = 1}).has_value());
+    CHECK(earliest(state, one_slice(16), {.now = 1}).has_value());
+    CHECK(plan_defrag(state, one_slice(16)).has_value());
+    CHECK(plan_repair(state, node_id{0}).has_value());
+    CHECK(damaged_slices(state).empty());
+    CHECK(support::allocations().live_bytes == before);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 
 #include <rackfit/repair/repair.hpp>
 
+#include "soak/indexes.hpp"
 #include "support/racks.hpp"
 #include "support/rules_oracle.hpp"
 
@@ -124,6 +125,11 @@ inline void check_state(const cluster& state) {
         ensure(state.free_count(domain) == state.free_nodes().count(state.tree().nodes(domain)),
                "a count is that of the free nodes");
     }
+    const indexes known = rackfit::detail::insider::indexes_of(state);
+    ensure(knows_leaves_of_tags(state, known), "a tag knows its whole and mixed leaves");
+    ensure(knows_closed_nodes(state, known), "the merged flags are those of the nodes");
+    ensure(knows_rooms(state, known), "part-used nodes are in the order of their room");
+    ensure(knows_stays(state, known), "the stays and the dominant slice are those of the jobs");
 }
 
 /// The pairs of an exclusive job and another that has a node in its domains.

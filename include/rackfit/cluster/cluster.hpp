@@ -202,7 +202,7 @@ public:
 
     /// \name Jobs
     /// Changes take O(n log n) for a job of n nodes, whatever the size of the cluster. A usual job
-    /// is stored compactly, and the first look at it allocates.
+    /// is stored compactly, and the host's first look at it allocates; a planner's does not.
     /// @{
 
     /// The jobs, in an order that depends only on the calls made so far.
@@ -236,11 +236,12 @@ public:
     /// or if the placement does not meet its own request.
     result<> commit(const JobId& id, const placement& placed, const job_terms& terms = {},
                     const commit_options& options = {}) {
-        const detail::leaf_nodes ranks = detail::admit_bare(tree(), index(), placed);
-        if (ranks.empty() || !options.hold.empty())
+        const detail::leaf_nodes ranks = detail::brief_ranks_of(tree(), placed);
+        if (ranks.empty() || !index().are_free(ranks) || !placed.request.selector.empty() ||
+            !options.hold.empty())
             return commit(id, std::span{&placed, 1}, terms, options);
         if (auto valid = check_newcomer(id, terms); !valid) return valid;
-        state_.add_bare_job(id, placed.request, ranks, terms);
+        state_.add_brief_job(id, placed.request, ranks, terms);
         return {};
     }
 
@@ -249,7 +250,8 @@ public:
                     const commit_options& options = {}) {
         if (auto valid = check_newcomer(id, terms); !valid) return valid;
         if (roles.size() != 1 || !options.hold.empty() ||
-            !detail::is_plainly_admissible(tree(), free_nodes(), roles.front())) {
+            !detail::is_plainly_admissible(indexes(), roles.front(),
+                                           access_of({}, roles, terms, options))) {
             if (auto valid = detail::check_outlines(detail::state_adaptor{*this}, roles); !valid)
                 return valid;
             if (auto valid = check(tree(), roles); !valid) return valid;
@@ -417,6 +419,9 @@ public:
     basic_transaction<JobId> transaction() noexcept { return basic_transaction<JobId>{state_}; }
 
 private:
+    friend struct detail::insider;
+
+    detail::cluster_indexes indexes() const noexcept { return state_.indexes(); }
     const detail::node_index& index() const noexcept { return state_.claims().index(); }
     const detail::job_table<JobId>& table() const noexcept { return state_.jobs(); }
 
@@ -456,19 +461,27 @@ private:
         return detail::check_room(host.view, roles);
     }
 
+    /// That of a job which is to have `roles` in place of `had`, but for the options' hold.
+    static detail::access access_of(std::span<const placement> had,
+                                    std::span<const placement> roles, const job_terms& terms,
+                                    const commit_options& options) noexcept {
+        const detail::seconds start = terms.start || !had.empty() ? terms.start : options.now;
+        return {.stay = detail::remaining_stay(options.now ? options.now : start, start,
+                                               detail::duration_of(roles)),
+                .owner = terms.owner,
+                .reserve = options.reserve,
+                .own = had};
+    }
+
     result<> check_available(std::span<const placement> had, std::span<const placement> roles,
                              const job_terms& terms, const commit_options& options) const {
-        const detail::seconds start = terms.start || !had.empty() ? terms.start : options.now;
         detail::node_context host{*this};
-        auto allowed = detail::access_for(host.state, options.hold, std::nullopt, std::nullopt);
-        if (!allowed) return allowed.error();
-        allowed->stay = detail::remaining_stay(options.now ? options.now : start, start,
-                                               detail::duration_of(roles));
-        allowed->owner = terms.owner;
-        allowed->reserve = options.reserve;
-        allowed->own = had;
+        const auto named = detail::access_for(host.state, options.hold, std::nullopt, std::nullopt);
+        if (!named) return named.error();
+        detail::access allowed = access_of(had, roles, terms, options);
+        allowed.own_hold = named->own_hold;
         host.view.take_out(had);
-        return detail::check_available(host.view, roles, *allowed);
+        return detail::check_available(host.view, roles, allowed);
     }
 
     /// The shortcut for the usual repair. False if the change is more than that.

@@ -144,9 +144,7 @@ public:
     template <class... Args>
     T& emplace_back(Args&&... args) {
         if (size_ < capacity_) return append(std::forward<Args>(args)...);
-        T value = T(std::forward<Args>(args)...);  // The arguments may be about to move.
-        grow_to(size() + 1);
-        return append(std::move(value));
+        return grow_and_append(T(std::forward<Args>(args)...));  // The arguments may move.
     }
 
     void push_back(const T& value) { emplace_back(value); }
@@ -222,6 +220,12 @@ private:
             for (T& value : other) append(std::move(value));
         }
         other.clear();
+    }
+
+    /// Out of line, so that what is left of `emplace_back` is inlined.
+    [[gnu::noinline]] T& grow_and_append(T value) {
+        grow_to(size() + 1);
+        return append(std::move(value));
     }
 
     [[gnu::noinline]] void grow_to(size_type count) {

@@ -40,7 +40,7 @@ public:
     }
 
     /// Where a candidate lies.
-    [[nodiscard]] const role_list& roles(std::uint32_t candidate) const noexcept {
+    [[nodiscard]] const role_list& roles(std::uint32_t candidate) const {
         return given().roles_of(candidate);
     }
 

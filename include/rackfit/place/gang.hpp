@@ -5,6 +5,7 @@
 
 #include <concepts>
 
+#include <rackfit/place/detail/gang_in_one_leaf.hpp>
 #include <rackfit/place/detail/place_gang.hpp>
 #include <rackfit/place/place.hpp>
 
@@ -31,6 +32,13 @@ template <occupancy State, std::same_as<gang> Gang, planning_policy<State> Polic
     const auto allowed =
         detail::access_for(host.state, options.hold, options.now, detail::duration_of(*requests));
     if (!allowed) return allowed.error();
+    if constexpr (std::same_as<Policy, best_fit>) {
+        const auto slice = detail::as_one_slice(state.tree(), *requests);
+        if (slice && options.order.empty()) {
+            if (const auto placed = place(state, *slice, policy, options))
+                return detail::deal_out(placed->nodes, *requests);
+        }
+    }
     return detail::place_gang(host.view, wanted, *requests, *allowed, options);
 }
 

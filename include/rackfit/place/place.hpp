@@ -6,11 +6,30 @@
 #include <concepts>
 #include <cstdint>
 
+#include <rackfit/place/detail/indexed/place_by_index.hpp>
 #include <rackfit/place/detail/one_leaf.hpp>
-#include <rackfit/place/detail/place_role.hpp>
 #include <rackfit/place/end_together.hpp>
 
 namespace rackfit {
+namespace detail {
+
+/// Out of line, so that the fast path of `place` is small enough to be inlined into the host's
+/// loop.
+template <occupancy State, planning_policy<State> Policy>
+[[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
+    const State& state, const request& wanted, const Policy& policy, const place_options& options) {
+    const node_context host{state, policy};
+    if constexpr (built_in_state<State> && std::same_as<Policy, best_fit>) {
+        return place_by_index(host.view, insider::indexes_of(state), nullptr, wanted, options);
+    } else if constexpr (built_in_state<State> && samples_leaves<Policy>) {
+        return place_by_index(host.view, insider::indexes_of(state), &insider::score_of(policy),
+                              wanted, options);
+    } else {
+        return place_request(host.view, wanted, options);
+    }
+}
+
+}  // namespace detail
 
 /// Finds nodes for a request. It changes nothing, so many threads may call it on one state.
 ///
@@ -26,7 +45,9 @@ namespace rackfit {
 /// candidates.
 ///
 /// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time
-/// and, up to 18 nodes and 4 spares, allocates nothing. Other jobs take a pass over the leaves and,
+/// and, up to 18 nodes and 4 spares, allocates nothing. On a `basic_cluster`, with a default
+/// policy, a selector of whole racks, a duration, one rank of a portion or a refusal add a step for
+/// each 64 leaves. Other jobs take a pass over the leaves and,
 /// where the greedy answer cannot be proved least, an exact search that is O(leaves * nodes wanted)
 /// at worst for each combination of counts under `at_most`. If that outlasts the budget,
 /// `proposal::optimal` is false.
@@ -39,8 +60,9 @@ template <occupancy State, planning_policy<State> Policy>
                                               const place_options& options = {}) {
     if constexpr (indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
         const bool is_bare = detail::is_bare(state.tree(), wanted);
-        const std::uint32_t need =
-            is_bare ? wanted.nodes : detail::need_in_one_leaf(state.tree(), wanted);
+        std::uint32_t need = is_bare ? wanted.nodes : 0;
+        if (!is_bare && detail::takes_any_free_node(wanted))
+            need = detail::need_in_one_leaf(state.tree(), wanted);
         if (need > 0 && options.hold.empty() && options.order.empty() &&
             (!options.now || state.holds().empty())) {
             if (const auto leaf = state.tightest_leaf(need)) {

@@ -58,11 +58,12 @@ damaged_slices(const State& state,
     detail::job_context host{state};
     std::vector<basic_damaged_slice<typename State::job_id>> found;
     const auto read = host.jobs.read_all();
-    for (const auto* job : host.jobs.list()) {
+    for (detail::job_number number = 0; number < host.jobs.size(); ++number) {
+        const auto& job = host.jobs.peek(number);
         const auto has_stopped_it = [&](const auto& run) {
-            return std::ranges::count(run.history.stopped, job->id) > 0;
+            return std::ranges::count(run.history.stopped, job.id) > 0;
         };
-        if (std::ranges::none_of(plans, has_stopped_it)) detail::add_damage(host.view, *job, found);
+        if (std::ranges::none_of(plans, has_stopped_it)) detail::add_damage(host.view, job, found);
     }
     return detail::checked_by<State>(read, std::move(found));
 }

@@ -74,9 +74,7 @@ template <job_occupancy State, planning_policy<State> Policy>
     if constexpr (indexed_occupancy<State> && !detail::filters_nodes<Policy>) {
         if (failed.size() == 1 && state.tree().nodes().contains(failed[0]) &&
             options.rungs.contains(rung::spare)) {
-            if constexpr (requires { state.expect_repair(failed[0]); })
-                state.expect_repair(failed[0]);
-            const auto* const job = state.job_on(failed[0]);
+            const auto* const job = detail::job_to_mend(state, failed[0]);
             if (const auto swap =
                     job ? detail::find_own_spare(state, *job, failed[0]) : std::nullopt) {
                 return detail::plan_promotion(*job, *swap, options.now);

@@ -72,7 +72,7 @@ inline std::vector<node_id> top_up_role(state_view& view, role_list& roles, std:
                                                     const job_reader& jobs) {
     node_set racks{view.shape().nodes()};
     for (job_number job = 0; job < jobs.size(); ++job) {
-        for (const slice_damage& each : find_losses(view, jobs.roles(job))) {
+        for (const slice_damage& each : find_losses(view, jobs.peek_roles(job))) {
             if (each.home) racks.insert(view.shape().nodes(*each.home));
         }
     }
@@ -92,7 +92,7 @@ checked<State, std::vector<basic_new_spare<typename State::job_id>>> top_up(
     result<> done = host.jobs.read_all();
     std::vector<detail::job_number> order;
     for (detail::job_number job = 0; done && job < host.jobs.size(); ++job) {
-        if (std::ranges::any_of(host.jobs.roles(job),
+        if (std::ranges::any_of(host.jobs.peek_roles(job),
                                 [](const placement& role) { return role.request.spares > 0; }))
             order.push_back(job);
     }
@@ -155,7 +155,8 @@ slices_without_spares(const State& state) {
     detail::job_context host{state};
     const auto read = host.jobs.read_all();
     std::vector<basic_slice_id<typename State::job_id>> exposed;
-    for (const auto* job : host.jobs.list()) {
+    for (detail::job_number at = 0; at < host.jobs.size(); ++at) {
+        const auto* const job = &host.jobs.peek(at);
         std::set<node_id> spares;
         for (const placement& role : job->roles) {
             const detail::availability open{host.view, role.request, {}};

@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/model/expected_stay.hpp>
+#include <rackfit/rules/access.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/state_view.hpp>
 
@@ -70,39 +70,6 @@ inline constexpr std::array causes{
                  "lies in a domain that is in use, and the job is exclusive"},
     cause_report{cause::region, &exclusions::unselected, "lies outside the plan's racks"},
     cause_report{cause::filter, &exclusions::unselected, "is refused by the host's filter"}};
-
-/// Who asks, and what it may use besides free nodes.
-struct access {
-    period stay{};  ///< A hold that misses it bars nothing.
-    const hold* own_hold = nullptr;
-    std::string_view owner{};         ///< That of a running job.
-    bool reserve = false;             ///< It may take idle reserves, as a repair does.
-    bool may_borrow = true;           ///< Otherwise the request's `borrow` is ignored.
-    std::optional<job_number> job{};  ///< For the host's filter.
-
-    /// What the job has already. No hold or loan bars it from those nodes, and it may stay in its
-    /// exclusive domains even if they have come to be shared.
-    std::span<const placement> own{};
-
-    const node_set* region = nullptr;  ///< Where a planner confines it to.
-};
-
-/// The access of a job that starts `now`, and may use the hold of this name, if that is not empty.
-[[nodiscard]] inline result<access> access_for(const state_reader& state,
-                                               std::string_view hold_name, seconds now,
-                                               seconds duration) {
-    const access allowed{expected_stay(now, duration),
-                         hold_name.empty() ? nullptr : state.find_hold(hold_name)};
-    if (hold_name.empty() || allowed.own_hold != nullptr) return allowed;
-    return invalid("hold: there is none named ", quote(hold_name));
-}
-
-/// The access of a running job.
-[[nodiscard]] inline access access_for(const job_reader& jobs, job_number job, seconds now) {
-    return {.stay = remaining_stay(now, jobs.terms(job).start, duration_of(jobs.roles(job))),
-            .owner = jobs.terms(job).owner,
-            .job = job};
-}
 
 class availability {
 public:
@@ -174,10 +141,13 @@ public:
         if (const auto known = index()) return known->unavailable;
         exclusions out;
         node_set nodes = node_set::full(shape().nodes());
+        node_set counted = nodes;
         std::uint32_t left = shape().nodes().size();
         for (const auto& [each, count, phrase] : causes) {
             remove(each, nodes);
             if (each == cause::running) drop_own(nodes);
+            if (nodes == counted) continue;  // Comparing is many times quicker than counting.
+            counted = nodes;
             const std::uint32_t before = std::exchange(left, nodes.size());
             out.*count += before - left;
         }
@@ -232,7 +202,9 @@ private:
                 nodes.erase(wanted_->avoid);
                 break;
             case cause::selector:
-                keep_selected(nodes);
+                keep_selected(wanted_->selector, nodes, [&](const std::string& tag) {
+                    return view_->state().tagged(tag, range);
+                });
                 break;
             case cause::unsupported:
                 if (!wanted_->selector.unsupported.empty()) nodes = node_set{range};
@@ -284,19 +256,6 @@ private:
                            [&](const hold& each) { return is_barred_by(each); });
     }
 
-    void keep_selected(node_set& nodes) const {
-        const selector& rule = wanted_->selector;
-        const auto tagged = [&](const std::string& tag) {
-            return view_->state().tagged(tag, nodes.range());
-        };
-        for (const std::string& tag : rule.all_of) nodes &= tagged(tag);
-        for (const std::string& tag : rule.none_of) nodes -= tagged(tag);
-        if (rule.any_of.empty()) return;
-        node_set with_any{nodes.range()};
-        for (const std::string& tag : rule.any_of) with_any |= tagged(tag);
-        nodes &= with_any;
-    }
-
     [[nodiscard]] node_set tainted(node_range range) const {
         node_set nodes = view_->flagged(node_flag::tainted, range);
         if (wanted_->selector.tolerates.empty() || nodes.empty()) return nodes;
@@ -319,10 +278,7 @@ private:
     }
 
     [[nodiscard]] bool is_barred_by(const hold& other) const noexcept {
-        const std::string_view owner = access_.owner.empty() ? wanted_->hold_owner : access_.owner;
-        const bool is_own = &other == access_.own_hold || other.name == wanted_->hold ||
-                            (!owner.empty() && other.owner == owner);
-        return !is_own && other.during.overlaps(access_.stay);
+        return bars(other, *wanted_, access_);
     }
 
     /// A node that is flagged, but lies in no hold that the state lists, is held for ever.
@@ -332,14 +288,14 @@ private:
         for (const hold* own : {access_.own_hold, view_->state().find_hold(wanted_->hold)}) {
             if (holds.empty() && own != nullptr) nodes.erase(own->nodes);
         }
-        for (const bool bars : {false, true}) {
+        for (const bool is_barred : {false, true}) {
             for (const hold& each : holds) {
-                if (is_barred_by(each) != bars) continue;
+                if (is_barred_by(each) != is_barred) continue;
                 const auto from = [&](std::uint32_t node) {
                     return std::lower_bound(each.nodes.begin(), each.nodes.end(), node_id{node});
                 };
                 const std::span<const node_id> near{from(range.first()), from(range.last())};
-                bars ? nodes.insert(near) : nodes.erase(near);
+                is_barred ? nodes.insert(near) : nodes.erase(near);
             }
         }
         for_whole_nodes().drop_own(nodes);

@@ -20,10 +20,7 @@ public:
     /// The view must outlive it. Causes after `last` are ignored: `cause::selector` asks about
     /// an empty, healthy cluster.
     explicit placement_problem(const state_view& view, cause last = cause::filter)
-        : view_{&view}, last_{last} {
-        if (last >= cause::running) return;
-        emptied_.emplace(view.without()).forget_tenants();
-    }
+        : view_{&view}, last_{last} {}
     placement_problem(const placement_problem&) = delete;
     placement_problem& operator=(const placement_problem&) = delete;
     ~placement_problem() = default;
@@ -35,7 +32,8 @@ public:
     /// `allowed.own`.
     resolved_role& add(resolved_role role, const request& wanted, const access& allowed) {
         role.usable = usable(wanted, allowed);
-
+        if (wanted.portion && last_ < cause::running && !emptied_)
+            emptied_.emplace(view_->without()).forget_tenants();
         return roles.emplace_back(std::move(role));
     }
 

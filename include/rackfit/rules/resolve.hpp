@@ -20,10 +20,16 @@ namespace rackfit::detail {
     return !wanted.avoid.empty() || !wanted.selector.empty() || !wanted.exclusive.empty();
 }
 
+/// Whether any node that its selector and the holds allow is as good to the request as any other.
+[[nodiscard]] inline bool takes_any_selected_node(const request& wanted) noexcept {
+    return wanted.avoid.empty() && wanted.exclusive.empty() && wanted.prefer.empty() &&
+           !wanted.ranks_per_node;
+}
+
 /// Whether any free node is as good to the request as any other, and no other node will do.
 [[nodiscard]] inline bool takes_any_free_node(const request& wanted) noexcept {
-    return !selects_nodes(wanted) && wanted.prefer.empty() && wanted.hold.empty() &&
-           wanted.hold_owner.empty() && !wanted.portion && !wanted.ranks_per_node;
+    return takes_any_selected_node(wanted) && wanted.selector.empty() && wanted.hold.empty() &&
+           wanted.hold_owner.empty() && !wanted.portion;
 }
 
 [[nodiscard]] inline bool names_a_level(const request& wanted) noexcept {

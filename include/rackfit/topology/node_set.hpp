@@ -11,6 +11,7 @@
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/detail/bits.hpp>
 #include <rackfit/core/ids.hpp>
+#include <rackfit/core/small_vector.hpp>
 
 namespace rackfit {
 
@@ -19,21 +20,19 @@ namespace rackfit {
 /// A domain is a range of nodes, so counting or listing its members touches a word or two. That
 /// needs operations on ranges, and access to the words, which `boost::dynamic_bitset` lacks. A set
 /// can hold one range of nodes: usually all, but one for a single rack costs the same on any
-/// cluster.
+/// cluster, and allocates nothing.
 class node_set {
 public:
     /// A set over no nodes, to be assigned to.
     node_set() = default;
 
     /// An empty set that can hold the nodes of `range`.
-    explicit node_set(node_range range)
-        : words_(detail::divide_up(range.last(), detail::word_bits) -
-                 range.first() / detail::word_bits),
-          range_{range},
-          first_word_{range.first() / detail::word_bits} {}
+    explicit node_set(node_range range) : node_set{range, unwritten{}} {
+        std::fill(words_.begin(), words_.end(), std::uint64_t{0});
+    }
 
     /// The members of `from` that lie in `range`. \pre `from` can hold that range.
-    node_set(const node_set& from, node_range range) : node_set{range} {
+    node_set(const node_set& from, node_range range) : node_set{range, unwritten{}} {
         std::copy_n(from.words_.begin() + (first_word_ - from.first_word_), words_.size(),
                     words_.begin());
         if (words_.empty()) return;
@@ -194,6 +193,12 @@ public:
     }
     /// @}
 
+    /// The members among 1 to 64 nodes that it can hold, with the first of those as bit 0.
+    [[nodiscard, gnu::always_inline]] std::uint64_t window(node_range nodes) const noexcept {
+        return detail::bits_at(nodes.first(), nodes.size(), word(nodes.first() / detail::word_bits),
+                               word((nodes.last() - 1) / detail::word_bits));
+    }
+
     /// The bits of the word `n / 64` that stand for nodes of `range()`.
     [[nodiscard]] std::uint64_t mask(std::uint32_t word_number) const noexcept {
         std::uint64_t bits = 0;
@@ -207,6 +212,14 @@ public:
     friend bool operator==(const node_set&, const node_set&) = default;
 
 private:
+    struct unwritten {};
+
+    node_set(node_range range, unwritten /*tag*/)
+        : range_{range}, first_word_{range.first() / detail::word_bits} {
+        words_.resize_for_overwrite(detail::divide_up(range.last(), detail::word_bits) -
+                                    first_word_);
+    }
+
     [[nodiscard]] std::uint64_t& word(std::uint32_t at) noexcept {
         return words_[at - first_word_];
     }
@@ -216,16 +229,6 @@ private:
 
     [[nodiscard]] static bool is_narrow(node_range nodes) noexcept {
         return nodes.size() - 1 < detail::word_bits;
-    }
-
-    /// The members of a narrow range, its first node as bit 0. Whether a rack crosses into a second
-    /// word cannot be predicted, so this has no branch.
-    [[nodiscard]] std::uint64_t window(node_range nodes) const noexcept {
-        using detail::word_bits;
-        const std::uint64_t low = word(nodes.first() / word_bits) >> (nodes.first() % word_bits);
-        const std::uint64_t high = word((nodes.last() - 1) / word_bits)
-                                   << 1U << (~nodes.first() % word_bits);
-        return (low | high) & (~std::uint64_t{0} >> (word_bits - nodes.size()));
     }
 
     template <class Visit>
@@ -244,12 +247,12 @@ private:
     node_set& combine(const node_set& other, Operation operation) noexcept {
         RACKFIT_ASSERT(overlap(range_, other.range_).size() == range_.size());
         const std::uint64_t* const theirs = other.words_.data() + (first_word_ - other.first_word_);
-        for (std::size_t at = 0; at < words_.size(); ++at)
-            words_[at] = operation(words_[at], theirs[at]);
+        const std::span<std::uint64_t> own = words();
+        for (std::size_t at = 0; at < own.size(); ++at) own[at] = operation(own[at], theirs[at]);
         return *this;
     }
 
-    std::vector<std::uint64_t> words_;
+    small_vector<std::uint64_t, 2> words_;
     node_range range_;
     std::uint32_t first_word_ = 0;
 };

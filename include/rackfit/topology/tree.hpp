@@ -166,7 +166,7 @@ public:
     }
 
     /// The domain just above the node: its rack, usually.
-    [[nodiscard]] domain_id leaf_of(node_id node) const noexcept {
+    [[nodiscard, gnu::always_inline]] domain_id leaf_of(node_id node) const noexcept {
         RACKFIT_ASSERT(nodes().contains(node));
         // Where leaves are alike, arithmetic spares a large cluster a cache miss.
         if (!leaves_are_alike_) return parent(domain_of(node));

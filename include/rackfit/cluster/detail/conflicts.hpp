@@ -3,9 +3,9 @@
 /// \file
 /// The least that a cluster asks of whatever it records: that no two claims collide.
 
-#include <rackfit/cluster/detail/claims.hpp>
 #include <rackfit/cluster/detail/hold_table.hpp>
 #include <rackfit/rules/check_available.hpp>
+#include <rackfit/rules/detail/index/claims.hpp>
 
 namespace rackfit::detail {
 

@@ -12,10 +12,9 @@
 #include <variant>
 #include <vector>
 
-#include <rackfit/cluster/detail/claims.hpp>
 #include <rackfit/cluster/detail/hold_table.hpp>
 #include <rackfit/cluster/detail/job_table.hpp>
-#include <rackfit/cluster/detail/tag_index.hpp>
+#include <rackfit/rules/detail/index/cluster_indexes.hpp>
 
 namespace rackfit::detail {
 
@@ -27,7 +26,7 @@ template <key JobId>
 class undoable_state {
 public:
     /// The tree must outlive the undoable_state.
-    explicit undoable_state(const tree& shape) : shape_{&shape}, claims_{shape} {}
+    explicit undoable_state(const tree& shape) : shape_{&shape}, claims_{shape}, weights_{shape} {}
 
     [[nodiscard]] const detail::claims& claims() const noexcept { return claims_; }
     [[nodiscard]] const job_table<JobId>& jobs() const noexcept { return jobs_; }
@@ -35,20 +34,34 @@ public:
     [[nodiscard]] const tag_index& tags() const noexcept { return tags_; }
     [[nodiscard]] const hold_table& holds() const noexcept { return holds_; }
 
+    [[nodiscard]] cluster_indexes indexes() const noexcept {
+        return {*shape_, claims_, tags_, stays_, weights_, holds_.all()};
+    }
+
     void add_job(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
+        const leaf_nodes ranks =
+            roles.size() == 1 ? brief_ranks_of(*shape_, roles[0]) : leaf_nodes{};
+        if (!ranks.empty()) {
+            add_brief_job(id, roles[0].request, ranks, terms);
+            return;
+        }
         make_room_in_log();
+        stays_.prepare(jobs_.slots() + 1, terms);
         claims_.prepare(roles);
         const std::uint32_t slot = jobs_.add(id, roles, terms);
         attach(slot);
         if (is_logging()) log(job_added{slot});
     }
 
-    /// The same for a job with a bare request, whose nodes are `ranks`.
-    void add_bare_job(const JobId& id, const request& wanted, const leaf_nodes& ranks,
-                      const job_terms& terms) {
+    /// The same for a job whose `brief_ranks_of` are `ranks`.
+    void add_brief_job(const JobId& id, const request& wanted, const leaf_nodes& ranks,
+                       const job_terms& terms) {
         make_room_in_log();
-        const std::uint32_t slot = jobs_.add_in_brief(id, ranks, wanted.slice > 1, terms);
+        stays_.prepare(jobs_.slots() + 1, terms);
+        const std::uint32_t slot = jobs_.add_in_brief(id, wanted, ranks, terms);
         claims_.attach(*shape_, slot, ranks);
+        weights_.add(wanted.slice, wanted.nodes);
+        stays_.set(slot, terms, wanted.duration, ranks.bits);
         if (is_logging()) log(job_added{slot});
     }
 
@@ -79,7 +92,9 @@ public:
 
     void set_terms(std::uint32_t slot, job_terms terms) {
         make_room_in_log();
-        std::swap(jobs_.edit(slot).terms, terms);
+        stays_.prepare(jobs_.slots(), terms);
+        jobs_.swap_terms(slot, terms);
+        note_stay(slot);
         if (is_logging()) log(terms_replaced{slot, std::move(terms)});
     }
 
@@ -218,20 +233,32 @@ private:
         }
     }
 
+    void note_stay(std::uint32_t slot) {
+        const leaf_nodes ranks = jobs_.brief_ranks(slot);
+        stays_.set(slot, jobs_.terms(slot),
+                   ranks.empty() ? duration_of(jobs_.at(slot).roles) : jobs_.details(slot).duration,
+                   ranks.bits);
+    }
+
     void attach(std::uint32_t slot) {
-        if (const leaf_nodes& ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
+        note_stay(slot);
+        if (const leaf_nodes ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
             claims_.attach(*shape_, slot, ranks);
+            weights_.add(jobs_.slice(slot), count_bits(ranks.bits));
             return;
         }
+        weights_.add(jobs_.at(slot).roles, 1);
         claims_.attach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }
 
     void detach(std::uint32_t slot) {
-        if (const leaf_nodes& ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
+        if (const leaf_nodes ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
             claims_.detach(*shape_, ranks);
+            weights_.add(jobs_.slice(slot), -std::int64_t{count_bits(ranks.bits)});
             return;
         }
+        weights_.add(jobs_.at(slot).roles, -1);
         claims_.detach(*shape_, slot, jobs_.at(slot).roles);
         claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
     }
@@ -264,6 +291,9 @@ private:
         claims_.detach(*shape_, entry.slot, present);
         std::swap(present, *entry.roles);
         claims_.attach(*shape_, entry.slot, present);
+        weights_.add(*entry.roles, -1);
+        weights_.add(present, 1);
+        note_stay(entry.slot);
         claims_.settle_reserves(*shape_, *entry.roles);
         claims_.settle_reserves(*shape_, present);
     }
@@ -278,14 +308,17 @@ private:
         claims_.promote(*shape_, entry.slot, entry.node, spare, true);
     }
 
-    void undo(terms_replaced& entry) { jobs_.edit(entry.slot).terms = std::move(entry.terms); }
+    void undo(terms_replaced& entry) {
+        jobs_.swap_terms(entry.slot, entry.terms);
+        note_stay(entry.slot);
+    }
 
     void undo(flag_flipped& entry) noexcept {
         claims_.assign(*shape_, entry.flag, entry.node, entry.value);
     }
 
     void assign_tag(node_id node, std::string_view tag, bool value) {
-        tags_.assign(node, tag, value);
+        tags_.assign(*shape_, node, tag, value);
         if (tag.starts_with(taint_prefix))
             claims_.assign(*shape_, node_flag::tainted, node,
                            value || tags_.has_any(node, taint_prefix));
@@ -307,6 +340,8 @@ private:
     job_table<JobId> jobs_;
     tag_index tags_;
     hold_table holds_;
+    stay_index stays_;
+    slice_weights weights_;
     journal journal_;
 };
 

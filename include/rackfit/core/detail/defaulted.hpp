@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 namespace rackfit::detail {
 
 /// Converts to a default-initialised `T`, all of whose members must have initialisers. That equals
@@ -7,7 +9,7 @@ namespace rackfit::detail {
 /// than writing each member does.
 template <class T>
 struct defaulted {
-    operator T() const noexcept {
+    operator T() const noexcept(std::is_nothrow_default_constructible_v<T>) {
         T value;
         return value;
     }

@@ -24,11 +24,12 @@ namespace rackfit::detail::defrag {
     std::size_t most = 0;
     for (job_number job = 0; job < given.jobs->size(); ++job) {
         const char* const reason = reader.pinned_because(job);
+        if (reason == nullptr) continue;
         std::size_t count = 0;
-        for (const placement& role : given.jobs->roles(job)) {
+        for (const placement& role : given.jobs->peek_roles(job)) {
             for_each_node(role, [&](node_id node) { count += nodes.contains(node) ? 1U : 0U; });
         }
-        if (reason == nullptr || count <= most) continue;
+        if (count <= most) continue;
         most = count;
         note = text(", as ", given.jobs->name(job), " has ", counted(count, "node"), " there and ",
                     reason);

@@ -9,19 +9,16 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include <rackfit/model/refusal.hpp>
+#include <rackfit/core/detail/sorted.hpp>
+#include <rackfit/place/detail/near_miss.hpp>
 #include <rackfit/rules/availability.hpp>
 #include <rackfit/rules/detail/span/allocator.hpp>
 
 namespace rackfit::detail {
-
-[[nodiscard]] inline near_miss miss_at(const tree& shape, level_id level, domain_id domain,
-                                       std::uint32_t short_by) {
-    return {domain, short_by, shape.name(level), to_index(domain) - shape.domains(level).first()};
-}
 
 /// The narrowest level above the nodes of which the job may touch one domain only.
 [[nodiscard]] inline std::optional<level_id> confining_level(const tree& shape,
@@ -138,23 +135,45 @@ namespace rackfit::detail {
     const state_view& view = open.view();
     const portion& wanted = *open.wanted().portion;
     const node_set selected = open.usable(cause::selector);
+    node_set closed = selected;
     const node_set usable = open.usable();
-    std::vector<std::pair<std::string, std::uint32_t>> causes;
-    bool could_fit = false;
-    for (const node_id node : view.shape().nodes()) {
-        std::string why = selected.contains(node) ? "busy or out of service" : "not selected";
-        if (usable.contains(node))
-            why = text("short of ", lacking_any(view.room(node), wanted).value_or("room"));
-        const auto known =
-            std::ranges::find_if(causes, [&](const auto& each) { return each.first == why; });
-        ++(known != causes.end() ? *known : causes.emplace_back(why, 0)).second;
-        could_fit = could_fit || (selected.contains(node) &&
-                                  !lacking_any(whole_room(view.state().capacity(node)), wanted));
-    }
+    closed -= usable;
+    node_set unselected = node_set::full(view.shape().nodes());
+    unselected -= selected;
+
+    struct reason {
+        node_id first;
+        std::string_view prefix;
+        std::string_view name;
+        std::uint32_t nodes = 0;
+    };
+    std::vector<reason> reasons;
+    usable.for_each([&](node_id node) {
+        const std::string_view name = lacking_any(view.room(node), wanted).value_or("room");
+        const auto known = std::find_if(reasons.begin(), reasons.end(),
+                                        [&](const reason& each) { return each.name == name; });
+        ++(known != reasons.end() ? *known : reasons.emplace_back(reason{node, "short of ", name}))
+              .nodes;
+    });
+    const auto add_all = [&](const node_set& nodes, std::string_view name) {
+        if (nodes.empty()) return;
+        nodes.copy_n(nodes.range(), 1,
+                     &reasons.emplace_back(reason{{}, {}, name, nodes.size()}).first);
+    };
+    add_all(closed, "busy or out of service");
+    add_all(unselected, "not selected");
+    sort_by(reasons, [](const reason& each) { return each.first; });
+
+    const node_range all = view.shape().nodes();
+    const bool could_fit = std::any_of(all.begin(), all.end(), [&](node_id node) {
+        return selected.contains(node) &&
+               !lacking_any(whole_room(view.state().capacity(node)), wanted);
+    });
     std::string message =
         could_fit ? "no node has room for it" : "no node would have room for it even if empty";
-    for (const auto& each : causes)
-        message += text(&each == causes.data() ? ": " : ", ", each.second, " ", each.first);
+    for (const reason& each : reasons)
+        message +=
+            text(&each == reasons.data() ? ": " : ", ", each.nodes, " ", each.prefix, each.name);
     if (const std::string bars = name_bars(open); !bars.empty()) message += text("; ", bars);
     return {could_fit ? status::blocked : status::impossible, std::move(message)};
 }

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <rackfit/core/detail/defaulted.hpp>
-#include <rackfit/place/detail/explain.hpp>
+#include <rackfit/place/detail/near_miss.hpp>
 #include <rackfit/place/options.hpp>
 #include <rackfit/rules/detail/plain_request.hpp>
 
@@ -22,7 +22,7 @@ template <indexed_occupancy State>
     node_list& nodes = placed->nodes;
     placed->request.nodes = wanted.nodes;
     placed->request.slice = wanted.slice;
-    if (!is_bare) placed->request = wanted;
+    if (!is_bare) copy_request(wanted, placed->request);
     nodes.resize_for_overwrite(need);
     state.free_nodes().copy_n(state.tree().nodes(leaf), need, nodes.data());
     if (need > wanted.nodes) {
@@ -33,7 +33,7 @@ template <indexed_occupancy State>
 }
 
 /// Whether the index alone can tell why no leaf has room: the job must lie in one leaf, where its
-/// slices go too, and would fit in the roomiest if that were empty.
+/// slices go too, and would fit in the roomiest if that were empty; and there is no taint to name.
 template <indexed_occupancy State>
 [[nodiscard]] bool is_plainly_blocked(const State& state, const request& wanted, domain_id roomiest,
                                       std::uint32_t need) {
@@ -44,7 +44,7 @@ template <indexed_occupancy State>
     return is_confined && need > 1 && !wanted.min_nodes && wanted.groups.empty() &&
            wanted.at_most.empty() && wanted.bonds.empty() &&
            slice_level_of(shape, wanted) == shape.leaf_level() && !shape.has_unknown_domains() &&
-           shape.nodes(roomiest).size() >= need;
+           shape.nodes(roomiest).size() >= need && state.unavailable().tainted == 0;
 }
 
 /// \pre `is_plainly_blocked`

@@ -91,17 +91,15 @@ namespace rackfit::detail {
     }();
 }
 
-/// Out of line, so that the fast path of `place` is small enough to be inlined into the host's
-/// loop.
-template <occupancy State, planning_policy<State> Policy>
-[[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
-    const State& state, const request& wanted, const Policy& policy, const place_options& options) {
-    const node_context host{state, policy};
-    const auto rule = resolve(host.state, wanted);
+/// The general path of `place`.
+[[nodiscard]] inline result<proposal, refusal> place_request(const state_view& view,
+                                                             const request& wanted,
+                                                             const place_options& options) {
+    const auto rule = resolve(view.state(), wanted);
     if (!rule) return rule.error();
-    const auto allowed = access_for(host.state, options.hold, options.now, wanted.duration);
+    const auto allowed = access_for(view.state(), options.hold, options.now, wanted.duration);
     if (!allowed) return allowed.error();
-    return place_role({host.view, wanted, *allowed}, *rule, nullptr, options);
+    return place_role({view, wanted, *allowed}, *rule, nullptr, options);
 }
 
 }  // namespace rackfit::detail

@@ -28,7 +28,8 @@ public:
     future(const state_view& present, const job_reader& jobs, std::int64_t now)
         : view_{present.without()}, jobs_{&jobs} {
         for (job_number job = 0; job < jobs.size(); ++job) {
-            const period stay = expected_stay(jobs.terms(job).start, duration_of(jobs.roles(job)));
+            const period stay =
+                expected_stay(jobs.terms(job).start, duration_of(jobs.peek_roles(job)));
             ends_.emplace_back(std::max(stay.until, now + 1),
                                job);  // One that is overdue is still there.
         }
@@ -42,9 +43,9 @@ public:
 
     const state_view& at(std::int64_t time) {
         while (ended_ < ends_.size() && ends_[ended_].first <= time)
-            view_.take_out(jobs_->roles(ends_[ended_++].second));
+            view_.take_out(jobs_->peek_roles(ends_[ended_++].second));
         while (ended_ > 0 && ends_[ended_ - 1].first > time)
-            view_.put_in(jobs_->roles(ends_[--ended_].second));
+            view_.put_in(jobs_->peek_roles(ends_[--ended_].second));
         return view_;
     }
 

@@ -16,6 +16,19 @@
 
 namespace rackfit::detail {
 
+/// The job on a failed node; but null for one that a cluster keeps in brief, which has no spare.
+template <indexed_occupancy State>
+[[nodiscard]] const basic_job<typename State::job_id>* job_to_mend(const State& state,
+                                                                   node_id failed) {
+    if constexpr (requires { state.expect_repair(failed); }) state.expect_repair(failed);
+    if constexpr (built_in_state<State>) {
+        if (!state.is(failed, node_flag::running)) return nullptr;
+        return insider::jobs_of(state).stored(insider::indexes_of(state).claims.runner(failed));
+    } else {
+        return state.job_on(failed);
+    }
+}
+
 /// The rank that the failed node has, and the spare that is to take it. Nothing if the failure is
 /// not of that kind.
 template <indexed_occupancy State>

@@ -37,6 +37,18 @@ inline void copy_plain(const request& from, request& to) noexcept {
     to.replica = replica;
 }
 
+/// `to = from`, where `to` is the default. That takes a third of the time for most requests.
+inline void copy_request(const request& from, request& to) {
+    if (names_a_level(from) || from.balanced || !takes_any_selected_node(from) ||
+        !from.hold.empty() || !from.hold_owner.empty()) {
+        to = from;
+        return;
+    }
+    copy_plain(from, to);
+    if (!from.selector.empty()) to.selector = from.selector;
+    if (from.portion) to.portion = from.portion;
+}
+
 /// Whether a request is valid, and of the commonest kind: one slice, or nodes anywhere, and nothing
 /// else. Its two sizes say all about it, and any free nodes of one leaf meet it.
 [[nodiscard]] inline bool is_bare(const tree& shape, const request& wanted) noexcept {
@@ -46,15 +58,43 @@ inline void copy_plain(const request& from, request& to) noexcept {
            shape.slice_level() != shape.node_level();
 }
 
-/// The nodes that a request takes with its spares, if it is valid and any such number of free nodes
-/// in one leaf would meet it. Otherwise 0.
+/// `validate_sizes`, without its call for one slice that has no spares.
+[[nodiscard]] inline bool has_valid_sizes(const request& wanted) {
+    const bool is_usual = wanted.slice == wanted.nodes && wanted.nodes - 1 < max_nodes &&
+                          wanted.spares == 0 && is_time(wanted.duration.value_or(0));
+    return (is_usual && !wanted.min_nodes && !wanted.borrow) || validate_sizes(wanted).has_value();
+}
+
+/// Whether a request has valid sizes, and asks only for slices, wherever they lie. It may have
+/// spares, a duration, a selector, holds and a portion, which is not checked.
+[[nodiscard, gnu::always_inline]] inline bool is_simple(const tree& shape, const request& wanted) {
+    return !names_a_level(wanted) && takes_any_selected_node(wanted) && !wanted.balanced &&
+           !wanted.spread && !wanted.borrow && !wanted.min_nodes && wanted.replica == 0 &&
+           !shape.hierarchy().disconnected && shape.slice_level() != shape.node_level() &&
+           has_valid_sizes(wanted);
+}
+
+/// Whether a request is valid, and simple, and for one rank of a portion.
+[[nodiscard]] inline bool is_simple_tenant(const tree& shape, const request& wanted) {
+    return wanted.portion && wanted.nodes == 1 && wanted.spares == 0 && is_simple(shape, wanted) &&
+           validate(*wanted.portion).has_value();
+}
+
+/// The whole nodes of a valid request, with its spares.
+[[nodiscard]] inline std::uint32_t need_of(const request& wanted) noexcept {
+    return wanted.nodes + (wanted.spares == 0 ? 0 : wanted.nodes / wanted.slice * wanted.spares);
+}
+
+/// That number, if the request is valid and any so many nodes of one leaf would meet it, of those
+/// that its selector and the holds allow. Otherwise 0.
 [[nodiscard]] inline std::uint32_t need_in_one_leaf(const tree& shape, const request& wanted) {
-    if (wanted.nodes > shape.largest_domain(shape.leaf_level()) || wanted.borrow ||
-        (wanted.spread && wanted.nodes != wanted.slice)) {
+    if (wanted.nodes > shape.largest_domain(shape.leaf_level()) || wanted.portion) return 0;
+    if (is_simple(shape, wanted)) return need_of(wanted);
+    if (wanted.borrow || (wanted.spread && wanted.nodes != wanted.slice) ||
+        !takes_any_selected_node(wanted) || !wanted.nodes_per.empty() ||
+        !wanted.replicas_per.empty()) {
         return 0;
     }
-    if (!takes_any_free_node(wanted) || !wanted.nodes_per.empty() || !wanted.replicas_per.empty())
-        return 0;
     const auto rule = resolve(shape, wanted);
     const bool fits = rule && rule->slice_level != shape.node_level() &&
                       rule->most[shape.node_level()] >= rule->need;

@@ -132,7 +132,7 @@ void add_pieces(const problem& given, const demand& wanted, const demand_nodes& 
                 supply& made) {
     std::vector<std::int32_t> freed(made.bins.size());
     for (std::uint32_t job = 0; job < given.occupants.size(); ++job) {
-        given.for_each_freed(given.roles_of(job), wanted.wanted.borrow, [&](node_id node) {
+        given.for_each_freed(given.peek_roles_of(job), wanted.wanted.borrow, [&](node_id node) {
             if (nodes.eligible.contains(node) && !nodes.at_hand.contains(node))
                 freed[given.bin_of(node)] += static_cast<std::int32_t>(worth(node));
         });

@@ -42,12 +42,12 @@ template <job_occupancy State>
     std::int64_t cost = 0;
     std::map<std::string, std::uint32_t> by_owner;
     if (auto read = jobs.read_all(); !read) return read;
-    for (const auto* job : jobs.list()) {
-        const auto& last = job->terms.last_move;
+    for (job_number job = 0; job < jobs.size(); ++job) {
+        const auto& last = jobs.terms(job).last_move;
         if (!limits.window || !last || options.now.value_or(0) - last->time >= *limits.window)
             continue;
         ++moves;
-        ++by_owner[job->terms.owner];
+        ++by_owner[jobs.terms(job).owner];
         cost += last->cost;
     }
     for (const auto& step : plan.steps) {

@@ -130,7 +130,7 @@ private:
         for (const displacement& each : displaced) {
             const job_number job = given.occupants[each.occupant].job;
             if (given.shrinkings.empty() || seen.insert(job).second)
-                view.take_out(given.jobs->roles(job));
+                view.take_out(given.jobs->peek_roles(job));
         }
         for (const auto& [job, kept] : kept_by_shrinking(given, displaced)) view.put_in(kept);
         return view;

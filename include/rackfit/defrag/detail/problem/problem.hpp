@@ -187,10 +187,17 @@ struct problem {
     }
 
     /// What displacing the occupant frees at most.
-    [[nodiscard]] const role_list& roles_of(std::uint32_t number) const noexcept {
+    [[nodiscard]] const role_list& roles_of(std::uint32_t number) const {
+        const occupant& each = occupants[number];
+        return each.shrinking && each.whole != number ? peek_roles_of(number)
+                                                      : jobs->roles(each.job);
+    }
+
+    /// The same, as `job_reader::peek_roles`.
+    [[nodiscard]] const role_list& peek_roles_of(std::uint32_t number) const {
         const occupant& each = occupants[number];
         if (each.shrinking && each.whole != number) return shrinkings[*each.shrinking].roles;
-        return jobs->roles(each.job);
+        return jobs->peek_roles(each.job);
     }
 
     [[nodiscard]] disruption disruption_of(displacement each) const noexcept {

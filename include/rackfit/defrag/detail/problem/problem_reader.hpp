@@ -101,7 +101,7 @@ private:
                               !view.flagged(node_flag::held, all).empty();
         for (job_number job = 0; has_bars && job < jobs_->size(); ++job) {
             if (pinned_because(job) != nullptr) continue;
-            for (const placement& role : jobs_->roles(job))
+            for (const placement& role : jobs_->peek_roles(job))
                 consider(role.request, problem_.access_of(job));
         }
         problem_.in_service = problem_.idle = node_set{all};
@@ -128,7 +128,7 @@ private:
             return std::ranges::binary_search(target_->drained, node);
         };
         return !target_->drained.empty() &&
-               std::ranges::any_of(all_nodes(jobs_->roles(job)), is_among);
+               std::ranges::any_of(all_nodes(jobs_->peek_roles(job)), is_among);
     }
 
     [[nodiscard]] bool may_evict(job_number job) const noexcept {
@@ -154,12 +154,12 @@ private:
     result<> add_occupant(job_number job, piece_cutter& cutter) {
         action_set may = actions_for(job);
         if (may == action_set{action::stay}) {
-            cutter.pin(jobs_->roles(job));
+            cutter.pin(jobs_->peek_roles(job));
             return {};
         }
         occupant added{
             .job = job, .is_stopped = is_stopped(job), .whole = size32(problem_.occupants)};
-        if (!cutter.cut(jobs_->roles(job), added)) may.erase(action::move);
+        if (!cutter.cut(jobs_->peek_roles(job), added)) may.erase(action::move);
         if (may.empty()) return cannot_leave(job);
         if (!added.is_stopped) {
             if (auto priced = price(added, may); !priced) return priced;

@@ -133,7 +133,7 @@ private:
     }
 
     [[nodiscard]] const tree& shape() const noexcept { return *problem_->shape; }
-    [[nodiscard]] const role_list& roles() const noexcept { return problem_->roles_of(whole_); }
+    [[nodiscard]] const role_list& roles() const { return problem_->roles_of(whole_); }
 
     /// Rounded up, so that only what is free to lose is lost for nothing. A cost and a count of
     /// ranks have 62 bits between them.

@@ -17,6 +17,7 @@
 #include <rackfit/rules/detail/check_shape.hpp>
 #include <rackfit/rules/detail/host/job_reader.hpp>
 #include <rackfit/rules/detail/host/state_reader.hpp>
+#include <rackfit/rules/detail/index/cluster_indexes.hpp>
 
 namespace rackfit::detail {
 
@@ -41,7 +42,7 @@ namespace rackfit::detail {
 }
 
 template <job_occupancy State>
-class job_adaptor final : public job_reader {
+class job_adaptor final : public job_list<typename State::job_id> {
 public:
     using job_id = typename State::job_id;
     using job_type = basic_job<job_id>;
@@ -56,41 +57,77 @@ public:
         if constexpr (!searchable_occupancy<State>) std::ignore = read_all();
     }
 
-    [[nodiscard]] const std::vector<const job_type*>& list() const noexcept { return list_; }
-    [[nodiscard]] const job_type& operator[](job_number job) const noexcept { return *list_[job]; }
+    [[nodiscard]] const job_list<job_id>& list() const noexcept { return *this; }
 
-    [[nodiscard]] result<> read_all() override {
-        if (std::exchange(has_read_all_, true)) return fault();
-        using listing = decltype(state_->jobs());
-        constexpr bool is_stored =
-            std::is_lvalue_reference_v<std::ranges::range_reference_t<listing>> &&
-            std::ranges::borrowed_range<listing> && std::ranges::forward_range<listing>;
-        if constexpr (indexed_occupancy<State> && std::ranges::sized_range<listing>) {
-            reserve(std::ranges::size(state_->jobs()));
-            list_.reserve(std::ranges::size(state_->jobs()));
-        }
-        for (const job_type& job : state_->jobs()) {
-            const auto known = numbers_.empty() ? numbers_.end() : numbers_.find(job.id);
-            if (known == numbers_.end()) {
-                enter(is_stored ? job : copies_.emplace_back(job));
-            } else if (!searchable_occupancy<State>) {
-                report(invalid("job ", quote(job.id), " is listed twice"));
+    /// It lasts as long as this does.
+    [[nodiscard]] const job_type& operator[](job_number job) const {
+        row& own = rows_[job];
+        if constexpr (built_in_state<State>) {
+            if (own.job == nullptr) {
+                job_type& copy = copies_.emplace_back(defaulted<job_type>{});
+                table().write_out(own.slot, copy);
+                own.job = &copy;
             }
         }
-        return fault();
+        return *own.job;
+    }
+
+    [[nodiscard]] const job_type& peek(job_number job) const override {
+        if constexpr (built_in_state<State>) {
+            if (rows_[job].job == nullptr) {
+                if (std::exchange(peeked_number_, std::nullopt) != job)
+                    table().write_out(rows_[job].slot, peeked_);
+                peeked_number_ = job;
+                return peeked_;
+            }
+        }
+        return *rows_[job].job;
+    }
+
+    [[nodiscard]] const job_id& id(job_number job) const override {
+        if constexpr (built_in_state<State>) {
+            if (rows_[job].job == nullptr) return table().id(rows_[job].slot);
+        }
+        return rows_[job].job->id;
+    }
+
+    [[nodiscard]] const role_list& roles(job_number job) const override {
+        return (*this)[job].roles;
+    }
+
+    [[nodiscard]] const role_list& peek_roles(job_number job) const override {
+        return peek(job).roles;
+    }
+
+    [[nodiscard]] result<> read_all() override {
+        if (std::exchange(has_read_all_, true)) return this->fault();
+        if constexpr (built_in_state<State>) {
+            this->reserve(table().size());
+            rows_.reserve(table().size());
+            for (std::uint32_t slot = 0; slot < table().slots(); ++slot) {
+                if (table().is_live(slot) &&
+                    (numbers_.empty() || !numbers_.contains(table().id(slot))))
+                    enter(slot);
+            }
+        } else {
+            read_listed_jobs();
+        }
+        return this->fault();
     }
 
     /// The job with this identifier, if there is one.
-    [[nodiscard]] std::optional<job_number> find(const job_id& id) {
-        if constexpr (searchable_occupancy<State>) {
-            return number_of(state_->find_job(id));
+    [[nodiscard]] std::optional<job_number> find(const job_id& wanted) {
+        if constexpr (built_in_state<State>) {
+            const auto slot = table().find(wanted);
+            return slot ? number_of(*slot) : std::nullopt;
+        } else if constexpr (searchable_occupancy<State>) {
+            return number_of(state_->find_job(wanted));
         } else {
-            const auto found = numbers_.find(id);
-            return found == numbers_.end() ? std::nullopt : std::optional{found->second};
+            return known_number(wanted);
         }
     }
 
-    /// The job whose spare the node is, if there is one.
+    /// The job whose spare the node is, if there is one. No such job is kept in brief.
     [[nodiscard]] std::optional<job_number> keeper(node_id node) {
         if constexpr (searchable_occupancy<State>) {
             return number_of(state_->job_keeping(node));
@@ -103,12 +140,17 @@ public:
     [[nodiscard]] small_vector<job_number, 2> jobs_on(node_id node) override {
         small_vector<job_number, 2> found;
         if constexpr (searchable_occupancy<State>) {
-            const auto add = [&](const job_type* job) {
+            const auto add = [&](auto job) {
                 if (const auto number = number_of(job)) found.push_back(*number);
             };
             if constexpr (divisible_occupancy<State>)
                 std::ranges::for_each(state_->tenants_on(node), add);
-            if (found.empty()) add(state_->job_on(node));
+            if constexpr (built_in_state<State>) {
+                if (found.empty() && state_->is(node, node_flag::running))
+                    add(insider::indexes_of(*state_).claims.runner(node));
+            } else if (found.empty()) {
+                add(state_->job_on(node));
+            }
         } else {
             for (auto [at, end] = runners_.equal_range(node); at != end; ++at)
                 found.push_back(at->second);
@@ -117,18 +159,60 @@ public:
     }
 
     [[nodiscard]] std::string name(job_number job) const override {
-        return text("job ", quote(list_[job]->id));
+        return text("job ", quote(id(job)));
     }
 
 private:
+    struct row {
+        const job_type* job;  // Null while it is only in brief, in a cluster's `slot`.
+        std::uint32_t slot = 0;
+    };
+
+    [[nodiscard]] const auto& table() const noexcept
+        requires built_in_state<State>
+    {
+        return insider::jobs_of(*state_);
+    }
+
+    void read_listed_jobs() {
+        using listing = decltype(state_->jobs());
+        constexpr bool is_stored =
+            std::is_lvalue_reference_v<std::ranges::range_reference_t<listing>> &&
+            std::ranges::borrowed_range<listing> && std::ranges::forward_range<listing>;
+        for (const job_type& job : state_->jobs()) {
+            if (numbers_.empty() || !numbers_.contains(job.id)) {
+                enter(is_stored ? job : copies_.emplace_back(job));
+            } else if (!searchable_occupancy<State>) {
+                this->report(invalid("job ", quote(job.id), " is listed twice"));
+            }
+        }
+    }
+
+    std::optional<job_number> known_number(const job_id& wanted) {
+        for (; indexed_ < this->size(); ++indexed_) numbers_.emplace(id(indexed_), indexed_);
+        const auto known = numbers_.find(wanted);
+        return known == numbers_.end() ? std::nullopt : std::optional{known->second};
+    }
+
     std::optional<job_number> number_of(const job_type* job) {
         if (job == nullptr) return std::nullopt;
-        for (; indexed_ < size(); ++indexed_) numbers_.emplace(list_[indexed_]->id, indexed_);
-        const auto known = numbers_.find(job->id);
-        if (known != numbers_.end()) return known->second;
+        if (const auto known = known_number(job->id)) return known;
         const auto number = enter(*job);
         if (number) numbers_.emplace(job->id, *number);
         return number;
+    }
+
+    /// A job that is asked for by itself is about to be read, so it is copied at once.
+    std::optional<job_number> number_of(std::uint32_t slot) {
+        if (const auto known = known_number(table().id(slot))) return known;
+        if (const job_type* const stored = table().stored(slot)) return number_of(stored);
+        table().write_out(slot, copies_.emplace_back(defaulted<job_type>{}));
+        return number_of(&copies_.back());
+    }
+
+    void enter(std::uint32_t slot) {
+        rows_.push_back({table().stored(slot), slot});
+        this->add(table().terms(slot));
     }
 
     std::optional<job_number> enter(const job_type& job) {
@@ -136,14 +220,14 @@ private:
             auto valid = check_row(*nodes_, job.roles, job.terms);
             if (valid) valid = enter_claims(job.roles);
             if (!valid) {
-                report(invalid("job ", quote(job.id), ": ", valid.error().message()));
+                this->report(invalid("job ", quote(job.id), ": ", valid.error().message()));
                 return std::nullopt;
             }
-            numbers_.emplace(job.id, size());
+            numbers_.emplace(job.id, this->size());
         }
-        list_.push_back(&job);
-        add(job.roles, job.terms);
-        return size() - 1;
+        rows_.push_back({&job});
+        this->add(job.terms);
+        return this->size() - 1;
     }
 
     /// Only tenants share a node, and only a borrower runs on a spare.
@@ -166,10 +250,10 @@ private:
         for (const placement& role : of_job) {
             for (const node_id node : role.nodes) {
                 const auto [first, last] = runners_.equal_range(node);
-                if (node != no_node && (first == last || std::prev(last)->second != size()))
-                    runners_.emplace(node, size());
+                if (node != no_node && (first == last || std::prev(last)->second != this->size()))
+                    runners_.emplace(node, this->size());
             }
-            for (const node_id node : role.spares) keepers_.emplace(node, size());
+            for (const node_id node : role.spares) keepers_.emplace(node, this->size());
         }
         return {};
     }
@@ -184,8 +268,10 @@ private:
 
     const State* state_;
     const state_reader* nodes_;
-    std::vector<const job_type*> list_;
-    std::list<job_type> copies_;  // Of the jobs that the state makes on the fly.
+    mutable std::vector<row> rows_;
+    mutable std::list<job_type> copies_;  // Of jobs that are made on the fly, or kept in brief.
+    mutable job_type peeked_ = defaulted<job_type>{};
+    mutable std::optional<job_number> peeked_number_;
     std::unordered_map<job_id, job_number> numbers_;
     job_number indexed_ = 0;                      // The jobs before it are in `numbers_`.
     std::multimap<node_id, job_number> runners_;  // These two stay empty on an indexed state.

@@ -34,27 +34,43 @@ public:
     /// planner must look here before it returns.
     [[nodiscard]] const result<>& fault() const noexcept { return fault_; }
 
-    [[nodiscard]] std::uint32_t size() const noexcept { return size32(jobs_); }
-    [[nodiscard]] const role_list& roles(job_number job) const noexcept {
-        return *jobs_[job].first;
-    }
-    [[nodiscard]] const job_terms& terms(job_number job) const noexcept {
-        return *jobs_[job].second;
-    }
+    [[nodiscard]] std::uint32_t size() const noexcept { return size32(terms_); }
+
+    /// They last as long as the reader, which copies those of a job that a cluster keeps in brief.
+    [[nodiscard]] virtual const role_list& roles(job_number job) const = 0;
+
+    /// The same for a pass over many jobs: no copy is kept, so they last only until the next job is
+    /// peeked at.
+    [[nodiscard]] virtual const role_list& peek_roles(job_number job) const = 0;
+
+    [[nodiscard]] const job_terms& terms(job_number job) const noexcept { return *terms_[job]; }
 
 protected:
     ~job_reader() = default;
 
-    void reserve(std::size_t count) { jobs_.reserve(count); }
-    void add(const role_list& roles, const job_terms& terms) { jobs_.emplace_back(&roles, &terms); }
+    void reserve(std::size_t count) { terms_.reserve(count); }
+    void add(const job_terms& terms) { terms_.push_back(&terms); }
 
     void report(error found) {
         if (fault_) fault_ = std::move(found);
     }
 
 private:
-    std::vector<std::pair<const role_list*, const job_terms*>> jobs_;
+    std::vector<const job_terms*> terms_;
     result<> fault_;
+};
+
+/// The same jobs, with the host's identifiers.
+template <key JobId>
+class job_list : public job_reader {
+public:
+    [[nodiscard]] virtual const JobId& id(job_number job) const = 0;
+
+    /// It lasts as the roles of `peek_roles` do.
+    [[nodiscard]] virtual const basic_job<JobId>& peek(job_number job) const = 0;
+
+protected:
+    ~job_list() = default;
 };
 
 }  // namespace rackfit::detail

@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/core/detail/insider.hpp>
 #include <rackfit/rules/count_rules.hpp>
 #include <rackfit/rules/detail/host/job_reader.hpp>
 #include <rackfit/rules/detail/portion/portion_choice.hpp>
@@ -22,9 +23,16 @@
 
 namespace rackfit::detail {
 
-/// How many leaves a policy is asked about, for a job that any of them could hold.
+/// Whether a policy is asked about only a `leaf_sample` of those that could hold a job.
 template <class Policy>
-inline constexpr std::uint32_t leaves_scored = unlimited;
+inline constexpr bool samples_leaves = false;
+
+/// For each number of usable nodes, the next so many leaves from a start, going round; and the
+/// first empty leaf. By default, all.
+struct leaf_sample {
+    std::uint32_t size = unlimited;
+    std::uint32_t start = 0;  ///< A place among the leaves.
+};
 
 /// The nodes that a role may use in each domain above the nodes, by number.
 using domain_counts = const std::uint32_t*;
@@ -104,10 +112,9 @@ class policy_adaptor<JobId, host_policy<Filter, NodeScore, DomainScore, PortionS
 
 public:
     using policy_type = host_policy<Filter, NodeScore, DomainScore, PortionScore, Cost>;
-    using job_list = std::vector<const basic_job<JobId>*>;
 
     /// `jobs` has the running jobs by number, if any is to be asked about. It must outlive this.
-    explicit policy_adaptor(policy_type policy, const job_list* jobs = nullptr)
+    explicit policy_adaptor(policy_type policy, const job_list<JobId>* jobs = nullptr)
         : policy_reader{!std::same_as<Filter, any_node>, !std::same_as<NodeScore, equal_nodes>,
                         !std::same_as<DomainScore, best_fit>},
           policy_{std::move(policy)},
@@ -115,7 +122,7 @@ public:
 
     void filter(std::optional<job_number> job, const request& role,
                 node_set& nodes) const override {
-        const JobId* const id = job ? &(*jobs_)[*job]->id : nullptr;
+        const JobId* const id = job ? &jobs_->id(*job) : nullptr;
         nodes.erase_if([&](node_id node) { return !policy_.filter(id, role, node); });
     }
 
@@ -132,25 +139,34 @@ public:
         for (std::size_t at = 0; at < domains.size(); ++at) domains[at] = scores[at].second;
     }
 
-    /// Of more than `leaves_scored` leaves, it scores the first few for each number of free nodes.
     [[nodiscard]] domain_id best_leaf(const tree& shape, domain_counts free,
                                       std::uint32_t amount) const override {
-        constexpr std::uint32_t classes = 32;
-        constexpr std::uint32_t most = leaves_scored<DomainScore>;
         const level_id level = shape.leaf_level();
-        const std::uint32_t spread =
-            std::min(excess(shape.largest_domain(level), amount) + 1, classes);
-        const std::uint32_t each = shape.leaves().size() <= most ? most : most / spread;
-        std::array<std::uint32_t, classes> scored{};
+        const domain_range leaves = shape.leaves();
+        leaf_sample sample;
+        if constexpr (samples_leaves<DomainScore>)
+            sample = insider::score_of(policy_.domain_score).sample(shape);
+
         domain_id best = tree::root;
         std::optional<domain_score> least;
-        for (const domain_id leaf : shape.leaves()) {
-            const std::uint32_t room = free[to_index(leaf)];
-            if (room < amount || scored[std::min(room - amount, classes - 1)]++ >= each) continue;
-            if (auto next = score(shape, free, level, leaf); !least || next < *least) {
-                least.emplace(std::move(next));
-                best = leaf;
+        const auto consider = [&](domain_id leaf) {
+            auto next = score(shape, free, level, leaf);
+            if (least && !(next < *least) && (best < leaf || *least < next)) return;
+            least.emplace(std::move(next));
+            best = leaf;
+        };
+        std::array<std::uint32_t, word_bits> scored{};  // The last counts all that are roomier.
+        bool lacks_empty = sample.start > 0;
+        for (std::uint32_t at = 0; at < leaves.size(); ++at) {
+            if (lacks_empty && free[leaves.first() + at] == shape.largest_domain(level)) {
+                consider(leaves[at]);
+                lacks_empty = false;
             }
+            const std::uint32_t place = sample.start + at;
+            const domain_id leaf = leaves[place < leaves.size() ? place : place - leaves.size()];
+            const std::uint32_t room = free[to_index(leaf)];
+            if (room >= amount && scored[std::min(room - amount, word_bits - 1)]++ < sample.size)
+                consider(leaf);
         }
         return best;
     }
@@ -163,7 +179,7 @@ public:
     }
 
     [[nodiscard]] std::optional<std::int64_t> cost(job_number job, disruption how) const override {
-        const auto asked = policy_.cost(*(*jobs_)[job], how);
+        const auto asked = policy_.cost(jobs_->peek(job), how);
         if (std::cmp_less(asked, 0) || std::cmp_greater(asked, max_cost)) return std::nullopt;
         return static_cast<std::int64_t>(asked);
     }
@@ -179,7 +195,7 @@ private:
     }
 
     policy_type policy_;
-    const job_list* jobs_;
+    const job_list<JobId>* jobs_;
 };
 
 /// The adaptor for any `planning_policy` on a state.

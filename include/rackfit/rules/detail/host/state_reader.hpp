@@ -20,6 +20,7 @@
 #include <rackfit/model/concepts.hpp>
 #include <rackfit/model/domains_touched.hpp>
 #include <rackfit/rules/count_rules.hpp>
+#include <rackfit/rules/detail/index/cluster_indexes.hpp>
 
 namespace rackfit::detail {
 
@@ -276,6 +277,12 @@ public:
 
     [[nodiscard]] std::string claimant([[maybe_unused]] node_id node,
                                        [[maybe_unused]] node_flag claim) const override {
+        if constexpr (built_in_state<State>) {
+            if (claim == node_flag::running && state_->is(node, claim)) {
+                const std::uint32_t slot = insider::indexes_of(*state_).claims.runner(node);
+                return text("job ", quote(insider::jobs_of(*state_).id(slot)));
+            }
+        }
         if constexpr (searchable_occupancy<State>) {
             const auto* const job =
                 claim == node_flag::spare ? state_->job_keeping(node) : state_->job_on(node);

@@ -157,7 +157,7 @@ private:
         bool is_exact = std::ranges::all_of(
             roles[sets[0][0]].rule.replica_caps,
             [&](const replica_cap& each) { return space.shape().find_level(each.name) >= level; });
-        for (const auto [domain, room] : by_room(space, space.shape().domains(level))) {
+        for (const auto [domain, room] : by_room(space, level)) {
             node_set region{space.shape().nodes()};
             region.insert(space.shape().nodes(domain));
             const search_space here = space.confined_to(region);

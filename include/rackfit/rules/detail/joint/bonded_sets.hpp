@@ -121,9 +121,9 @@ inline void drop_bond(const bonded_set& bond, std::vector<resolved_role>& roles)
 }
 
 /// The domains that have nodes on offer, with their counts, the roomiest first.
-[[nodiscard]] inline share_list by_room(const search_space& space, domain_range domains) {
+[[nodiscard]] inline share_list by_room(const search_space& space, level_id level) {
     share_list rooms;
-    for (const domain_id domain : domains) {
+    for (const domain_id domain : domains_around(space.shape(), space.open, level)) {
         if (const auto room = space.open.count(space.shape().nodes(domain)))
             rooms.push_back({domain, room});
     }
@@ -161,7 +161,7 @@ template <std::invocable<const node_set&, meter&> Try>
         base.insert(shape.nodes(domain));
         missing -= space.open.count(shape.nodes(domain));
     }
-    share_list others = by_room(space, shape.domains(bond.level));
+    share_list others = by_room(space, bond.level);
     const auto is_fixed = [&](share each) {
         return std::ranges::binary_search(fixed, each.domain);
     };

@@ -18,6 +18,22 @@
 
 namespace rackfit::detail {
 
+/// The domains of a level from the first that may have one of the nodes to the last. Within a bond
+/// those are few. \pre The set can hold every node.
+[[nodiscard]] inline domain_range domains_around(const tree& shape, const node_set& nodes,
+                                                 level_id level) noexcept {
+    const std::span<const std::uint64_t> words = nodes.words();
+    std::uint32_t first = 0;
+    std::uint32_t last = size32(words);
+    while (first < last && words[first] == 0) ++first;
+    if (first == last) return {};
+    while (words[last - 1] == 0) --last;
+    const node_id lowest{first * word_bits + lowest_bit(words[first])};
+    const node_id highest{(last - 1) * word_bits + highest_bit(words[last - 1])};
+    return {to_index(shape.domain_of(lowest, level)),
+            to_index(shape.domain_of(highest, level)) + 1};
+}
+
 /// The nodes that a joint search may hand out. The domains of `bin_level` are its *bins*.
 struct search_space {
     explicit search_space(const placement_problem& problem)
@@ -188,8 +204,9 @@ public:
         const level_id level = space_->bin_level;
         size_counts all{shape().largest_domain(level)};
         nodes -= taken_;
-        for (const domain_id bin : shape().domains(level))
-            ++all.rooms[nodes.count(shape().nodes(bin))];
+        const domain_range bins = domains_around(shape(), nodes, level);
+        all.rooms[0] = shape().domains(level).size() - bins.size();
+        for (const domain_id bin : bins) ++all.rooms[nodes.count(shape().nodes(bin))];
         for (const std::uint32_t number : pending) all.add_items(roles_[number].rule, level);
         return all;
     }

@@ -109,7 +109,7 @@ private:
         const node_set& usable = common_;
         node_set vacated = usable;
         vacated -= draft_.space().idle != nullptr ? *draft_.space().idle : usable;
-        const domain_range bins = shape().domains(draft_.space().bin_level);
+        const domain_range bins = domains_around(shape(), usable, draft_.space().bin_level);
         std::vector<std::vector<domain_id>> by_room(
             shape().largest_domain(draft_.space().bin_level) + 1);
         for (const bool idle : {false, true}) {

@@ -4,7 +4,9 @@
 /// The one-level problem: the fewest domains that hold an amount. Roomiest first is exact for it.
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
+#include <span>
 
 #include <rackfit/rules/detail/span/span_problem.hpp>
 
@@ -14,6 +16,25 @@ using room_list = small_vector<std::uint32_t, 32>;
 
 inline constexpr auto is_roomier = [](std::uint32_t a, std::uint32_t b) { return a > b; };
 
+/// The room of some domains, by number, and those that the job touches already.
+struct room_table {
+    const std::uint32_t* rooms;
+    const span_tracker* touched;  ///< Null if there are none.
+
+    room_table(const span_problem& problem) noexcept
+        : rooms{problem.rooms()},
+          touched{problem.touched().empty() ? nullptr : &problem.touched()} {}
+    explicit room_table(const std::uint32_t* untouched) noexcept : rooms{untouched}, touched{} {}
+
+    [[nodiscard]] std::uint32_t room(domain_id domain) const noexcept {
+        return rooms[to_index(domain)];
+    }
+
+    [[nodiscard]] bool touches(domain_id domain) const noexcept {
+        return touched != nullptr && touched->touches(domain);
+    }
+};
+
 /// The fewest untouched domains that hold an amount together with the touched ones.
 struct fewest_domains {
     std::uint32_t amount;
@@ -22,17 +43,16 @@ struct fewest_domains {
 
     /// O(n log k) for k of n domains, and one comparison for each that is not among the best so
     /// far. \pre It is the first call, or the job touches no domain yet.
-    void add(const span_problem& problem, domain_range domains) {
-        const span_tracker& touched = problem.touched();
-        if (!touched.empty()) {
+    void add(room_table table, domain_range domains) {
+        if (table.touched != nullptr) {
             for (const domain_id each : domains)
-                total += touched.touches(each) ? problem.room(each) : 0;
+                total += table.touches(each) ? table.room(each) : 0;
             if (total >= amount) return;
         }
-        std::uint32_t to_beat = total >= amount ? rooms.front() : 0;
+        std::uint32_t to_beat = total >= amount && !rooms.empty() ? rooms.front() : 0;
         for (const domain_id domain : domains) {
-            const std::uint32_t room = problem.room(domain);
-            if (room <= to_beat || touched.touches(domain)) continue;
+            const std::uint32_t room = table.room(domain);
+            if (room <= to_beat || table.touches(domain)) continue;
             rooms.push_back(room);
             std::push_heap(rooms.begin(), rooms.end(), is_roomier);
             for (total += room; total - rooms.front() >= amount; rooms.pop_back()) {
@@ -104,37 +124,38 @@ private:
 };
 
 /// The domains that have room, and are touched already or have `smallest` at least.
-[[nodiscard]] inline small_vector<domain_id, 32> worth_ranking(const span_problem& problem,
+[[nodiscard]] inline small_vector<domain_id, 32> worth_ranking(room_table table,
                                                                domain_range domains,
                                                                std::uint32_t smallest) {
     small_vector<domain_id, 32> found;
     for (const domain_id each : domains) {
-        const std::uint32_t room = problem.room(each);
-        if (room > 0 && (room >= smallest || problem.touched().touches(each)))
-            found.push_back(each);
+        const std::uint32_t room = table.room(each);
+        if (room > 0 && (room >= smallest || table.touches(each))) found.push_back(each);
     }
     return found;
 }
 
-/// Shares `amount` among the fewest new children of a domain, and of all such choices takes the one
+/// Shares `amount` among the fewest new `children`, and of all such choices takes the one
 /// that the ranking prefers. The last one chosen gets what the others leave. O(n log n).
 ///
 /// It starts from the roomiest children, which have some slack beyond the amount. In the order of
 /// the ranking, each other child then displaces the smallest of them that is still unconfirmed,
 /// if the slack allows.
 /// \pre The children can hold the amount.
-inline void share_among_fewest(const span_problem& problem, const ranking& rank, domain_id parent,
-                               level_id child_level, std::uint32_t amount, share_list& out) {
-    const domain_range children = problem.shape().children(parent);
-    if (amount == problem.room_of(children)) {
+template <std::invocable<std::span<domain_id>> Rank>
+void share_among_fewest(room_table table, domain_range children, std::uint32_t amount, Rank rank,
+                        share_list& out) {
+    std::uint32_t total = 0;
+    for (const domain_id child : children) total += table.room(child);
+    if (amount == total) {
         for (const domain_id child : children) {
-            if (problem.room(child) > 0) out.push_back({child, problem.room(child)});
+            if (table.room(child) > 0) out.push_back({child, table.room(child)});
         }
         return;
     }
     // Children of equal room are interchangeable, so only the rooms are kept, the smallest last.
     fewest_domains roomiest{amount};
-    roomiest.add(problem, children);
+    roomiest.add(table, children);
     RACKFIT_ASSERT(roomiest.total >= amount);
     room_list& unconfirmed = roomiest.rooms;
     std::sort_heap(unconfirmed.begin(), unconfirmed.end(), is_roomier);
@@ -142,21 +163,21 @@ inline void share_among_fewest(const span_problem& problem, const ranking& rank,
     const std::uint32_t smallest =
         unconfirmed.empty() ? unlimited : excess(unconfirmed.back(), slack);
 
-    auto candidates = worth_ranking(problem, children, smallest);
-    rank(child_level, {candidates.data(), candidates.size()});
+    auto candidates = worth_ranking(table, children, smallest);
+    rank(std::span<domain_id>{candidates});
 
     const auto take = [&](domain_id child) {
-        const std::uint32_t taken = std::min(amount, problem.room(child));
+        const std::uint32_t taken = std::min(amount, table.room(child));
         if (taken > 0) out.push_back({child, taken});
         amount -= taken;
     };
     for (const domain_id child : candidates) {
-        if (problem.touched().touches(child)) take(child);
+        if (table.touches(child)) take(child);
     }
     for (const domain_id child : candidates) {
         if (unconfirmed.empty()) break;
-        if (problem.touched().touches(child)) continue;
-        const std::uint32_t room = problem.room(child);
+        if (table.touches(child)) continue;
+        const std::uint32_t room = table.room(child);
         if (room <= unconfirmed.back()) {
             if (unconfirmed.back() - room > slack) continue;
             slack -= unconfirmed.back() - room;
@@ -167,6 +188,14 @@ inline void share_among_fewest(const span_problem& problem, const ranking& rank,
         }
         take(child);
     }
+}
+
+/// The same for the children of a domain, by the host's policy.
+inline void share_among_fewest(const span_problem& problem, const ranking& rank, domain_id parent,
+                               level_id child_level, std::uint32_t amount, share_list& out) {
+    share_among_fewest(
+        problem, problem.shape().children(parent), amount,
+        [&](std::span<domain_id> children) { rank(child_level, children); }, out);
 }
 
 }  // namespace rackfit::detail

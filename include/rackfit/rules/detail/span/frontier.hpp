@@ -1,13 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include <rackfit/core/detail/arithmetic.hpp>
 #include <rackfit/core/small_vector.hpp>
 
 namespace rackfit::detail {
+
+/// A count of domains for each level that is compared.
+using level_counts = std::array<std::uint32_t, max_levels>;
 
 /// The trade-off between span and amount in a subtree: for each span worth having, the most that it
 /// can hold.
@@ -26,10 +31,18 @@ public:
     frontier(std::uint32_t levels, std::uint32_t limited_levels) noexcept
         : levels_{levels}, limited_{limited_levels} {}
 
+    [[nodiscard]] std::uint32_t levels() const noexcept { return levels_; }
     [[nodiscard]] std::uint32_t size() const noexcept { return size_; }
 
     [[nodiscard]] counts span(std::uint32_t label) const noexcept {
         return {cells_.data() + std::size_t{label} * (levels_ + 1), levels_};
+    }
+
+    [[nodiscard]] level_counts copy_of_span(std::uint32_t label) const noexcept {
+        level_counts copy{};
+        for (std::uint32_t column = 0; column < levels_; ++column)
+            copy[column] = span(label)[column];
+        return copy;
     }
 
     [[nodiscard]] std::uint32_t amount(std::uint32_t label) const noexcept {
@@ -41,24 +54,33 @@ public:
         size_ = 0;
     }
 
+    /// Whether a label makes another needless. \pre The other's counts are not below its own.
+    [[nodiscard]] bool beats(std::uint32_t label, counts other,
+                             std::uint32_t other_amount) const noexcept {
+        return other_amount <= amount(label) &&
+               (limited_ == 0 || common_prefix(other, span(label)) >= limited_);
+    }
+
     /// Adds a label unless it is beaten. \pre Its counts are not below the last label's.
     void push(counts added, std::uint32_t added_amount) {
         if (size_ > 0) {
-            const counts last = span(size_ - 1);
-            const std::uint32_t agreed = common_prefix(added, last);
-            if (agreed >= limited_ && added_amount <= cells_.back()) return;
-            if (agreed == levels_) {
+            if (beats(size_ - 1, added, added_amount)) return;
+            if (common_prefix(added, span(size_ - 1)) == levels_) {
                 cells_.back() = added_amount;
                 return;
             }
         }
-        for (const std::uint32_t count : added) cells_.push_back(count);
-        cells_.push_back(added_amount);
+        const std::size_t first = cells_.size();
+        cells_.resize_for_overwrite(first + added.size() + 1);
+        std::uint32_t* cell = cells_.data() + first;
+        for (const std::uint32_t count : added) *cell++ = count;
+        *cell = added_amount;
         ++size_;
     }
 
-    /// Whether there is a label with exactly these counts that holds `least`. O(log n).
-    [[nodiscard]] bool has(counts wanted, std::uint32_t least) const noexcept {
+    /// The label that has just these counts at its levels, if there is one. O(log n).
+    [[nodiscard]] std::optional<std::uint32_t> find(const level_counts& all) const noexcept {
+        const counts wanted{all.data(), levels_};
         std::uint32_t low = 0;
         for (std::uint32_t high = size_; low < high;) {
             const std::uint32_t middle = low + (high - low) / 2;
@@ -68,7 +90,14 @@ public:
                 high = middle;
             }
         }
-        return low < size_ && common_prefix(span(low), wanted) == levels_ && amount(low) >= least;
+        if (low == size_ || common_prefix(span(low), wanted) < levels_) return std::nullopt;
+        return low;
+    }
+
+    /// Whether there is such a label that holds `least`.
+    [[nodiscard]] bool has(const level_counts& wanted, std::uint32_t least) const noexcept {
+        const auto found = find(wanted);
+        return found && amount(*found) >= least;
     }
 
     [[nodiscard]] static bool precedes(counts a, counts b) noexcept {
@@ -88,5 +117,11 @@ private:
     std::uint32_t limited_;
     std::uint32_t size_ = 0;
 };
+
+/// A count that wraps below 0 matches no label.
+[[nodiscard]] inline level_counts less_by(level_counts all, frontier::counts part) noexcept {
+    for (std::size_t column = 0; column < part.size(); ++column) all[column] -= part[column];
+    return all;
+}
 
 }  // namespace rackfit::detail

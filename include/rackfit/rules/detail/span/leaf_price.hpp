@@ -11,8 +11,10 @@
 /// bound holds at any price, and is tightest near the room of the last leaf that is used.
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include <rackfit/rules/detail/span/fewest_domains.hpp>
 
@@ -63,10 +65,11 @@ public:
 
     [[nodiscard]] std::uint32_t best_profit(const span_problem& problem,
                                             domain_id parent) const noexcept {
-        std::uint32_t total = 0;
-        for (const domain_id leaf : problem.shape().children(parent))
-            total += excess(problem.room(leaf), price_);
-        return total;
+        // Signed, because that is the comparison that every vector unit has.
+        std::int32_t total = 0;
+        for (const std::uint32_t room : problem.rooms_of(problem.shape().children(parent)))
+            total += std::max(static_cast<std::int32_t>(room - price_), 0);
+        return static_cast<std::uint32_t>(total);
     }
 
     /// The profit that a parent must make to be part of an answer, given the best that it can.
@@ -76,6 +79,39 @@ public:
 
     [[nodiscard]] bool is_set() const noexcept { return price_ > 0; }
 
+    /// Drops each parent that comes after `count` of its twins, which are preferred and can do all
+    /// that it can. Twins have the same rooms in those of their leaves that are worth using.
+    /// \pre `is_set()`
+    void drop_twins(const span_problem& problem, std::uint32_t count,
+                    small_vector<domain_id, 32>& parents) const {
+        const tree& shape = problem.shape();
+        const count_rules& rule = problem.rule();
+        const std::uint32_t step = rule.quantum[shape.leaf_level()];
+        const auto least =
+            static_cast<std::uint32_t>(std::max<std::int64_t>(price_ - spare_profit_, 1));
+        const std::uint32_t most =
+            rule.holds(shape.leaf_level(), rule.largest(shape, shape.leaf_level()));
+        // The leaves of each room are counted in a field of one word, so there must be few rooms.
+        const std::uint32_t width = word_bits / (excess(most, least) / step + 1);
+        small_vector<std::pair<std::uint64_t, std::uint32_t>, 32> seen;
+        const auto is_needless = [&, by_step = divisor{step}](domain_id parent) {
+            if (std::cmp_greater(std::bit_width(shape.children(parent).size()), width))
+                return false;
+            std::uint64_t rooms = 0;
+            for (const std::uint32_t room : problem.rooms_of(shape.children(parent)))
+                rooms +=
+                    room < least ? 0 : bit(std::uint64_t{by_step.divide(room - least)} * width);
+            const auto known = std::find_if(seen.begin(), seen.end(),
+                                            [=](const auto& each) { return each.first == rooms; });
+            return (known == seen.end() ? seen.emplace_back(rooms, 0U) : *known).second++ >= count;
+        };
+        domain_id* kept = parents.begin();
+        for (const domain_id parent : parents) {
+            if (!is_needless(parent)) *kept++ = parent;
+        }
+        parents.erase(kept, parents.end());
+    }
+
 private:
     /// Takes the most profitable parents. If they can hold the job, it lowers `leaves` to the
     /// number that they need, and returns the room of the last of those.
@@ -83,18 +119,18 @@ private:
                             std::uint32_t count, std::uint32_t& leaves) {
         // A profit, above the complement of its domain so that the first of equals is greatest.
         small_vector<std::uint64_t, 64> ranked;
-        for (const domain_id each : parents) {
-            ranked.push_back(std::uint64_t{best_profit(problem, each)} << 32U | ~to_index(each));
-        }
-        std::make_heap(ranked.begin(), ranked.end());
+        ranked.resize_for_overwrite(parents.size());
+        for (std::uint64_t* next = ranked.data(); const domain_id each : parents)
+            *next++ = std::uint64_t{best_profit(problem, each)} << 32U | ~to_index(each);
+        std::partial_sort(ranked.begin(), ranked.begin() + count, ranked.end(),
+                          [](std::uint64_t a, std::uint64_t b) { return a > b; });
         fewest_domains used{problem.need()};
         shortfall_ = problem.need();
-        for (; count > 0; --count, ranked.pop_back()) {
-            std::pop_heap(ranked.begin(), ranked.end());
-            last_profit_ = static_cast<std::uint32_t>(ranked.back() >> 32U);
+        for (const std::uint64_t each : std::span{ranked.data(), count}) {
+            last_profit_ = static_cast<std::uint32_t>(each >> 32U);
             shortfall_ -= last_profit_;
-            used.add(problem, problem.shape().children(
-                                  domain_id{~static_cast<std::uint32_t>(ranked.back())}));
+            used.add(problem,
+                     problem.shape().children(domain_id{~static_cast<std::uint32_t>(each)}));
         }
         if (used.total < problem.need()) return 0;
         leaves = std::min(leaves, size32(used.rooms));

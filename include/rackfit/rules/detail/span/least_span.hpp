@@ -79,7 +79,7 @@ struct span_answer {
 [[nodiscard]] inline per_level<std::uint32_t> sort_and_measure(const span_problem& problem,
                                                                share_list& shares) {
     const tree& shape = problem.shape();
-    std::sort(shares.begin(), shares.end(), [](share a, share b) { return a.domain < b.domain; });
+    std::sort(shares.begin(), shares.end(), is_before);
     per_level<std::uint32_t> counts;
     per_level<domain_id> last{tree::root};
     for (const share& each : shares) {
@@ -108,16 +108,14 @@ struct span_answer {
     return fewest.rooms.size() >= count;
 }
 
-/// On a tree of two levels above the nodes: whether, with the fewest of the wider domains, the job
-/// cannot do with fewer leaves than `span` has.
-[[nodiscard]] inline bool is_least_by_price(const span_problem& problem, const level_order& order,
-                                            const per_level<std::uint32_t>& span) {
+/// On a tree of two levels above the nodes, the price for the fewest of the wider domains, which
+/// are so many. It is not set if the bound does not apply.
+[[nodiscard]] inline leaf_price price_for(const span_problem& problem, const level_order& order,
+                                          std::uint32_t fewest) {
     const level_id top{0};
-    if (order.size() != 2 || order.front() != top || !leaf_price::applies_to(problem)) return false;
+    if (order.size() != 2 || order.front() != top || !leaf_price::applies_to(problem)) return {};
     const domain_range parents = problem.shape().domains(top);
-    const small_vector<domain_id, 32> all(parents.begin(), parents.end());
-    return leaf_price{problem, {all.data(), all.size()}, span[top]}.fewest_leaves() >=
-           span[order.back()];
+    return {problem, small_vector<domain_id, 64>(parents.begin(), parents.end()), fewest};
 }
 
 /// The shares of least span, by the cheapest method that proves it.
@@ -154,12 +152,14 @@ struct span_answer {
     const auto is_least = [&](level_id level) {
         return level == level_id{0} || needs_at_least(problem, level, greedy_span[level]);
     };
-    if (at_every_level(is_least) ||
-        (is_allowed(greedy_span) && is_least_by_price(problem, order, greedy_span))) {
+    if (at_every_level(is_least)) return {std::move(greedy)};
+    const leaf_price price = price_for(problem, order, greedy_span[level_id{0}]);
+    if (price.is_set() && is_allowed(greedy_span) &&
+        price.fewest_leaves() >= greedy_span[order.back()]) {
         return {std::move(greedy)};
     }
     for (const bool all_limits : {false, true}) {
-        share_list exact = span_program{problem, rank, order, all_limits, work}.solve();
+        share_list exact = share_exactly(problem, rank, order, all_limits, price, work);
         if (exact.empty()) break;
         if (is_allowed(sort_and_measure(problem, exact))) return {std::move(exact)};
     }

@@ -76,6 +76,8 @@ struct share {
 };
 using share_list = small_vector<share, 16>;
 
+inline constexpr auto is_before = [](share a, share b) { return a.domain < b.domain; };
+
 /// Placement, reduced to numbers: put `rule.need` nodes on leaves, and touch the fewest new
 /// domains.
 class span_problem {
@@ -111,8 +113,11 @@ public:
     /// The most of the job that the domain can hold, limits on span aside.
     [[nodiscard]] std::uint32_t room(domain_id domain) const noexcept { return room_[domain]; }
 
-    [[nodiscard]] std::uint32_t room_of(domain_range domains) const noexcept {
-        return room_.sum(domains);
+    /// The same for every domain above the nodes, by number.
+    [[nodiscard]] const std::uint32_t* rooms() const noexcept { return room_.data(); }
+
+    [[nodiscard]] std::span<const std::uint32_t> rooms_of(domain_range domains) const noexcept {
+        return {rooms() + domains.first(), domains.size()};
     }
 
     /// How many more domains of the level the job may touch.

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include <rackfit/cluster/detail/node_index.hpp>
-#include <rackfit/cluster/detail/tenancy.hpp>
 #include <rackfit/model/job.hpp>
 #include <rackfit/rules/count_rules.hpp>
+#include <rackfit/rules/detail/index/node_index.hpp>
+#include <rackfit/rules/detail/index/tenancy.hpp>
 
 namespace rackfit::detail {
 

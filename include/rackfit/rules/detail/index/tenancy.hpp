@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <rackfit/model/placement.hpp>
+#include <rackfit/rules/detail/index/room_order.hpp>
 #include <rackfit/rules/detail/node_room.hpp>
 #include <rackfit/topology/node_set.hpp>
 #include <rackfit/topology/tree.hpp>
@@ -25,10 +27,16 @@ public:
     explicit tenancy(const tree& shape)
         : part_used_{shape.nodes()}, node_count_{shape.nodes().size()} {
         const node_capacity usual = usual_capacity(shape);
-        kinds_.push_back({usual, whole_room(usual)});
+        kinds_.push_back({usual, whole_room(usual), node_count_});
     }
 
     [[nodiscard]] const node_set& part_used() const noexcept { return part_used_; }
+    [[nodiscard]] const room_order& by_room() const noexcept { return by_room_; }
+
+    /// Whether all the nodes have the same capacity.
+    [[nodiscard]] bool is_uniform() const noexcept {
+        return kinds_[kind_of(node_id{0})].nodes == node_count_;
+    }
 
     [[nodiscard]] std::uint32_t kind_of(node_id node) const noexcept {
         return kind_of_.empty() ? 0 : kind_of_[to_index(node)];
@@ -62,13 +70,15 @@ public:
         if (!entry_number_.empty() && entry_number_[to_index(node)] != none) {
             entries_[entry_number_[to_index(node)]].room = node_room{kinds_[number].whole};
         }
-        kind_of_[to_index(node)] = number;
+        --kinds_[std::exchange(kind_of_[to_index(node)], number)].nodes;
+        ++kinds_[number].nodes;
     }
 
     /// Does all that may throw, so that one more tenant can then be added to the node.
     void prepare(node_id node) {
         entry_number_.resize(node_count_, none);
         if (entry_number_[to_index(node)] == none) {
+            by_room_.prepare();
             entries_.push_back({kinds_[kind_of(node)].whole, {}});
             entry_number_[to_index(node)] = size32(entries_) - 1;
         }
@@ -80,18 +90,21 @@ public:
     /// Adds one rank of a job. \pre `prepare` has been called.
     void add(std::uint32_t slot, node_id node, const portion& part, gpu_mask gpus) {
         entry& own = entries_[entry_number_[to_index(node)]];
-        const auto place = std::ranges::lower_bound(own.tenants, slot);
+        if (!own.tenants.empty()) by_room_.erase(node, own.room);
+        const auto place = std::lower_bound(own.tenants.begin(), own.tenants.end(), slot);
         if (place == own.tenants.end() || *place != slot) own.tenants.insert(place, slot);
         adjust(own.room, part, gpus, -1);
         part_used_.insert(node);
+        by_room_.insert(node, own.room);
     }
 
     /// Removes one rank of a job that is leaving the node altogether.
     void remove(std::uint32_t slot, node_id node, const portion& part, gpu_mask gpus) noexcept {
         entry& own = entries_[entry_number_[to_index(node)]];
+        if (!own.tenants.empty()) by_room_.erase(node, own.room);
         std::erase(own.tenants, slot);
         adjust(own.room, part, gpus, 1);
-        if (own.tenants.empty()) part_used_.erase(node);
+        own.tenants.empty() ? part_used_.erase(node) : by_room_.insert(node, own.room);
     }
 
 private:
@@ -100,6 +113,7 @@ private:
     struct kind {
         node_capacity has;
         node_room whole;
+        std::uint32_t nodes = 0;
     };
 
     struct entry {
@@ -117,6 +131,7 @@ private:
     std::vector<std::uint32_t> kind_of_;
     std::vector<entry> entries_;
     std::vector<std::uint32_t> entry_number_;
+    room_order by_room_;
 };
 
 }  // namespace rackfit::detail

@@ -63,6 +63,11 @@ public:
         return std::nullopt;
     }
 
+    /// The members from a multiple of 64 on, a bit each.
+    [[nodiscard]] const std::uint64_t* words_from(std::size_t key) const noexcept {
+        return words_.data() + key / word_bits;
+    }
+
     /// \pre The set is not empty.
     [[nodiscard]] std::size_t last() const noexcept {
         std::size_t key = 0;

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <rackfit/cluster/detail/bit_tree.hpp>
+#include <rackfit/rules/detail/index/bit_tree.hpp>
 #include <rackfit/topology/tree.hpp>
 
 namespace rackfit::detail {
@@ -24,7 +24,8 @@ public:
     /// Every node starts free.
     explicit free_counts(const tree& shape)
         : first_leaf_{shape.leaves().first()},
-          leaf_bits_{static_cast<std::uint32_t>(std::bit_width(shape.leaves().size()))},
+          leaf_bits_{
+              static_cast<std::uint32_t>(std::bit_width(shape.leaves().size() | (word_bits - 1)))},
           last_bucket_{std::min(shape.largest_domain(shape.leaf_level()) + 1,
                                 word_bits + 4 * (shape.nodes().size() / shape.leaves().size()))},
           counts_(shape.leaves().last()),
@@ -76,6 +77,14 @@ public:
             if ((*this)[leaf_of(*key)] > (*this)[best]) best = leaf_of(*key);
         }
         return best;
+    }
+
+    /// The leaves that have this many free nodes, as a bit for each leaf in turn. Null if there are
+    /// none. \pre `count` is at most 64, and at most the size of some leaf.
+    [[nodiscard]] const std::uint64_t* leaves_with(std::uint32_t count) const noexcept {
+        const auto key = order_.next(bucket_start(count));
+        return key && *key < bucket_start(count + 1) ? order_.words_from(bucket_start(count))
+                                                     : nullptr;
     }
 
 private:

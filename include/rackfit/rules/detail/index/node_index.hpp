@@ -7,20 +7,15 @@
 #include <cstdint>
 #include <span>
 
-#include <rackfit/cluster/detail/free_counts.hpp>
+#include <rackfit/core/detail/sparse_bits.hpp>
 #include <rackfit/model/node_flag.hpp>
+#include <rackfit/rules/detail/index/free_counts.hpp>
 #include <rackfit/topology/node_set.hpp>
 
 namespace rackfit::detail {
 
-struct masked_word {
-    std::uint32_t word;
-    std::uint64_t mask;
-};
-
 /// Some nodes of one leaf that lie near each other: bit `n` stands for node `first + n`.
 struct leaf_nodes {
-    domain_id leaf{};
     std::uint32_t first = 0;
     std::uint64_t bits = 0;
 
@@ -53,11 +48,18 @@ struct leaf_nodes {
 class node_index {
 public:
     explicit node_index(const tree& shape)
-        : free_{node_set::full(shape.nodes())}, rare_{shape.nodes()}, counts_{shape} {
+        : free_{node_set::full(shape.nodes())},
+          rare_{shape.nodes()},
+          closed_{rare_},
+          counts_{shape} {
         planes_.fill(rare_);
     }
 
     [[nodiscard]] const node_set& free() const noexcept { return free_; }
+
+    /// The nodes that have some flag other than `running` and `held`.
+    [[nodiscard]] const node_set& closed() const noexcept { return closed_; }
+
     [[nodiscard]] const free_counts& counts() const noexcept { return counts_; }
 
     [[nodiscard]] const node_set& operator[](node_flag flag) const noexcept {
@@ -108,10 +110,11 @@ public:
     }
 
     /// `assign` for `running`, without a pass over the nodes.
-    void set_running(const tree& shape, const leaf_nodes& nodes, bool value) noexcept {
+    [[gnu::flatten]] void set_running(const tree& shape, const leaf_nodes& nodes,
+                                      bool value) noexcept {
         const std::uint64_t flipped = flip(node_flag::running, nodes.low(), value) |
                                       flip(node_flag::running, nodes.high(), value);
-        recount(shape, nodes.leaf, flipped, value);
+        recount(shape, shape.leaf_of(node_id{nodes.first}), flipped, value);
     }
 
 private:
@@ -126,7 +129,7 @@ private:
         std::uint64_t& plane = planes_[static_cast<std::size_t>(flag)].words()[word];
         if (is_cause) reattribute(flag, word, mask & (value ? ~plane : plane), value);
         plane = value ? plane | mask : plane & ~mask;
-        if (is_rare) rare_.words()[word] = value ? rare_.words()[word] | mask : any_rare(word);
+        if (is_rare) merge_rare(word);
 
         const std::uint64_t taken = rare_.words()[word] | (*this)[node_flag::running].words()[word];
         const std::uint64_t flipped = (free_.words()[word] ^ ~taken) & mask;
@@ -156,17 +159,20 @@ private:
         }
     }
 
-    [[nodiscard]] std::uint64_t any_rare(std::uint32_t word) const noexcept {
+    void merge_rare(std::uint32_t word) noexcept {
         std::uint64_t any = 0;
         for (const node_flag flag : all_flags) {
-            if (flag != node_flag::running) any |= (*this)[flag].words()[word];
+            if (flag != node_flag::running && flag != node_flag::held)
+                any |= (*this)[flag].words()[word];
         }
-        return any;
+        closed_.words()[word] = any;
+        rare_.words()[word] = any | (*this)[node_flag::held].words()[word];
     }
 
     std::array<node_set, all_flags.size()> planes_;
     node_set free_;
     node_set rare_;
+    node_set closed_;
     free_counts counts_;
     std::array<std::uint32_t, cause_count> causes_{};
 };
