@@ -18,3 +18,8 @@
 #include <rackfit/topology/builder.hpp>
 #include <rackfit/topology/presets.hpp>
 #include <rackfit/topology/uniform.hpp>
+
+#ifdef RACKFIT_SEPARATE_COMPILATION
+extern template rackfit::result<rackfit::proposal, rackfit::refusal> rackfit::place(
+    const cluster&, const request&, const place_options&);
+#endif

@@ -498,4 +498,9 @@ private:
 /// A cluster whose jobs have numbers.
 using cluster = basic_cluster<>;
 
+#ifdef RACKFIT_SEPARATE_COMPILATION
+extern template class basic_cluster<>;
+extern template class detail::state_adaptor<cluster>;
+#endif
+
 }  // namespace rackfit

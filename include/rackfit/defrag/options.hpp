@@ -84,5 +84,13 @@ namespace detail {
     return validate(allowed.limits);
 }
 
+namespace defrag {
+
+inline void forbid_evictions(defrag_options& options) noexcept {
+    options.evict_below.reset();
+    options.shrink = false;
+}
+
+}  // namespace defrag
 }  // namespace detail
 }  // namespace rackfit

@@ -5,8 +5,12 @@
 
 #include <concepts>
 
-#include <rackfit/defrag/detail/consolidation.hpp>
+#include <rackfit/defrag/detail/entries.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/defrag/detail/consolidation.hpp>
+#endif
 
 namespace rackfit {
 

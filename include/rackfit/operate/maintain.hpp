@@ -22,6 +22,7 @@
 
 #include <rackfit/cluster/cluster.hpp>
 #include <rackfit/operate/detail/wave_planner.hpp>
+#include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit {
 

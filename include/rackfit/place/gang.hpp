@@ -6,8 +6,12 @@
 #include <concepts>
 
 #include <rackfit/place/detail/gang_in_one_leaf.hpp>
-#include <rackfit/place/detail/place_gang.hpp>
 #include <rackfit/place/place.hpp>
+#include <rackfit/rules/gang_roles.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/place/detail/place_gang.hpp>
+#endif
 
 namespace rackfit {
 

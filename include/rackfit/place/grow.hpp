@@ -4,11 +4,44 @@
 /// More nodes for a running job.
 
 #include <cstdint>
+#include <span>
 
-#include <rackfit/place/detail/grow_role.hpp>
 #include <rackfit/place/place.hpp>
+#include <rackfit/rules/check.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/place/detail/grow_role.hpp>
+#endif
 
 namespace rackfit {
+namespace detail {
+
+/// A job that the state cannot find is taken to start now.
+template <occupancy State>
+[[nodiscard]] result<access> access_for_growth(const State& state, const state_reader& nodes,
+                                               std::span<const placement> roles,
+                                               const place_options& options) {
+    if (auto valid = check_outlines(nodes, roles); !valid) return valid.error();
+    auto allowed = access_for(nodes, options.hold, options.now, duration_of(roles));
+    if (!allowed) return allowed;
+    allowed->own = roles;
+    if constexpr (attributed_occupancy<State>) {
+        const node_id node = roles.front().nodes.front();
+        const auto* job = node == no_node ? nullptr : state.job_on(node);
+        if constexpr (requires { state.tenants_on(node); }) {
+            for (const auto* tenant :
+                 job == nullptr ? decltype(state.tenants_on(node)){} : state.tenants_on(node)) {
+                if (tenant->roles.front() == roles.front()) job = tenant;
+            }
+        }
+        if (job == nullptr) return allowed;
+        allowed->owner = job->terms.owner;
+        allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));
+    }
+    return allowed;
+}
+
+}  // namespace detail
 
 /// Finds `extra` more nodes for a running job, beside those that it has.
 ///

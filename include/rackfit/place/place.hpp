@@ -6,9 +6,13 @@
 #include <concepts>
 #include <cstdint>
 
-#include <rackfit/place/detail/indexed/place_by_index.hpp>
+#include <rackfit/place/detail/entries.hpp>
 #include <rackfit/place/detail/one_leaf.hpp>
 #include <rackfit/place/end_together.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/place/detail/indexed/place_by_index.hpp>
+#endif
 
 namespace rackfit {
 namespace detail {

@@ -15,9 +15,13 @@
 #include <rackfit/core/node_span.hpp>
 #include <rackfit/repair/commit.hpp>
 #include <rackfit/repair/damage.hpp>
+#include <rackfit/repair/detail/entries.hpp>
 #include <rackfit/repair/detail/own_spare.hpp>
-#include <rackfit/repair/detail/write_repair.hpp>
 #include <rackfit/repair/spares.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/repair/detail/write_repair.hpp>
+#endif
 
 namespace rackfit {
 
@@ -40,7 +44,8 @@ template <job_occupancy State, planning_policy<State> Policy>
         std::ranges::copy(host.jobs.jobs_on(node), std::back_inserter(jobs));
     std::erase_if(
         jobs, [&](job_number job) { return std::ranges::count(stopped, host.jobs[job].id) > 0; });
-    auto plan = plan_repair_of(host.view, host.jobs, std::move(jobs), find_losses, options);
+    auto plan = named(plan_repair_of(host.view, host.jobs, std::move(jobs), find_losses, options),
+                      host.jobs.list());
     if (plan) plan->failed = {nodes.begin(), nodes.end()};
     return plan;
 }
@@ -104,8 +109,9 @@ template <job_occupancy State, planning_policy<State> Policy>
     for (const auto& each : damaged) {
         if (const auto job = host.jobs.find(each.job)) jobs.push_back(*job);
     }
-    return detail::plan_repair_of(host.view, host.jobs, std::move(jobs), detail::find_damage,
-                                  options);
+    return detail::named(
+        plan_repair_of(host.view, host.jobs, std::move(jobs), detail::find_damage, options),
+        host.jobs.list());
 }
 
 /// The same by best fit, with the costs that the jobs state.

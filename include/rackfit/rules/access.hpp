@@ -4,6 +4,7 @@
 /// Who asks for nodes, and which holds and tags then count.
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,28 @@
 #include <rackfit/rules/detail/host/state_reader.hpp>
 
 namespace rackfit::detail {
+
+/// Why a role may not use a node, in the order in which a refusal counts them.
+enum class cause : std::uint8_t {
+    // What holds even on an empty, healthy cluster.
+    avoided,
+    selector,
+    // What holds whichever jobs leave.
+    unsupported,
+    down,
+    cordoned,
+    tainted,
+    held,
+    // The claims of other jobs.
+    reserve,
+    running,
+    spare,
+    fenced,
+    shared,
+    // What this one call adds. The filter is last, so that it is asked about the fewest nodes.
+    region,
+    filter,
+};
 
 /// Who asks, and what it may use besides free nodes.
 struct access {
@@ -46,6 +69,12 @@ struct access {
     return {.stay = remaining_stay(now, jobs.terms(job).start, duration_of(jobs.peek_roles(job))),
             .owner = jobs.terms(job).owner,
             .job = job};
+}
+
+[[nodiscard]] inline result<> check_hold_name(const state_reader& state, std::string_view name) {
+    if (name.empty()) return invalid("hold: it needs a name");
+    if (state.find_hold(name) != nullptr) return invalid("hold: ", quote(name), " is in use");
+    return {};
 }
 
 /// Whether the hold keeps a role off its nodes.

@@ -22,28 +22,6 @@
 
 namespace rackfit::detail {
 
-/// Why a role may not use a node, in the order in which a refusal counts them.
-enum class cause : std::uint8_t {
-    // What holds even on an empty, healthy cluster.
-    avoided,
-    selector,
-    // What holds whichever jobs leave.
-    unsupported,
-    down,
-    cordoned,
-    tainted,
-    held,
-    // The claims of other jobs.
-    reserve,
-    running,
-    spare,
-    fenced,
-    shared,
-    // What this one call adds. The filter is last, so that it is asked about the fewest nodes.
-    region,
-    filter,
-};
-
 /// Where a refusal counts a cause, and how a conflict says it.
 struct cause_report {
     cause why;

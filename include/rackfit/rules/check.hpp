@@ -5,7 +5,11 @@
 
 #include <span>
 
+#include <rackfit/rules/detail/entries.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
 #include <rackfit/rules/detail/check_shape.hpp>
+#endif
 
 namespace rackfit {
 
@@ -13,10 +17,7 @@ namespace rackfit {
 /// groups, spares, spans and bonds. Whether the nodes are available is for a commit to say. O(n log
 /// n) for n nodes.
 [[nodiscard]] inline result<> check(const tree& shape, std::span<const placement> roles) {
-    for (const placement& role : roles) {
-        if (auto valid = detail::check_slices(shape, role); !valid) return valid;
-    }
-    return detail::check_limits(shape, roles);
+    return detail::check_shape(shape, roles);
 }
 
 /// The same for a job of one role.

@@ -7,18 +7,19 @@
 #include <cstdint>
 #include <map>
 #include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <rackfit/rules/availability.hpp>
 #include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/detail/entries.hpp>
 #include <rackfit/rules/replica_tracker.hpp>
 
 namespace rackfit::detail {
 
 /// "node 'gpu007' is down".
-[[nodiscard]] inline error unavailable(const state_reader& state, node_id node, cause why) {
+template <class>
+error unavailable(const state_reader& state, node_id node, cause why) {
     const bool is_claim = why == cause::running || why == cause::spare;
     return conflict(
         state.name(node), " ", causes[static_cast<std::size_t>(why)].phrase,
@@ -26,14 +27,9 @@ namespace rackfit::detail {
                  : "");
 }
 
-[[nodiscard]] inline result<> check_hold_name(const state_reader& state, std::string_view name) {
-    if (name.empty()) return invalid("hold: it needs a name");
-    if (state.find_hold(name) != nullptr) return invalid("hold: ", quote(name), " is in use");
-    return {};
-}
-
 /// Whether the nodes have room for all the portions of a job, on the GPUs that it names.
-[[nodiscard]] inline result<> check_room(const state_view& view, std::span<const placement> roles) {
+template <class>
+result<> check_room(const state_view& view, std::span<const placement> roles) {
     std::map<node_id, node_room> rooms;
     result<> fits;
     for (const placement& role : roles) {
@@ -132,9 +128,9 @@ struct arrivals {
 /// Whether the ranks and spares that are new to a job are available. It keeps those of
 /// `allowed.own` whatever has become of them. The view does not have the job. O(n log n) for n
 /// nodes.
-[[nodiscard]] inline result<> check_available(const state_view& view,
-                                              std::span<const placement> roles,
-                                              const access& allowed) {
+template <class>
+result<> check_available(const state_view& view, std::span<const placement> roles,
+                         const access& allowed) {
     if (roles.empty()) return {};
     const std::vector<arrivals> nodes = arrivals_of(allowed.own, roles);
     for (std::size_t at = 0; at < roles.size(); ++at) {

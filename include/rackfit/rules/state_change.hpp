@@ -12,9 +12,13 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/rules/check_available.hpp>
+#include <rackfit/rules/detail/entries.hpp>
 #include <rackfit/rules/detail/host/job_context.hpp>
 #include <rackfit/rules/detail/resize.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/rules/check_available.hpp>
+#endif
 
 namespace rackfit::detail {
 

@@ -4,8 +4,12 @@
 /// The least that a cluster asks of whatever it records: that no two claims collide.
 
 #include <rackfit/cluster/detail/hold_table.hpp>
-#include <rackfit/rules/check_available.hpp>
+#include <rackfit/rules/detail/entries.hpp>
 #include <rackfit/rules/detail/index/claims.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/rules/check_available.hpp>
+#endif
 
 namespace rackfit::detail {
 

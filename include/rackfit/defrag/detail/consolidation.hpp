@@ -126,9 +126,9 @@ private:
     std::uint32_t annealed_for_ = 0;  ///< Slices.
 };
 
-[[nodiscard]] inline result<numbered_plan, refusal> plan_for(const state_view& view,
-                                                             job_reader& jobs, consolidate goal,
-                                                             defrag_options options, meter& work) {
+template <class>
+result<numbered_plan, refusal> plan_for(const state_view& view, job_reader& jobs, consolidate goal,
+                                        defrag_options options, meter& work) {
     constexpr std::int64_t hour = 3600;
     if (goal.slice == 0 || goal.slice > max_nodes)
         return invalid("slice: must be 1 to ", max_nodes);

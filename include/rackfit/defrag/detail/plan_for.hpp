@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include <rackfit/defrag/detail/entries.hpp>
 #include <rackfit/defrag/detail/explain.hpp>
 #include <rackfit/defrag/detail/steps/write_plan.hpp>
 
@@ -23,11 +24,6 @@ namespace rackfit::detail::defrag {
     made.lower_bound = bound;
     made.optimal = made.cost == bound;
     return made;
-}
-
-inline void forbid_evictions(defrag_options& options) noexcept {
-    options.evict_below.reset();
-    options.shrink = false;
 }
 
 /// What it takes to read a state into a problem.
@@ -48,11 +44,10 @@ inline void forbid_evictions(defrag_options& options) noexcept {
 }
 
 /// The budget is that of `work`, and not of the options.
-[[nodiscard]] inline result<numbered_plan, refusal> plan_for(const state_view& view,
-                                                             job_reader& jobs,
-                                                             const objective& target,
-                                                             const defrag_options& options,
-                                                             meter& work) {
+template <class>
+result<numbered_plan, refusal> plan_for(const state_view& view, job_reader& jobs,
+                                        const objective& target, const defrag_options& options,
+                                        meter& work) {
     if (auto ready = prepare(jobs, options); !ready) return ready.error();
     work.spend(work_to_read(view, jobs));
     problem_reader reader{view, jobs, target, options};

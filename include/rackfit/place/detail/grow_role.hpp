@@ -8,7 +8,6 @@
 #include <span>
 
 #include <rackfit/place/detail/place_role.hpp>
-#include <rackfit/rules/detail/check_shape.hpp>
 
 namespace rackfit::detail {
 
@@ -32,36 +31,10 @@ namespace rackfit::detail {
     return rule;
 }
 
-/// A job that the state cannot find is taken to start now.
-template <occupancy State>
-[[nodiscard]] result<access> access_for_growth(const State& state, const state_reader& nodes,
-                                               std::span<const placement> roles,
-                                               const place_options& options) {
-    if (auto valid = check_outlines(nodes, roles); !valid) return valid.error();
-    auto allowed = access_for(nodes, options.hold, options.now, duration_of(roles));
-    if (!allowed) return allowed;
-    allowed->own = roles;
-    if constexpr (attributed_occupancy<State>) {
-        const node_id node = roles.front().nodes.front();
-        const auto* job = node == no_node ? nullptr : state.job_on(node);
-        if constexpr (requires { state.tenants_on(node); }) {
-            for (const auto* tenant :
-                 job == nullptr ? decltype(state.tenants_on(node)){} : state.tenants_on(node)) {
-                if (tenant->roles.front() == roles.front()) job = tenant;
-            }
-        }
-        if (job == nullptr) return allowed;
-        allowed->owner = job->terms.owner;
-        allowed->stay = remaining_stay(options.now, job->terms.start, duration_of(job->roles));
-    }
-    return allowed;
-}
-
 /// The roles are `allowed.own`.
-[[nodiscard]] inline result<proposal, refusal> grow_role(const state_view& view,
-                                                         const access& allowed, std::size_t role,
-                                                         std::uint32_t extra,
-                                                         const place_options& options) {
+template <class>
+result<proposal, refusal> grow_role(const state_view& view, const access& allowed, std::size_t role,
+                                    std::uint32_t extra, const place_options& options) {
     const auto rule = rules_for_growth(view.shape(), allowed.own, role, extra);
     if (!rule) return rule.error();
     const state_view others = view.without(allowed.own);

@@ -139,11 +139,10 @@ private:
 }
 
 /// `requests` are those of the gang.
-[[nodiscard]] inline result<role_list, refusal> place_gang(const state_view& view,
-                                                           const gang& wanted,
-                                                           std::span<const request> requests,
-                                                           const access& allowed,
-                                                           const place_options& options) {
+template <class>
+result<role_list, refusal> place_gang(const state_view& view, const gang& wanted,
+                                      std::span<const request> requests, const access& allowed,
+                                      const place_options& options) {
     if (!options.order.empty()) return invalid("order: a gang takes none");
     placement_problem problem{view};
     for (const request& role : requests) problem.add(role, allowed);

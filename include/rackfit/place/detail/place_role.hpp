@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/place/detail/entries.hpp>
 #include <rackfit/place/detail/explain.hpp>
 #include <rackfit/place/options.hpp>
 #include <rackfit/rules/detail/portion/best_slot.hpp>
@@ -92,9 +93,9 @@ namespace rackfit::detail {
 }
 
 /// The general path of `place`.
-[[nodiscard]] inline result<proposal, refusal> place_request(const state_view& view,
-                                                             const request& wanted,
-                                                             const place_options& options) {
+template <class>
+result<proposal, refusal> place_request(const state_view& view, const request& wanted,
+                                        const place_options& options) {
     const auto rule = resolve(view.state(), wanted);
     if (!rule) return rule.error();
     const auto allowed = access_for(view.state(), options.hold, options.now, wanted.duration);

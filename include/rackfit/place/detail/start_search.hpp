@@ -14,9 +14,9 @@
 #include <vector>
 
 #include <rackfit/core/detail/meter.hpp>
+#include <rackfit/core/detail/sorted.hpp>
 #include <rackfit/place/options.hpp>
 #include <rackfit/rules/availability.hpp>
-#include <rackfit/rules/detail/host/job_context.hpp>
 
 namespace rackfit::detail {
 

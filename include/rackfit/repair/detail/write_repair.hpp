@@ -4,7 +4,6 @@
 /// Turns a finished draft into a plan.
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/defrag/detail/steps/write_plan.hpp>
+#include <rackfit/repair/detail/entries.hpp>
 #include <rackfit/repair/detail/planner.hpp>
 #include <rackfit/repair/plan.hpp>
 
@@ -81,12 +80,12 @@ inline void settle_spares(repair_draft& draft, const slice_draft& slice) {
                rack, excess(wanted, count_inside(role.spares)));
 }
 
-template <key JobId>
-[[nodiscard]] basic_job_repair<JobId> write_repair(const repair_draft& draft, std::uint32_t number,
-                                                   const basic_job<JobId>& job) {
+[[nodiscard]] inline basic_job_repair<job_number> write_repair(const repair_draft& draft,
+                                                               std::uint32_t number) {
     const job_draft& mended = draft.jobs[number];
-    basic_job_repair<JobId> repair{
-        .job = job.id, .from = job.roles, .to = mended.evicted ? job.roles : mended.roles};
+    const role_list& from = draft.reader->roles(mended.number);
+    basic_job_repair<job_number> repair{
+        .job = mended.number, .from = from, .to = mended.evicted ? from : mended.roles};
     for (const slice_draft& slice : draft.slices_of(number)) {
         repair.slices.push_back(
             {slice.role, slice.slice, mended.evicted ? std::nullopt : slice.mended});
@@ -111,11 +110,10 @@ template <key JobId>
 
 /// Plans the repair of the jobs, which may be listed more than once. `find_slices` gives the damage
 /// of one. \pre The options are valid.
-template <job_occupancy State, class FindSlices>
-    requires std::invocable<FindSlices, const state_view&, const role_list&>
-[[nodiscard]] result<basic_repair_plan<typename State::job_id>> plan_repair_of(
-    const state_view& view, job_adaptor<State>& jobs, std::vector<job_number> damaged,
-    FindSlices find_slices, const repair_options& options) {
+template <class>
+result<numbered_repair> plan_repair_of(const state_view& view, job_reader& jobs,
+                                       std::vector<job_number> damaged, damage_finder find_slices,
+                                       const repair_options& options) {
     sort_by(damaged, [&](job_number job) { return ~jobs.terms(job).priority; });
     repair_draft draft{view, &jobs, options.now, options.rungs};
     for (std::set<job_number> seen; const job_number job : damaged) {
@@ -126,13 +124,13 @@ template <job_occupancy State, class FindSlices>
     for (const slice_draft& slice : draft.slices) {
         if (!draft.jobs[slice.job].evicted) settle_spares(draft, slice);
     }
-    basic_repair_plan<typename State::job_id> plan{
-        .steps = defrag::named(std::move(draft.steps), jobs.list()),
-        .time = options.now,
-        .optimal = *is_optimal};
+    numbered_repair plan{
+        .steps = std::move(draft.steps), .time = options.now, .optimal = *is_optimal};
     for (std::uint32_t job = 0; job < draft.jobs.size(); ++job)
-        plan.repairs.push_back(write_repair(draft, job, jobs[draft.jobs[job].number]));
-    for (const job_number borrower : draft.evictions) plan.reclaimed_from.push_back(jobs[borrower]);
+        plan.repairs.push_back(write_repair(draft, job));
+    plan.reclaimed_from.reserve(draft.evictions.size());
+    for (const job_number borrower : draft.evictions)
+        plan.reclaimed_from.push_back({borrower, jobs.roles(borrower), jobs.terms(borrower)});
     if (!jobs.fault()) return jobs.fault().error();
     return plan;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/detail/entries.hpp>
 #include <rackfit/rules/replica_tracker.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
@@ -73,8 +74,8 @@ namespace rackfit::detail {
 }
 
 /// The roles of one job are well formed, though perhaps not in shape, and share no node.
-[[nodiscard]] inline result<> check_outlines(const state_reader& state,
-                                             std::span<const placement> roles) {
+template <class>
+result<> check_outlines(const state_reader& state, std::span<const placement> roles) {
     if (roles.empty()) return invalid("roles: a job needs one at least");
     std::size_t ranks = 0;
     for (const placement& role : roles) {
@@ -172,8 +173,18 @@ namespace rackfit::detail {
     return {};
 }
 
+/// All of that, for each role and for them together.
+template <class>
+result<> check_shape(const tree& shape, std::span<const placement> roles) {
+    for (const placement& role : roles) {
+        if (auto valid = check_slices(shape, role); !valid) return valid;
+    }
+    return check_limits(shape, roles);
+}
+
 /// The same for what ties the roles together: their bonds, and the caps on replicas.
-[[nodiscard]] inline bool keeps_bonds(const state_reader& state, std::span<const placement> roles) {
+template <class>
+bool keeps_bonds(const state_reader& state, std::span<const placement> roles) {
     const tree& shape = state.shape;
     return keeps_replica_caps(shape, &state, roles) &&
            std::ranges::all_of(limits_of(shape, roles), [&](const slice_limit& limit) {

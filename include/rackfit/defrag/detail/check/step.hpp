@@ -12,6 +12,7 @@
 
 #include <rackfit/defrag/plan.hpp>
 #include <rackfit/rules/check.hpp>
+#include <rackfit/rules/detail/check_shape.hpp>
 
 namespace rackfit::detail::checker {
 

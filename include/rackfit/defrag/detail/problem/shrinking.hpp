@@ -16,6 +16,7 @@
 
 #include <rackfit/defrag/detail/problem/pieces.hpp>
 #include <rackfit/rules/check.hpp>
+#include <rackfit/rules/detail/check_shape.hpp>
 #include <rackfit/rules/detail/resize.hpp>
 
 namespace rackfit::detail::defrag {

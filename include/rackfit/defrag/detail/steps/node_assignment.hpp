@@ -14,6 +14,7 @@
 
 #include <rackfit/defrag/detail/problem/choice_problem.hpp>
 #include <rackfit/rules/check.hpp>
+#include <rackfit/rules/detail/check_shape.hpp>
 #include <rackfit/rules/detail/resize.hpp>
 
 namespace rackfit::detail::defrag {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <rackfit/defrag/detail/steps/named.hpp>
 #include <rackfit/defrag/detail/steps/node_assignment.hpp>
 #include <rackfit/defrag/detail/steps/sequence.hpp>
 #include <rackfit/defrag/options.hpp>
@@ -18,8 +19,6 @@
 #include <rackfit/rules/detail/resize.hpp>
 
 namespace rackfit::detail::defrag {
-
-using numbered_plan = basic_defrag_plan<job_number>;
 
 /// Nothing if the limit on an owner's jobs at once allows no order.
 [[nodiscard]] inline std::optional<numbered_plan> write_plan(const problem& given,
@@ -76,37 +75,6 @@ using numbered_plan = basic_defrag_plan<job_number>;
         has_stopped[each.change] = true;
     }
     return made;
-}
-
-/// The steps, with the host's identifiers for the numbers of jobs.
-template <key JobId>
-[[nodiscard]] std::vector<basic_step<JobId>> named(std::vector<basic_step<job_number>> steps,
-                                                   const job_list<JobId>& jobs) {
-    std::vector<basic_step<JobId>> out;
-    out.reserve(steps.size());
-    for (auto& [kind, job, from, to, cost, after, wave] : steps)
-        out.push_back(
-            {kind, jobs.id(job), std::move(from), std::move(to), cost, std::move(after), wave});
-    return out;
-}
-
-template <key JobId>
-[[nodiscard]] result<basic_defrag_plan<JobId>, refusal> named(result<numbered_plan, refusal> made,
-                                                              const job_list<JobId>& jobs) {
-    if (!made) return made.error();
-    auto& [steps, placements, is_gang, drained, opened, gained, cost, lower_bound, optimal, time,
-           reason] = *made;
-    return basic_defrag_plan<JobId>{named(std::move(steps), jobs),
-                                    std::move(placements),
-                                    is_gang,
-                                    std::move(drained),
-                                    std::move(opened),
-                                    gained,
-                                    cost,
-                                    lower_bound,
-                                    optimal,
-                                    time,
-                                    std::move(reason)};
 }
 
 }  // namespace rackfit::detail::defrag

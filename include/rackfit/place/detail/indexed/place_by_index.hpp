@@ -124,11 +124,10 @@ private:
 };
 
 /// `place_request`, by a shortcut where there is one. `score` is null for best fit.
-[[nodiscard]] inline result<proposal, refusal> place_by_index(const state_view& view,
-                                                              const cluster_indexes& state,
-                                                              const stay_score* score,
-                                                              const request& wanted,
-                                                              const place_options& options) {
+template <class>
+result<proposal, refusal> place_by_index(const state_view& view, const cluster_indexes& state,
+                                         const stay_score* score, const request& wanted,
+                                         const place_options& options) {
     const tree& shape = state.shape;
     const std::uint32_t need = need_in_one_leaf(shape, wanted);
     const bool has_shortcut = wanted.portion

@@ -15,6 +15,7 @@
 
 #include <rackfit/core/detail/sorted.hpp>
 #include <rackfit/rules/cap_tracker.hpp>
+#include <rackfit/rules/replica_tracker.hpp>
 #include <rackfit/rules/resolve.hpp>
 #include <rackfit/rules/span_tracker.hpp>
 #include <rackfit/rules/state_view.hpp>

@@ -14,10 +14,14 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/rules/detail/check_shape.hpp>
+#include <rackfit/rules/detail/entries.hpp>
 #include <rackfit/rules/detail/host/job_reader.hpp>
 #include <rackfit/rules/detail/host/state_reader.hpp>
 #include <rackfit/rules/detail/index/cluster_indexes.hpp>
+
+#ifndef RACKFIT_SEPARATE_COMPILATION
+#include <rackfit/rules/detail/check_shape.hpp>
+#endif
 
 namespace rackfit::detail {
 
