@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <utility>
 
@@ -39,6 +40,8 @@ struct neighbours {
 
 class stay_score {
 public:
+    static constexpr std::int64_t worst = std::numeric_limits<std::int64_t>::max();
+
     /// `slice` is the dominant one.
     stay_score(const tree& shape, std::uint32_t slice, const request& wanted, std::int64_t now,
                bool is_pinned) noexcept
@@ -89,20 +92,21 @@ public:
         const std::uint32_t taken = taken_of(usable);
         std::int64_t score = loss(others, room, taken, false);
         if (is_pinned_) score += loss(others, room + others.movable_nodes, taken, true);
-        // Room beside jobs that stay long is better kept for another that does.
-        return score + whole * others.longest / (others.longest + length()) * size_ * 3 / 5;
+        return score + for_longest(others);
     }
 
-    /// The same for a rack of a cluster. O(its jobs), where they are kept in brief.
+    /// The same for a rack of a cluster, in O(its jobs) where they are kept in brief. If the score
+    /// is sure to pass its `bound` by more than `margin`, it may give `worst` instead.
     [[nodiscard, gnu::flatten]] std::int64_t operator()(const cluster_indexes& state,
-                                                        domain_id rack,
-                                                        std::uint32_t usable) const {
+                                                        domain_id rack, std::uint32_t usable,
+                                                        std::int64_t margin = worst) const {
         const node_range all = state.shape.nodes(rack);
         neighbours others;
         for (std::uint32_t first = all.first(); first < all.last(); first += word_bits) {
             const node_range some{first, std::min(first + word_bits, all.last())};
             add_neighbours(state, some, some == all, others);
         }
+        if (for_longest(others) > margin) return worst;
         return (*this)(others, state.nodes().counts()[rack], usable);
     }
 
@@ -120,6 +124,11 @@ private:
     static constexpr std::int64_t whole = 1024;
 
     [[nodiscard]] std::int64_t length() const noexcept { return stay_.until - stay_.from; }
+
+    /// Room beside jobs that stay long is better kept for another that does.
+    [[nodiscard]] std::int64_t for_longest(const neighbours& others) const noexcept {
+        return whole * others.longest / (others.longest + length()) * size_ * 3 / 5;
+    }
 
     /// Most racks have two or three, for which a call of `std::sort` would be most of the score.
     static void sort_by_end(std::span<neighbour> all) noexcept {

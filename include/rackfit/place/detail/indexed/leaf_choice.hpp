@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include <rackfit/place/detail/indexed/open_leaves.hpp>
@@ -26,14 +25,15 @@ namespace rackfit::detail {
                                          std::uint32_t need) {
     const domain_range all = open.shape().leaves();
     const leaf_sample sample = score.sample(open.shape());
-    std::pair best{std::numeric_limits<std::int64_t>::max(), tree::root};
-    for (std::uint32_t count = need;
-         count <= open.largest() && score.bound(count, need) <= best.first; ++count) {
+    std::pair best{stay_score::worst, tree::root};
+    for (std::uint32_t count = need; count <= open.largest(); ++count) {
+        const std::int64_t least = score.bound(count, need);
+        if (least > best.first) break;
         const bool are_empty = count == open.largest();  // Then they are all alike.
         const std::uint32_t start = all.first() + (are_empty ? 0 : sample.start);
         std::uint32_t left = are_empty ? 1 : sample.size;
         const auto consider = [&](domain_id leaf) {
-            best = std::min(best, {score(open.state(), leaf, count), leaf});
+            best = std::min(best, {score(open.state(), leaf, count, best.first - least), leaf});
             return --left > 0;
         };
         if (open.all_with(count, {start, all.last()}, consider))
