@@ -6,3 +6,5 @@ set(python "${RACKFIT_MANUAL_PYTHON}" -B)
 add_test(NAME manual COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" $<TARGET_FILE:rackfit-cli>)
 add_test(NAME manual-check
     COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/check_test.py" $<TARGET_FILE:rackfit-cli>)
+add_test(NAME manual-reference
+    COMMAND ${python} "${CMAKE_CURRENT_SOURCE_DIR}/reference_test.py" $<TARGET_FILE:rackfit-cli>)
