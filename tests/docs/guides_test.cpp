@@ -1,4 +1,4 @@
-// The code of docs/guides.md, which check.py finds here line for line.
+// The C++ of the manual, which check.py finds here line for line, and of the calls that it names.
 
 #include <cstdint>
 #include <filesystem>
