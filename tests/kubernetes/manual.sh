@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# The commands that docs/kubernetes.md shows. test_operating.py runs them on its cluster.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+helm upgrade --install rackfit examples/kubernetes/chart --namespace rackfit --create-namespace
+rackfit-controller kubernetes --once
+helm upgrade rackfit examples/kubernetes/chart --namespace rackfit --set apply=true
+kubectl create --filename examples/kubernetes/train.yaml
+kubectl get events --field-selector source=rackfit
+helm uninstall rackfit --namespace rackfit
+rackfit-controller kubernetes --remove --apply
