@@ -92,19 +92,32 @@ conda_program() {
     echo "$folder/bin/$1"
 }
 
-# python_environment prints the folder of a virtual environment that has this checkout's package, and
-# the tools that test it. RACKFIT_VENV names one that is ready.
-python_environment() {
-    local folder=${RACKFIT_VENV:-$PWD/build/venv}
-    if [[ -z ${RACKFIT_VENV-} ]]; then
-        install_packages python3-dev python3-venv >&2 || return
-        [[ -x $folder/bin/pip ]] || python3 -m venv "$folder" || return
-        "$folder/bin/pip" install --quiet --disable-pip-version-check \
-            nanobind scikit-build-core pytest mypy >&2 || return
+# python_tools prints the folder of a virtual environment that can build and test the package.
+python_tools() (
+    local folder=$PWD/build/venv
+    mkdir -p build
+    exec 9>build/venv.lock
+    flock 9
+    if [[ ! -x $folder/bin/mypy ]]; then
+        install_packages python3-dev python3-venv >&2 && python3 -m venv "$folder" &&
+            "$folder/bin/pip" install --quiet --disable-pip-version-check \
+                nanobind scikit-build-core pytest mypy markdown-it-py >&2 || return
+    fi
+    echo "$folder"
+)
+
+# python_environment prints that folder, once it has this checkout's package too. RACKFIT_VENV names
+# one that is ready.
+python_environment() (
+    local folder=${RACKFIT_VENV-}
+    if [[ -z $folder ]]; then
+        folder=$(python_tools) || return
+        echo "Installing the Python package, which compiles for some minutes the first time" >&2
+        use_ccache
         # The folder is as deep as a preset's, so that ccache has the program from that.
-        (use_ccache && CMAKE_BUILD_PARALLEL_LEVEL=$(cores) "$folder/bin/pip" install --quiet \
-            --disable-pip-version-check --no-build-isolation --config-settings build-dir=build/wheel .) >&2 ||
+        CMAKE_BUILD_PARALLEL_LEVEL=$(cores) "$folder/bin/pip" install --quiet \
+            --disable-pip-version-check --no-build-isolation --config-settings build-dir=build/wheel . >&2 ||
             return
     fi
     echo "$folder"
-}
+)

@@ -29,6 +29,9 @@ jobs:
           - .ci/run headers page
           - .ci/run manual
           - tests/embedding/run.sh
+          - tests/kubernetes/run.sh
+          - tests/slurm/run.sh 24.11
+          - tests/slurm/run.sh 22.05
     steps:
       - name: Install what the actions need
         run: apt-get update -qq && apt-get install -y -qq bzip2 ca-certificates git

@@ -13,10 +13,10 @@ from typing import Self
 
 CHART = Path(__file__).with_name("chart")
 
-_CONTROLLERS = "job,replicaset,disruption,garbagecollector,serviceaccount"
+_CONTROLLERS = "job,replicaset,disruption,garbagecollector,serviceaccount,nodelifecycle"
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 40) -> None:
+def wait_until(condition: Callable[[], object], what: str, seconds: float = 120) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -84,7 +84,7 @@ class ControlPlane:
         return done.stdout
 
     def install_chart(self, *values: str) -> tuple[list[str], str]:
-        """Nothing here can run its container, so this gives its arguments and its account's token."""
+        """No kubelet runs its container, so this gives its arguments and its account's token."""
         release = ("rackfit", CHART, "--namespace=rackfit", "--create-namespace")
         self.run("helm", "upgrade", "--install", *release, *values)
         own = ("--namespace=rackfit", "rackfit-controller")
@@ -114,7 +114,7 @@ class ControlPlane:
             *(f"--token-auth-file={self.folder}/tokens.csv", "--authorization-mode=RBAC"),
             *(f"--service-account-key-file={key}", f"--service-account-signing-key-file={key}"),
             *("--service-account-issuer=rackfit", "--service-cluster-ip-range=10.0.0.0/24"),
-            "--disable-admission-plugins=TaintNodesByCondition",  # No kubelet would lift it.
+            "--disable-admission-plugins=TaintNodesByCondition",  # New nodes are ready at once.
             "--feature-gates=MutatingAdmissionPolicy=true",
             "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
         )
@@ -137,7 +137,10 @@ class ControlPlane:
         self.start_api_server()
         client = (f"--kubeconfig={self.kubeconfig}", "--kube-api-qps=500", "--kube-api-burst=500")
         alone = (*client, "--secure-port=0", "--leader-elect=false")
-        self._start("kube-controller-manager", *alone, f"--controllers={_CONTROLLERS}")
+        no_heartbeats = "--node-monitor-grace-period=1000h"
+        self._start(
+            "kube-controller-manager", *alone, f"--controllers={_CONTROLLERS}", no_heartbeats
+        )
         self._start("kube-scheduler", *alone)
         wait_until(lambda: self._answers("serviceaccount", "default"), "pods can be made")
 

@@ -1,16 +1,15 @@
 """A fragmented cluster, a blocked job, the moves, and the job running. `demo.sh` runs this."""
 
 import json
-import signal
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from control_plane import ControlPlane, wait_until
+from local_cluster import RACK_SIZE, local_cluster
 from machines import Machines, job, rack_of
+from rackfit.answers import Json
 
-RACKS, SIZE = 4, 18
+RACKS = 4
 OWN_JOB = Path(__file__).resolve().with_name("train.yaml")
 
 
@@ -24,25 +23,29 @@ def draw(machines: Machines, title: str, large: set[str]) -> None:
             marks.setdefault(node["metadata"]["name"], "+")
     print(f"\n{title}")
     for rack in range(RACKS):
-        print(f"  r{rack} ", *(marks.get(f"r{rack}-{slot:02}", ".") for slot in range(1, SIZE + 1)))
+        nodes = (f"r{rack}-{slot + 1:02}" for slot in range(RACK_SIZE))
+        print(f"  r{rack} ", *(marks.get(node, ".") for node in nodes))
+
+
+def describe(line: Json) -> str:
+    """A line of the audit log."""
+    moves = (f"\n    move {name} to {nodes}" for name, nodes in line.get("moves", {}).items())
+    return f"  {line['decision']} {line['job']}: {line.get('nodes') or line['reason']}" + "".join(
+        moves
+    )
 
 
 def fragment(machines: Machines) -> list[str]:
     """A small movable job lands in each rack, beside a large one that then ends."""
     small = [f"eval-{letter}" for letter in "abcd"]
     for rack, name in enumerate(small):
-        run_job(machines, f"old-{rack}", 12)
-        run_job(machines, name, 6, movable="true")
+        machines.run(job(f"old-{rack}", 12, slice_size=12))
+        machines.run(job(name, 6, slice_size=6, movable="true"))
     for rack in range(RACKS):
         for pod in machines.pods(f"old-{rack}"):
             machines.set_phase(pod, "Succeeded")
     wait_until(lambda: len(machines.pods()) == 6 * RACKS, "the large jobs have ended")
     return small
-
-
-def run_job(machines: Machines, name: str, pods: int, **words: str) -> None:
-    machines.submit(job(name, pods, slice_size=pods, gpus=4, **words))
-    wait_until(lambda: len(machines.nodes_of(name)) == pods, f"{name} runs")
 
 
 def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bool:
@@ -58,8 +61,8 @@ def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bo
         nonlocal seen
         lines = [json.loads(line) for line in audit.read_text().splitlines()]
         for line in lines[seen:]:
-            facts = (f"{key}={line[key]}" for key in list(line)[2:-1] if line[key])
-            print(f"  {line['decision']:9}", *facts, flush=True)
+            if line["decision"] != "close":
+                print(describe(line), flush=True)
         seen = len(lines)
         wanted = sizes | dict.fromkeys(small, 6)
         all_run = all(len(machines.nodes_of(name)) == size for name, size in wanted.items())
@@ -82,23 +85,9 @@ def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bo
     return "make_room" in audit.read_text() and len({*racks[:16]}) == len({*racks[16:]}) == 1
 
 
-def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    print("Starting etcd, the API server, the controller manager and the scheduler", flush=True)
-    with tempfile.TemporaryDirectory() as folder, ControlPlane(Path(folder)) as plane:
-        arguments, token = plane.install_chart("--set=apply=true")
-        machines = Machines(plane.kubeconfig)
-        machines.add_racks(RACKS, SIZE)
-        plane.await_gate()
-        audit = Path(folder, "audit.jsonl")
-        audit.touch()
-        own = (f"--kubeconfig={plane.write_kubeconfig('controller', token)}", f"--audit={audit}")
-        with subprocess.Popen(["rackfit-controller", *arguments, *own, "--port=0"]) as controller:
-            try:
-                return 0 if show(plane, machines, Path(sys.argv[1]), audit) else 1
-            finally:
-                controller.terminate()
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        with local_cluster(RACKS) as local:
+            sys.exit(0 if show(local.plane, local.machines, Path(sys.argv[1]), local.audit) else 1)
+    except OSError as fault:
+        sys.exit(str(fault))

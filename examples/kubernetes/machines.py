@@ -2,9 +2,11 @@
 
 import threading
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
+from control_plane import wait_until
 from rackfit.answers import Json
 from rackfit.controller.host import HostError
 from rackfit.controller.kubernetes.api import Api
@@ -62,8 +64,13 @@ class Machines:
             "PATCH", f"/api/v1/nodes/{node}/status", {"status": {"conditions": [condition]}}
         )
 
-    def submit(self, batch_job: Json, space: str = "default") -> Json:
-        return self.api.write("POST", f"/apis/batch/v1/namespaces/{space}/jobs", batch_job)
+    def submit(self, batch_job: Json) -> Json:
+        return self.api.write("POST", "/apis/batch/v1/namespaces/default/jobs", batch_job)
+
+    def run(self, batch_job: Json) -> None:
+        name, size = batch_job["metadata"]["name"], batch_job["spec"]["parallelism"]
+        self.submit(batch_job)
+        wait_until(lambda: len(self.nodes_of(name)) == size, f"{name} runs")
 
     def pods(self, name: str | None = None) -> list[Json]:
         """Those that have not ended, of one Job or of all, in the order of their indexes."""
@@ -82,7 +89,8 @@ class Machines:
 
     def set_phase(self, pod: Json, phase: str) -> None:
         ready = {"type": "Ready", "status": str(phase == "Running")}
-        status = {"phase": phase, "conditions": [ready]}
+        start = pod["status"].get("startTime", datetime.now(UTC).isoformat(timespec="seconds"))
+        status = {"phase": phase, "conditions": [ready], "startTime": start}
         same = {"uid": pod["metadata"]["uid"]}
         self.api.write(
             "PATCH", f"{self._pods.path_of(pod)}/status", {"metadata": same, "status": status}

@@ -1,7 +1,7 @@
 import pytest
 from control_plane import ControlPlane
 from machines import Machines
-from site_under_test import Site
+from sites import Site
 
 
 @pytest.fixture(scope="session")

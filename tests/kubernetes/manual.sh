@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The commands that docs/kubernetes.md shows. test_operating.py runs them on its cluster.
+# The commands that docs/kubernetes.md shows. operating_test.py runs them on its cluster.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

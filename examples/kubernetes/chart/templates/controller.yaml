@@ -61,5 +61,5 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: rackfit-hook, namespace: {{ .Release.Namespace | quote }}}
 data:
-  hook: {{ required "maintenance.name needs maintenance.hook" $maintenance.hook | toJson }}
+  hook: {{ required "maintenance.name needs maintenance.hook" $maintenance.hook | toString | toJson }}
 {{- end }}

@@ -38,17 +38,36 @@ def decide(it: Round) -> None:
     due = [(job, _wanted(job, read)) for job, read in waiting if _is_due(it, job)]
     due = [each for each in due if each[0].id not in it.record.kept or not bring_back(it, *each)]
     plan_wave(it)
-    searches = _MOST_SEARCHES
+    _start_in_order(it, due)
+
+
+def _start_in_order(it: Round, due: list[tuple[Job, Json]]) -> None:
+    blocked = 0
     for job, wanted in due:
         try:
-            searches -= _start(it, job, wanted, may_search=searches > 0)
+            refusal = _start(it, job, wanted)
+            if refusal is None:
+                continue
+            blocked += refusal.status == "blocked"
+            may_move = it.settings.max_moves and not it.has_plan and blocked <= _MOST_SEARCHES
+            if refusal.status == "blocked" and may_move:
+                _make_room(it, job, wanted, refusal)
+            else:
+                it.explain(job.id, str(refusal))
+            if refusal.status == "blocked" and blocked == 1:
+                _hold_earliest_room(it, job, wanted)
         except (InvalidError, RefusedError) as fault:
             it.explain(job.id, f"invalid: {fault}")
 
 
+def _unsupported_rule(job: Json) -> str:
+    """One that is malformed, or that the library cannot express."""
+    rules = (role.get("selector", {}).get("unsupported") for role in roles_in(job))
+    return next(filter(None, rules), "")
+
+
 def _set_movability(it: Round, job: Job, placed: Placement) -> None:
-    unsupported = (role.get("selector", {}).get("unsupported") for role in roles_in(placed.job))
-    if job.phase is Phase.RUNNING and (cause := job.pinned or next(filter(None, unsupported), "")):
+    if job.phase is Phase.RUNNING and (cause := job.pinned or _unsupported_rule(placed.job)):
         it.audit.add("pin", job=job.id, reason=cause)
     if not placed.job.get("movable"):
         return
@@ -74,24 +93,26 @@ def _wanted(job: Job, read: Json) -> Json:
     return {key: value for key, value in read.items() if key != "reason"} | job.rules
 
 
-def _start(it: Round, job: Job, wanted: Json, *, may_search: bool) -> bool:
-    """Returns whether it has searched for room."""
+def _start(it: Round, job: Job, wanted: Json) -> Refusal | None:
+    if rule := _unsupported_rule(wanted):
+        raise InvalidError(rule)
     cluster = it.view.cluster
-    hold = wanted.pop("hold", None)
     with it.metrics.planning.labels("place").time():
-        placed = place(cluster, now=it.view.now, hold=hold, **cast(JobKeys, wanted))
+        placed = place(cluster, now=it.view.now, **cast(JobKeys, wanted))
     if isinstance(placed, Refusal):
-        it.reasons[job.id] = str(placed)
-        if placed.status != "blocked" or it.has_plan or not (may_search and it.settings.max_moves):
-            it.explain(job.id, str(placed))
-            return False
-        _make_room(it, job, wanted | {"hold": hold}, placed)
-        return True
+        return placed
     cluster.commit(job.id, placed, movable=False)
     if job.is_steered:
         order = it.give_order(job.id, placed)
         it.audit.add("place", job=job.id, nodes=listed(order.nodes), spares=placed.spares)
-    return False
+    return None
+
+
+def _hold_earliest_room(it: Round, job: Job, wanted: Json) -> None:
+    """If time limits say when a job will fit, those behind it may not delay that."""
+    if job.is_steered and not wanted.get("hold") and not it.record.order_for(job.id):
+        keys = {key: value for key, value in wanted.items() if key != "hold"}
+        it.view.cluster.ask("earliest", job=keys, now=it.view.now, commit=True)
 
 
 def _make_room(it: Round, job: Job, wanted: Json, refusal: Refusal) -> None:

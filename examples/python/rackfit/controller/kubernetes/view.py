@@ -107,15 +107,18 @@ class KubernetesView(View):
             note["avoid_until"] = self.now + _AVOID
 
     def keep(self) -> bool:
+        present = self._objects.taints
         wanted: dict[str, str] = {}
         for job, kept in self.record.kept.items():
-            is_away = job in self.jobs and not self.jobs[job].nodes
+            is_away = job in self.jobs and not (self.jobs[job].nodes or self.record.order_for(job))
             nodes = Placement(kept).spares + (Placement(kept).nodes if is_away else [])
             wanted |= dict.fromkeys(nodes, "spare")
         for order in self.record.orders:
+            # A spare stays kept until its new pod runs.
+            wanted |= {node: present[node] for node in order.nodes & present.keys()}
             wanted |= dict.fromkeys(order.nodes if order.plan else (), "plan")
         wanted |= dict.fromkeys(self.record.closed, "maintenance")
-        were_kept = wanted.keys() & self.paths.keys() <= self._objects.taints.keys()
+        were_kept = wanted.keys() & self.paths.keys() <= present.keys()
         self._objects.set_taints(wanted)
         return were_kept
 

@@ -3,7 +3,7 @@
 import pytest
 from control_plane import wait_until
 from machines import job, rack_of
-from site_under_test import JOBS, PODS, are_in_racks, is_gated, plain_pod
+from sites import JOBS, PODS, are_in_racks, is_gated, plain_pod
 
 
 def replaced(site, name, failed):

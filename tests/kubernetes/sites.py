@@ -158,6 +158,7 @@ class Site:
             node["metadata"]["name"]: taint.get("value")
             for node in self.items("/api/v1/nodes")
             for taint in node["spec"].get("taints", [])
+            if taint["key"] == "rackfit/kept"
         }
 
     def uids(self, name):

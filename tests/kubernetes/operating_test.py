@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from control_plane import CHART, ControlPlane, wait_until
 from machines import Machines, job
-from site_under_test import JOBS, LEASE, RECORD, are_in_racks, is_gated
+from sites import JOBS, LEASE, RECORD, are_in_racks, is_gated
 
 
 @pytest.mark.core

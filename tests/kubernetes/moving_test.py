@@ -7,7 +7,7 @@ import pytest
 from control_plane import wait_until
 from machines import CLIQUE, job, rack_of
 from rackfit.controller.host import HostError
-from site_under_test import (
+from sites import (
     BUDGETS,
     JOBS,
     LEASE,
@@ -138,11 +138,11 @@ def test_only_a_job_that_says_so_and_would_come_back_is_moved(site):
 
 
 def test_it_waits_for_a_job_that_is_about_to_end(site):
-    controller = site.controller().start()
+    controller = site.controller("--restart=7200").start()
     controller.await_rounds()
     site.start("pinned", 2, on=["r1-01", "r2-01"], slice_size=0)
     short = job("short", 2, slice_size=2, movable="true")
-    short["spec"]["template"]["spec"] |= {"activeDeadlineSeconds": 100}
+    short["spec"]["template"]["spec"] |= {"activeDeadlineSeconds": 300}
     site.cordon(["r1-02", "r1-03", "r2-02", "r2-03", "r0-04"])
     site.machines.submit(short)
     assert {*site.await_running("short", 2)} < {*R0}
@@ -150,6 +150,17 @@ def test_it_waits_for_a_job_that_is_about_to_end(site):
     site.await_no_orders()
     site.machines.submit(job("large", 4, slice_size=4))
     site.await_event("waiting loses less than moving")
+
+    # The rack's free nodes are kept for it, but for a job that will have ended by then.
+    site.machines.run(job("fills-the-rest", 6))
+    site.machines.submit(job("endless", 1))
+    controller.await_decision("wait", "default/endless")
+    brief = job("brief", 1)
+    brief["spec"]["template"]["spec"] |= {"activeDeadlineSeconds": 5}
+    site.machines.run(brief)
+    site.delete(f"{JOBS}/short")
+    site.delete(f"{JOBS}/brief")
+    assert site.await_running("large", 4) == R0
 
 
 def test_pods_that_have_no_job_are_evicted(site):
@@ -255,7 +266,7 @@ def test_maintenance_gives_the_hook_each_rack_empty_though_it_is_killed_after_ev
     first.stop()
     hook = hook_that(
         site,
-        "rack=$1; shift; for node; do kubectl get pods -oname --field-selector=spec.nodeName=$node; "
+        "rack=$1; shift; for n; do kubectl get pods -oname --field-selector=spec.nodeName=$n; "
         'done >>pods; echo "$rack" >>racks',
     )
     controller = site.controller("--maintain=firmware", hook)

@@ -5,7 +5,7 @@ import json
 import pytest
 from control_plane import wait_until
 from machines import CLIQUE, job, rack_of
-from site_under_test import JOBS, PODS, REPLICA_SETS, are_in_racks, is_gated, plain_pod
+from sites import JOBS, PODS, REPLICA_SETS, are_in_racks, is_gated, plain_pod
 
 
 def grouped_pod(name, index, total, gpus=4):
