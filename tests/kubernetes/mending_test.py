@@ -68,6 +68,17 @@ def test_a_job_that_restarts_whole_comes_back_on_its_nodes_and_the_spare(site):
     assert nodes == [before[0], spare, before[2]]
 
 
+def test_a_job_keeps_its_nodes_and_spares_while_it_backs_off_with_no_pod(site):
+    site.controller().start()
+    before = site.start("train", 3, spares=1)
+    site.await_no_orders()
+    for pod in site.machines.pods("train"):
+        site.machines.set_phase(pod, "Failed")
+    wait_until(lambda: len(site.taints()) == 4, "its nodes are kept")
+    assert not {*site.start("other", 2)} & site.taints().keys()
+    assert site.await_running("train", 3) == before
+
+
 @pytest.mark.parametrize("movable", ["true", "false"])
 def test_a_slice_leaves_a_rack_that_has_no_node_left_only_if_the_job_is_movable(site, movable):
     site.controller().start()

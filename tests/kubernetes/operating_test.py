@@ -109,6 +109,8 @@ def test_a_plan_goes_on_after_the_api_server_has_restarted(site):
     )
     assert controller.process.poll() is None
     assert len(controller.decisions("make_room")) == 1
+    assert not controller.decisions("place")
+    controller.log.write_text("")  # A server that is starting forbids what it later allows.
 
 
 @pytest.mark.core

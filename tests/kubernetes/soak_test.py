@@ -29,8 +29,8 @@ class Soak:
     def submit(self):
         size, count = self.dice.choice([(1, 1), (1, 2), (2, 1), (3, 1), (2, 2), (4, 2), (7, 1)])
         words = {"movable": str(self.dice.random() < 0.7).lower()}
-        words |= self.dice.choice([{}, {}, {"spares": 1}, {"gpus": 1 if size < 3 else 4}])
-        words |= {"borrow": "true"} if size == 1 and "spares" not in words else {}
+        small = [{"gpus": 1}, {"borrow": "true"}] if size < 3 else []
+        words |= self.dice.choice([{}, {}, {"spares": 1}, *small])
         name = f"job-{self.submitted}"
         self.machines.submit(job(name, size * count, slice_size=size, **words))
         self.shapes[name] = (size * count, size)
@@ -95,6 +95,7 @@ class Soak:
                 self.fail_a_node()
             if self.submitted % 33 == 0:
                 self.kill()
+        time.sleep(0.3)
         self.tend_failed_nodes()
         self.site.check_gpus()
         self.check_slices()

@@ -61,7 +61,10 @@ def _job(whole: Json) -> Json:
 def _job_set(whole: Json) -> Json:
     spec = whole["spec"]
     jobs = [_only(each, "name", "replicas", "dependsOn") for each in spec.get("replicatedJobs", [])]
-    return {"spec": _only(spec, "suspend", "startupPolicy") | {"replicatedJobs": jobs}}
+    return {
+        "spec": _only(spec, "suspend", "startupPolicy") | {"replicatedJobs": jobs},
+        "status": {"conditions": _conditions(whole.get("status", {}), "Completed", "Failed")},
+    }
 
 
 @dataclass(frozen=True)

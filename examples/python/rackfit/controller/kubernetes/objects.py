@@ -81,13 +81,24 @@ class Objects:
         """The workloads that the controller has suspended."""
         return [it for it in self._owners.values() if annotation(it, STOPPED)]
 
-    def pods_of(self, workload: Json) -> list[Json]:
-        """Those that have not ended. A JobSet's may have outlived their Job."""
+    def will_make_pods(self, key: str) -> bool:
+        """Whether a workload of this name is between two runs, as when it backs off."""
+        return any(
+            key_of(it) == key
+            and "deletionTimestamp" not in it["metadata"]
+            and (not it["spec"].get("suspend") or annotation(it, STOPPED))
+            and not any(end["status"] == "True" for end in it["status"]["conditions"])
+            and not self.pods_of(it, "Succeeded")
+            for it in self._owners.values()
+        )
+
+    def pods_of(self, workload: Json, *phases: str) -> list[Json]:
+        """A JobSet's may have outlived their Job."""
         own = workload["metadata"]
         return [
             pod
             for pod in self.pods.values()
-            if pod["status"].get("phase") not in ("Succeeded", "Failed")
+            if pod["status"].get("phase") in phases
             and pod["metadata"]["namespace"] == own["namespace"]
             and (
                 pod["metadata"].get("labels", {}).get(_JOB_SET_NAME) == own["name"]

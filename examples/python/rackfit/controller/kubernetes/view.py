@@ -35,7 +35,7 @@ _AVOID = 600  # Seconds for which a job is kept off nodes where its pods did not
 
 
 class KubernetesView(View):
-    linger = 10  # A Job that restarts has no pod for a moment.
+    linger = 10  # For owners that are not watched: one that restarts has no pod for a moment.
 
     def __init__(self, objects: Objects, events: Events, record: Record, options: Json) -> None:
         self._objects = objects
@@ -50,9 +50,11 @@ class KubernetesView(View):
         self._down = set(cluster.health().down)
         now = int(time.time())
         jobs = [self._job_of(group, record, now) for group in self._groups.values()]
-        listed = {job.id for job in jobs}
-        unstopped = (order.job for order in record.orders if not order.stops)
-        jobs += [Job(job, Phase.ENDED) for job in unstopped if job not in listed]
+        for job in {*record.kept, *(order.job for order in record.orders)} - self._groups.keys():
+            if objects.will_make_pods(job):
+                jobs.append(Job(job, Phase.WAITING, hindrance="its pods are being made anew"))
+            elif (order := record.order_for(job)) and not order.stops:
+                jobs.append(Job(job, Phase.ENDED))
         super().__init__(now, record, cluster, jobs, read.warnings)
 
     def is_met(self, order: Order) -> bool:
@@ -139,7 +141,7 @@ class KubernetesView(View):
 
     def let_go(self) -> None:
         for workload in self._objects.stopped:
-            pods = self._objects.pods_of(workload)
+            pods = self._objects.pods_of(workload, "Pending", "Running", "Unknown")
             if all(_is_ending(pod) and node_of(pod) in self._down for pod in pods):
                 with _tolerated():
                     self._objects.resume(workload)
