@@ -83,6 +83,26 @@ def test_a_disruption_budget_declines_a_step_and_it_plans_again(site):
     wait_until(lambda: controller.metric("rackfit_moves_total") == 1, "the move is counted")
 
 
+def test_a_job_that_somebody_else_resumes_is_not_fought_over(site):
+    """As Kueue does with one that it has admitted."""
+    site.fragment()
+    controller = site.controller()
+
+    def answer_as_if_resumed(method, path):
+        if method == "PATCH" and path.endswith("/jobs/cheap") and not controller.resumed:
+            controller.resumed = True
+            marked = {"metadata": {"annotations": {"rackfit/stopped": "true"}}}
+            site.api.write("PATCH", path, marked)
+
+    controller.resumed, controller.proxy.before = False, answer_as_if_resumed
+    cheap = site.uids("cheap")
+    controller.start()
+    assert {*map(rack_of, site.start("large", 4))} == {"r1"}
+    assert "somebody else has resumed" in controller.decisions("withdraw")[0]["reason"]
+    assert site.uids("cheap") == cheap
+    wait_until(lambda: "rackfit/stopped" not in str(site.items(JOBS)), "no mark is left")
+
+
 def test_nobody_is_stopped_for_room_that_a_rival_has_taken(site):
     site.fragment()
     cheap = site.uids("cheap")

@@ -85,6 +85,18 @@ def test_a_malformed_annotation_gets_an_event_and_stops_nothing_else(site, key, 
     assert all(map(is_gated, site.machines.pods("bad")))
 
 
+def test_an_annotation_that_is_spoilt_on_a_running_job_stops_nothing_else(site):
+    controller = site.controller().start()
+    site.start("spoilt", 2, spares=1, movable="true")
+    for value in ("two", "-1", "4000000000", "9"):
+        for key in ("rackfit/spares", "rackfit/rank", "kueue.x-k8s.io/podset-slice-size"):
+            for pod in site.machines.pods("spoilt"):
+                change = {"metadata": {"annotations": {key: value}}}
+                site.api.write("PATCH", f"{PODS}/{pod['metadata']['name']}", change)
+            controller.await_rounds()
+    site.start("good", 4)
+
+
 @pytest.mark.core
 def test_a_gang_is_withdrawn_whole_if_one_pod_does_not_start_in_time(site):
     site.machines.stalled.add("r0-02")

@@ -3,7 +3,7 @@
 from typing import cast
 
 from .._core import InvalidError
-from ..answers import Json, Refusal, RefusedError
+from ..answers import Json, Refusal
 from ..keywords import Job as JobKeys
 from ..keywords import JobAndSearch
 from ..planners import place, plan_defrag
@@ -34,17 +34,21 @@ def decide(it: Round) -> None:
     damaged = [(jobs[name], placed) for name, placed in running.items() if jobs[name].vacancies]
     for job, placed in damaged:
         if _is_due(it, job):
-            fill_vacancies(it, job, placed)
+            with it.alone(job.id):
+                fill_vacancies(it, job, placed)
     due = [(job, _wanted(job, read)) for job, read in waiting if _is_due(it, job)]
-    due = [each for each in due if each[0].id not in it.record.kept or not bring_back(it, *each)]
+    for job, wanted in due:
+        if job.id in it.record.kept:
+            with it.alone(job.id):
+                bring_back(it, job, wanted)
     plan_wave(it)
-    _start_in_order(it, due)
+    _start_in_order(it, [each for each in due if not it.record.order_for(each[0].id)])
 
 
 def _start_in_order(it: Round, due: list[tuple[Job, Json]]) -> None:
     blocked = 0
     for job, wanted in due:
-        try:
+        with it.alone(job.id):
             refusal = _start(it, job, wanted)
             if refusal is None:
                 continue
@@ -56,8 +60,6 @@ def _start_in_order(it: Round, due: list[tuple[Job, Json]]) -> None:
                 it.explain(job.id, str(refusal))
             if refusal.status == "blocked" and blocked == 1:
                 _hold_earliest_room(it, job, wanted)
-        except (InvalidError, RefusedError) as fault:
-            it.explain(job.id, f"invalid: {fault}")
 
 
 def _unsupported_rule(job: Json) -> str:

@@ -32,17 +32,17 @@ def fill_vacancies(it: Round, job: Job, before: Placement) -> None:
     _order(it, job, plan, stops=stops, only=None if stops else job.vacancies)
 
 
-def bring_back(it: Round, job: Job, wanted: Json) -> bool:
+def bring_back(it: Round, job: Job, wanted: Json) -> None:
     """Orders a job that has spares onto its old nodes, with those that it has lost replaced.
 
-    False if it must be placed afresh.
+    It gives no order if the job must be placed afresh.
     """
     cluster = it.view.cluster
     kept = it.record.kept.pop(job.id)
     cluster.uncordon(nodes_kept(kept) & it.view.paths.keys(), reason=job.id)
     shapes = [[[role.get(key) for key in _SHAPE] for role in roles_in(j)] for j in (kept, wanted)]
     if shapes[0] != shapes[1] or not nodes_kept(kept) <= it.view.paths.keys():
-        return False
+        return
 
     uses = {
         node["name"]: node["use"] for node in cluster.ask("nodes", nodes=nodes_kept(kept)).nodes
@@ -55,13 +55,11 @@ def bring_back(it: Round, job: Job, wanted: Json) -> bool:
     try:
         cluster.adopt(job.id, Placement(kept))
     except RefusedError:
-        return False
+        return
     plan = _plan(it, job)
     cluster.release(job.id)
-    if not all(plan.repairs):
-        return False
-    _order(it, job, plan, target=Placement(kept))
-    return True
+    if all(plan.repairs):
+        _order(it, job, plan, target=Placement(kept))
 
 
 def _plan(it: Round, job: Job) -> RepairPlan:

@@ -1,8 +1,11 @@
 """What the parts of one round share, and the life of an order."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from .._core import InvalidError, compress_hostlist
+from ..answers import RefusedError
 from ..cluster import Cluster
 from ..values import Placement, Step
 from .audit import Audit
@@ -43,6 +46,14 @@ class Round:
     def explain(self, job: str, reason: str) -> None:
         self.reasons[job] = reason
         self.audit.add("wait", job=job, reason=reason)
+
+    @contextmanager
+    def alone(self, job: str) -> Iterator[None]:
+        """A job that the library rejects holds no other job up."""
+        try:
+            yield
+        except (InvalidError, RefusedError) as fault:
+            self.explain(job, f"invalid: {fault}")
 
     def withhold(self, nodes: set[str], reason: str = "an order") -> None:
         """No later decision of this round may use these nodes."""

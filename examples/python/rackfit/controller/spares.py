@@ -35,7 +35,8 @@ def restore_spares(it: Round, running: dict[str, Placement]) -> None:
             for role, old in zip(roles_in(placed.job), roles_in(kept), strict=False):
                 role["spare_nodes"] = [node for node in old.get("spare_nodes", []) if node in fit]
             fit.difference_update(placed.spares)
-            view.cluster.adopt(job, placed)
+            with it.alone(job):
+                view.cluster.adopt(job, placed)
     for added in view.cluster.restore().spares:
         it.audit.add("spare", job=added["id"], nodes=listed({added["node"]}))
     topped_up = view.cluster.jobs

@@ -9,7 +9,7 @@ from ..host import DeclinedError
 from .api import Api, ApiError
 from .cache import Cache, key_of
 from .kinds import JOB, JOB_SET, NODE, POD, Kind
-from .pods import STOPPED, TAINT, annotation, owner_of
+from .pods import STOPPED, TAINT, annotation, is_suspended, owner_of
 
 _TRACKING = "batch.kubernetes.io/job-tracking"
 _JOB_SET_NAME = "jobset.sigs.k8s.io/jobset-name"
@@ -66,14 +66,18 @@ class Objects:
 
     def is_stopped(self, pod: Json) -> bool:
         workload = self.workload_of(pod)
-        return bool(workload and annotation(workload, STOPPED))
+        return bool(workload and annotation(workload, STOPPED) and is_suspended(workload))
 
     def suspend(self, pods: list[Json]) -> list[Json]:
         """A suspended Job counts no failure. Returns the pods that have no Job."""
         workloads = {id(it): it for it in map(self.workload_of, pods) if it}
         for workload in workloads.values():
-            if not workload["spec"].get("suspend"):
-                self._set_suspended(workload, True)
+            if is_suspended(workload):
+                continue
+            if annotation(workload, STOPPED):
+                self.resume(workload)
+                raise DeclinedError(f"somebody else has resumed {key_of(workload)}")
+            self._set_suspended(workload, True)
         return [pod for pod in pods if not self.workload_of(pod)]
 
     @property
@@ -86,7 +90,7 @@ class Objects:
         return any(
             key_of(it) == key
             and "deletionTimestamp" not in it["metadata"]
-            and (not it["spec"].get("suspend") or annotation(it, STOPPED))
+            and (not is_suspended(it) or annotation(it, STOPPED))
             and not any(end["status"] == "True" for end in it["status"]["conditions"])
             and not self.pods_of(it, "Succeeded")
             for it in self._owners.values()
@@ -124,9 +128,9 @@ class Objects:
         else:
             self._remove("DELETE", self._caches[POD].path_of(pod), _only_this(pod))
 
-    def _set_suspended(self, workload: Json, is_suspended: bool) -> None:
-        mark = {"annotations": {STOPPED: "true" if is_suspended else None}}
-        change = {"metadata": mark, "spec": {"suspend": is_suspended}}
+    def _set_suspended(self, workload: Json, suspend: bool) -> None:
+        mark = {"annotations": {STOPPED: "true" if suspend else None}}
+        change = {"metadata": mark, "spec": {"suspend": suspend}}
         self.patch_all(JOB if workload["kind"] == JOB.name else JOB_SET, [(workload, change)])
 
     def _remove(self, method: str, path: str, body: Json) -> None:

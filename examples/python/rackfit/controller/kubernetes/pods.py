@@ -37,6 +37,10 @@ def is_gated(pod: Json) -> bool:
     return {"name": GATE} in pod["spec"].get("schedulingGates", [])
 
 
+def is_suspended(workload: Json) -> bool:
+    return bool(workload["spec"].get("suspend"))
+
+
 def order_of(pod: Json) -> str:
     """The name of the order that let it through the gate. Empty for any other pod."""
     return "" if is_gated(pod) else annotation(pod, ORDER)

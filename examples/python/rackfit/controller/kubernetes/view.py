@@ -20,6 +20,7 @@ from .pods import (
     annotation,
     has_started,
     is_gated,
+    is_suspended,
     is_unschedulable,
     node_of,
     order_of,
@@ -140,9 +141,11 @@ class KubernetesView(View):
         self._objects.patch_all(POD, changes)
 
     def let_go(self) -> None:
+        is_stopping = any(order.stops for order in self.record.orders)
         for workload in self._objects.stopped:
             pods = self._objects.pods_of(workload, "Pending", "Running", "Unknown")
-            if all(_is_ending(pod) and node_of(pod) in self._down for pod in pods):
+            has_stopped = all(_is_ending(pod) and node_of(pod) in self._down for pod in pods)
+            if has_stopped or not (is_suspended(workload) or is_stopping):
                 with _tolerated():
                     self._objects.resume(workload)
         for job, note in self.record.notes.items():
