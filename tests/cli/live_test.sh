@@ -75,6 +75,20 @@ test_following_keeps_our_cordon_and_our_hold() {
     expect 0 earliest state.json --nodes 18 --slice 18 --owner ann --avoid 'd01' --now 0 --commit
 }
 
+test_the_schedulers_drain_and_our_cordon_are_lifted_separately() {
+    printf '%s\n' 'NODELIST|STATE|REASON' 'a[01-02]|drain|bad cable' \
+        'a[03-18],b[01-18],c[01-18],d[01-18]|idle|none' >sinfo.txt
+    expect 0 cordon topology.conf --nodes a01 --save state.json
+    expect 0 convert state.json --with sinfo.txt --commit
+    expect 0 uncordon state.json --domain r0
+    has out "Still cordoned, for 'scheduler': a[01-02]"
+    expect 0 uncordon state.json --domain r0 --reason scheduler
+    has out '1 node changed: a02'
+    expect 0 cordon state.json --nodes a02 --commit
+    expect 0 convert state.json --with <(sed s/drain/idle/ sinfo.txt) --commit
+    [[ $(jq -c .cordoned state.json) == '["a01","a02"]' ]] || fail 'ours are gone'
+}
+
 test_a_rule_that_pins_holds_for_a_name_with_blanks_and_for_a_missing_column() {
     printf '%s\n' 'JOBID NAME STATE NODELIST' '7 final run RUNNING a01' '8 other RUNNING a02' >jobs.txt
     echo 'job_rules: [{name: final run}, {movable: true}]' >rules.yaml

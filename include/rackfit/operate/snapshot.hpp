@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -14,6 +15,9 @@
 #include <rackfit/model/job.hpp>
 
 namespace rackfit {
+
+/// The reason of a cordon that a snapshot has given, so that it and ours are lifted separately.
+inline constexpr std::string_view scheduler_cordon = "scheduler";
 
 /// All that holds of the nodes on one subject, such as their health or their labels.
 struct node_facts {

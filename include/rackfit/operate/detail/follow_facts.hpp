@@ -78,7 +78,7 @@ public:
         for (const auto& [subject, said] : facts) {
             for (const node_id node : said.down) keep_first_fault(state_->set_down(node));
             for (const node_id node : (*seen_)[subject].cordoned)
-                keep_first_fault(state_->set_cordoned(node));
+                keep_first_fault(state_->set_cordoned(node, true, scheduler_cordon));
             for (const auto& [tag, nodes] : said.tags) set_tag(tag, nodes);
             for (const hold& each : said.holds) add_hold(each, (*seen_)[subject].holds);
         }
@@ -99,9 +99,8 @@ private:
         std::erase_if(nodes, [&](node_id node) {
             if (!state_->tree().nodes().contains(node) || std::ranges::binary_search(known, node))
                 return false;
-            const std::vector<std::string> ours = state_->cordons(node);
-            return !ours.empty() &&
-                   (ours.front().empty() || !std::ranges::binary_search(others, node));
+            return state_->is(node, node_flag::cordoned) &&
+                   !std::ranges::binary_search(others, node);
         });
         return nodes;
     }
@@ -114,7 +113,7 @@ private:
         for (const node_id node : withdrawn(&observed_facts::down))
             keep_first_fault(state_->set_down(node, false));
         for (const node_id node : withdrawn(&observed_facts::cordoned))
-            keep_first_fault(state_->set_cordoned(node, false));
+            keep_first_fault(state_->set_cordoned(node, false, scheduler_cordon));
         for (const std::string& tag : withdrawn(&observed_facts::tags)) set_tag(tag, {});
     }
 
