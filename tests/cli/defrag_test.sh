@@ -72,3 +72,15 @@ test_defrag_shrinks_an_elastic_job() {
     expect 2 defrag state.json --nodes 16 --slice 16 --shrink
     has err 'evict'
 }
+
+test_a_cooldown_or_a_window_needs_the_time() {
+    local limit
+    for limit in cooldown window; do
+        expect 2 defrag topology.conf --drain r0 "--$limit" 60
+        has err "--$limit: it needs the time"
+        expect 2 repair topology.conf --failed a01 "--$limit" 60
+        has err "--$limit: it needs the time"
+        expect 0 defrag topology.conf --drain r0 "--$limit" 60 --now 0
+    done
+    expect 0 defrag topology.conf --consolidate 16
+}

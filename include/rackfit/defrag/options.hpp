@@ -50,9 +50,8 @@ struct defrag_options {
     /// By default there are none.
     disruption_limits limits{};
 
-    /// The time on the host's clock, for `window` and `cooldown`, which take it as 0 if it is not
-    /// given. With it, a job may also be given held nodes, if it is expected to run wholly outside
-    /// the holds' periods.
+    /// The time on the host's clock, which `window` and `cooldown` need. With it, a job may also be
+    /// given held nodes, if it is expected to run wholly outside the holds' periods.
     std::optional<std::int64_t> now{};
 
     /// By default the exact search takes turns with the others.
@@ -68,9 +67,13 @@ struct defrag_options {
 
 namespace detail {
 
-[[nodiscard]] inline result<> validate(const disruption_limits& limits) {
+[[nodiscard]] inline result<> validate(const disruption_limits& limits,
+                                       std::optional<std::int64_t> now) {
+    if (!is_time(now.value_or(0))) return not_a_time("now");
     if (!is_time(limits.window.value_or(0))) return not_a_time("limits.window");
     if (!is_time(limits.cooldown)) return not_a_time("limits.cooldown");
+    if (limits.window && !now) return invalid("limits.window: it needs the time, now");
+    if (limits.cooldown > 0 && !now) return invalid("limits.cooldown: it needs the time, now");
     if (limits.cost.value_or(0) < 0) return invalid("limits.cost: must not be negative");
     if (limits.per_owner_at_once == 0U)
         return invalid("limits.per_owner_at_once: must be at least 1");
@@ -78,10 +81,9 @@ namespace detail {
 }
 
 [[nodiscard]] inline result<> validate(const defrag_options& allowed) {
-    if (!is_time(allowed.now.value_or(0))) return not_a_time("now");
     if (allowed.shrink && !allowed.evict_below)
         return invalid("shrink: needs evict_below, which says whose slices may go");
-    return validate(allowed.limits);
+    return validate(allowed.limits, allowed.now);
 }
 
 namespace defrag {

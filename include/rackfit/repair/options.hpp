@@ -104,8 +104,7 @@ struct repair_options {
 namespace detail {
 
 [[nodiscard]] inline result<> validate(const repair_options& options) {
-    if (!is_time(options.now.value_or(0))) return not_a_time("now");
-    return validate(options.limits);
+    return validate(options.limits, options.now);
 }
 
 }  // namespace detail
