@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include <rackfit/core/budget.hpp>
 #include <rackfit/core/result.hpp>
@@ -17,6 +19,15 @@ class defrag_search;
 
 /// Holds any `defrag_solver`.
 using any_solver = std::function<void(defrag_search&)>;
+
+/// A disruption that has happened.
+struct past_move {
+    std::int64_t time = 0;  ///< Seconds on the host's clock, from 0 to `max_seconds`.
+    std::int64_t cost = 0;  ///< From 0 to `max_cost`.
+    std::string owner{};    ///< Whom it counts against.
+
+    friend bool operator==(const past_move&, const past_move&) = default;
+};
 
 /// How much a plan may disturb. An eviction counts as a move.
 struct disruption_limits {
@@ -30,11 +41,15 @@ struct disruption_limits {
     std::optional<std::uint32_t> per_owner_at_once{};
 
     /// Makes `moves`, `cost` and `per_owner` a budget for this many seconds: the last move of each
-    /// running job counts against them, if it is that recent.
+    /// running job counts against them if it is that recent, and so does each of `earlier`.
     std::optional<std::int64_t> window{};
 
     /// A job that was moved less than this many seconds ago is left alone.
     std::int64_t cooldown = 0;
+
+    /// The disruptions that no job shows as its `last_move`: those of jobs that have since ended or
+    /// moved again, and evictions. `operate/move_log.hpp` keeps them.
+    std::vector<past_move> earlier{};
 
     friend bool operator==(const disruption_limits&, const disruption_limits&) = default;
 };
@@ -74,6 +89,10 @@ namespace detail {
     if (!is_time(limits.cooldown)) return not_a_time("limits.cooldown");
     if (limits.window && !now) return invalid("limits.window: it needs the time, now");
     if (limits.cooldown > 0 && !now) return invalid("limits.cooldown: it needs the time, now");
+    for (const past_move& each : limits.earlier) {
+        if (!is_time(each.time)) return not_a_time("limits.earlier.time");
+        if (!is_cost(each.cost)) return not_a_cost("limits.earlier.cost");
+    }
     if (limits.cost.value_or(0) < 0) return invalid("limits.cost: must not be negative");
     if (limits.per_owner_at_once == 0U)
         return invalid("limits.per_owner_at_once: must be at least 1");

@@ -42,13 +42,16 @@ template <job_occupancy State>
     std::int64_t cost = 0;
     std::map<std::string, std::uint32_t> by_owner;
     if (auto read = jobs.read_all(); !read) return read;
-    for (job_number job = 0; job < jobs.size(); ++job) {
-        const auto& last = jobs.terms(job).last_move;
-        if (!limits.window || !last || options.now.value_or(0) - last->time >= *limits.window)
-            continue;
+    const auto count = [&](const past_move& past) {
+        if (!limits.window || options.now.value_or(0) - past.time >= *limits.window) return;
         ++moves;
-        ++by_owner[jobs.terms(job).owner];
-        cost += last->cost;
+        ++by_owner[past.owner];
+        cost += past.cost;
+    };
+    for (const past_move& each : limits.earlier) count(each);
+    for (job_number job = 0; job < jobs.size(); ++job) {
+        if (const auto& last = jobs.terms(job).last_move)
+            count({last->time, last->cost, jobs.terms(job).owner});
     }
     for (const auto& step : plan.steps) {
         if (step.kind == step_kind::resume) continue;

@@ -29,6 +29,9 @@ public:
             counted.insert(each.job);
         }
         if (!limits_.window) return;
+        for (const past_move& each : limits_.earlier) {
+            if (options.now.value_or(0) - each.time < *limits_.window) debit(each.owner, each.cost);
+        }
         for (job_number job = 0; job < jobs.size(); ++job) {
             const auto& last = jobs.terms(job).last_move;
             if (last && options.now.value_or(0) - last->time < *limits_.window &&
