@@ -45,8 +45,16 @@ json report_operation(session& context, record& message) {
     std::optional<std::int64_t> now;
     message.read("now", now, &field::seconds);
     message.finish();
-    const auto noted = report(context.state().cluster, run, step, how, now);
-    return noted ? success() : failure(noted.error());
+    auto due = run.rest.steps;
+    std::erase_if(due, [&](const auto& each) {
+        return how != done || each.job != step.job || each.kind != step.kind;
+    });
+    io::state& saved = context.state();
+    const auto moves = moves_in(saved.cluster, due, now ? now : run.rest.time);
+    if (const auto noted = report(saved.cluster, run, step, how, now); !noted)
+        return failure(noted.error());
+    log_moves(saved.moves, moves);
+    return success();
 }
 
 json replan_operation(session& context, record& message) {
@@ -55,7 +63,8 @@ json replan_operation(session& context, record& message) {
     planning common;
     message.read("now", common.now, &field::seconds);
     message.read("budget", common.budget.work, read_work);
-    const defrag_settings settings = read_settings_for_room(message, common);
+    defrag_settings settings = read_settings_for_room(message, common, context.state());
+    settings.options.limits.earlier = earlier_moves(state, context.state().moves, run.history);
     message.finish();
     const auto again = replan(state, run, settings.cost, settings.options);
     return again ? describe_plan(run.rest, run.arrivals, state.topology())

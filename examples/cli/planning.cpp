@@ -68,11 +68,14 @@ std::string racks_only_in(const json& job, const json& other, const rackfit::top
 
 }  // namespace
 
-defrag_settings read_defrag_settings(record& message, const planning& common) {
+defrag_settings read_defrag_settings(record& message, const planning& common,
+                                     const io::state& saved) {
     defrag_settings read{{.now = common.now, .budget = common.budget}, {}};
     if (const auto only = message.find("evict_only")) read.options.evict_only = only->flag();
     message.read("evict_below", read.options.evict_below, read_priority);
     message.read("limits", read.options.limits, read_limits);
+    if (common.now && read.options.limits != rackfit::disruption_limits{})
+        read.options.limits.earlier = earlier_moves(saved.cluster, saved.moves);
     if (const auto solver = message.find("solver")) {
         read.options.solver = solver->one_of<decltype(read.options.solver)>(
             {{"default", nullptr},
@@ -94,8 +97,9 @@ defrag_settings read_defrag_settings(record& message, const planning& common) {
     return read;
 }
 
-defrag_settings read_settings_for_room(record& message, const planning& common) {
-    defrag_settings read = read_defrag_settings(message, common);
+defrag_settings read_settings_for_room(record& message, const planning& common,
+                                       const io::state& saved) {
+    defrag_settings read = read_defrag_settings(message, common, saved);
     message.read("shrink", read.options.shrink, &field::flag);
     return read;
 }
@@ -121,6 +125,14 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
         {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
     flags.insert(flags.end(), shared.begin(), shared.end());
     return flags;
+}
+
+rackfit::result<> commit_and_log(io::state& saved, const named_plan& plan,
+                                 const arrival_list& arrivals) {
+    const auto moves = moves_in(saved.cluster, plan.steps, plan.time);
+    auto done = commit(saved.cluster, plan, arrivals);
+    if (done) log_moves(saved.moves, moves);
+    return done;
 }
 
 plan_use::plan_use(session& context, record& message, const planning& common)
@@ -154,7 +166,7 @@ void plan_use::write_commands(json& reply, const named_plan& plan,
 }
 
 rackfit::result<> plan_use::enter(named_plan plan, const arrival_list& arrivals) const {
-    if (commits_) return commit(saved_->cluster, plan, arrivals);
+    if (commits_) return commit_and_log(*saved_, plan, arrivals);
     if (!name_) return {};
     return take(saved_->cluster, saved_->plans, std::move(plan), *name_, arrivals);
 }

@@ -29,13 +29,19 @@ struct defrag_settings {
 };
 
 /// The members that say what may be disturbed, at what cost, and by which solver.
-[[nodiscard]] defrag_settings read_defrag_settings(record& message, const planning& common);
+[[nodiscard]] defrag_settings read_defrag_settings(record& message, const planning& common,
+                                                   const io::state& saved);
 
 /// The same and `shrink`, which to a repair means one of its rungs.
-[[nodiscard]] defrag_settings read_settings_for_room(record& message, const planning& common);
+[[nodiscard]] defrag_settings read_settings_for_room(record& message, const planning& common,
+                                                     const io::state& saved);
 
 /// `flags`, followed by those that fill these members.
 [[nodiscard]] std::vector<flag> with_defrag_flags(std::vector<flag> flags);
+
+/// Makes all the moves of a plan at once, and logs them.
+[[nodiscard]] rackfit::result<> commit_and_log(io::state& saved, const named_plan& plan,
+                                               const arrival_list& arrivals);
 
 /// What a message wants done with its plan, besides describing it.
 class plan_use {

@@ -54,6 +54,7 @@ private:
     template <std::invocable Act>
     std::invoke_result_t<Act> in_transaction(Act& act) {
         auto plans = state_->plans;
+        auto moves = state_->moves;
         auto changes = state_->cluster.transaction();
         try {
             auto outcome = act();
@@ -61,6 +62,7 @@ private:
             return outcome;
         } catch (...) {
             state_->plans = std::move(plans);
+            state_->moves = std::move(moves);
             throw;
         }
     }

@@ -84,3 +84,20 @@ test_a_cooldown_or_a_window_needs_the_time() {
     done
     expect 0 defrag topology.conf --consolidate 16
 }
+
+test_a_window_counts_each_move_once_whatever_becomes_of_its_job() {
+    expect 0 place topology.conf --id a --nodes 1 --movable --owner ann --save state.json
+    expect 0 place state.json --id b --nodes 18 --slice 18 --movable --owner ann --commit
+    expect 0 defrag state.json --drain-nodes a01 --now 100 --save moved.json
+    expect 0 defrag moved.json --drain-nodes a02 --now 100 --save twice.json
+    expect 0 release moved.json a --save ended.json
+    expect 0 defrag state.json --drain-nodes a01 --evict-only --evict-below 1 --now 100 --save evicted.json
+    local state moves
+    for state in moved ended evicted twice; do
+        moves=1
+        [[ $state != twice ]] || moves=2
+        expect 1 defrag "$state.json" --drain r1 --window 60 --now 159 --per-owner "$moves"
+        expect 0 defrag "$state.json" --drain r1 --window 60 --now 159 --per-owner $((moves + 1))
+        expect 0 defrag "$state.json" --drain r1 --window 60 --now 160 --per-owner 1
+    done
+}

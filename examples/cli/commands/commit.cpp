@@ -5,12 +5,11 @@
 #include <string>
 #include <utility>
 
-#include <rackfit/defrag/commit.hpp>
 #include <rackfit/io/json/job.hpp>
 #include <rackfit/io/json/plan.hpp>
 #include <rackfit/operate/execute.hpp>
 
-#include "protocol.hpp"
+#include "planning.hpp"
 
 namespace cli {
 namespace {
@@ -22,7 +21,7 @@ rackfit::result<> commit_plan(io::state& saved, const field& plan, record& messa
     message.finish();
     return name ? take(saved.cluster, saved.plans, std::move(run.rest), *name,
                        std::move(run.arrivals))
-                : commit(saved.cluster, run.rest, run.arrivals);
+                : commit_and_log(saved, run.rest, run.arrivals);
 }
 
 rackfit::result<> commit_job(cluster& state, const field& given, record& message) {

@@ -159,7 +159,7 @@ json defrag_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
     const defrag_task task = read_task(message, state, common);
-    const defrag_settings settings = read_settings_for_room(message, common);
+    const defrag_settings settings = read_settings_for_room(message, common, context.state());
     const plan_use use{context, message, common};
     const auto waiting = read_waiting(message, task);
     message.finish();

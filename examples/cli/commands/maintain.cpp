@@ -185,7 +185,7 @@ json maintain_operation(session& context, record& message) {
     cluster& state = context.state().cluster;
     const planning common = read_planning(message);
     auto [goal, has_domains] = read_maintenance(message, state.topology());
-    const defrag_settings settings = read_defrag_settings(message, common);
+    const defrag_settings settings = read_defrag_settings(message, common, context.state());
     const plan_use use{context, message, common};
     bool is_done = false;
     message.read("done", is_done, &field::flag);

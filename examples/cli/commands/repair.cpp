@@ -183,7 +183,7 @@ json repair_operation(session& context, record& message) {
     bool describes = false;
     message.read("describe", describes, &field::flag);
     const rackfit::rung_set rungs = read_rungs(message);
-    const defrag_settings settings = read_defrag_settings(message, common);
+    const defrag_settings settings = read_defrag_settings(message, common, context.state());
     message.finish();
 
     const rackfit::repair_options options{.rungs = rungs,
@@ -194,6 +194,8 @@ json repair_operation(session& context, record& message) {
                                           .budget = common.budget,
                                           .now = common.now};
     const auto& plans = context.state().plans;
+    // The log needs the owners of the jobs that are evicted.
+    const auto before = common.commit && options.evict_below ? std::optional{state} : std::nullopt;
     auto changes = state.transaction();
     const auto plan =
         failed ? repair_failures(state, plans, *failed, settings.cost, options)
@@ -212,6 +214,7 @@ json repair_operation(session& context, record& message) {
     if (!failed) {
         if (const auto done = commit(state, *plan); !done) return failure(done.error());
     }
+    log_moves(context.state().moves, moves_in(before ? *before : state, plan->steps, plan->time));
     changes.commit();
     return reply;
 }

@@ -169,7 +169,7 @@ json why_operation(session& context, record& message) {
     const field given = message["job"];
     record members{given};
     const pending_job job = read_job_or_gang(members, saved.cluster, common.now);
-    defrag_settings settings = read_settings_for_room(message, common);
+    defrag_settings settings = read_settings_for_room(message, common, context.state());
     message.finish();
     if (!settings.options.evict_below) settings.options.evict_below = job.terms.priority;
 

@@ -13,6 +13,7 @@
 
 #include <rackfit/io/detail/document/json_text.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
+#include <rackfit/io/detail/state/moves.hpp>
 #include <rackfit/io/detail/state/observed.hpp>
 #include <rackfit/io/json/plan.hpp>
 #include <rackfit/io/replace_file.hpp>
@@ -38,6 +39,9 @@ struct basic_state {
 
     /// The topology is that of Slurm's `topology/block`, whose rules bind the jobs that are read.
     bool slurm_blocks = false;
+
+    /// The latest disruptions, for a window.
+    basic_move_log<JobId> moves{};
 };
 
 /// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
@@ -69,6 +73,7 @@ template <saved_id JobId = std::string>
     members.read("observed", read.observed, detail::read_observations<JobId>,
                  std::cref(read.cluster.topology()));
     members.read("slurm_blocks", read.slurm_blocks, &field::flag);
+    members.read("moves", read.moves, detail::read_moves<JobId>);
     members.finish();
     return read;
 }
@@ -113,6 +118,7 @@ template <saved_id JobId>
     if (json seen = detail::write_observations(saved.observed, saved.cluster); !seen.is_null())
         document["observed"] = std::move(seen);
     put(document, "slurm_blocks", saved.slurm_blocks);
+    detail::write_moves(document, saved.moves);
     return document;
 }
 
