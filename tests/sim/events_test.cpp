@@ -62,12 +62,12 @@ TEST_CASE("free nodes are stranded while a job waits, and otherwise not wanted")
 }
 
 TEST_CASE("a slice across racks slows its job") {
-    const sim::workload load{{one_slice(10, 856), one_slice(10, 856)}};
+    const sim::workload load{{one_slice(10, 874), one_slice(10, 874)}};
     const auto blind = play(2, load, {.placing = sim::placing::blind});
     CHECK(blind.seconds == 1000);
-    CHECK(blind.usage.slow_links == 1440);
-    CHECK(blind.rack_local() == doctest::Approx(856.0 / 1856));
-    CHECK(play(2, load).seconds == 856);
+    CHECK(blind.usage.slow_links == 1260);
+    CHECK(blind.rack_local() == doctest::Approx(874.0 / 1874));
+    CHECK(play(2, load).seconds == 874);
 }
 
 TEST_CASE("a failure costs the work since the checkpoint, and a restart") {

@@ -26,7 +26,7 @@ struct options {
 
     /// The share of its throughput that a job loses while any slice crosses racks, up to 0.99. For
     /// your own step times it is `price_of_locality(steps)->hours`.
-    double slowdown = 0.144;
+    double slowdown = 0.126;
 
     /// Run until the last job ends. Otherwise the run stops when the last one starts, so that a
     /// queue which was full from the start is full throughout.
