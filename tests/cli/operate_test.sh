@@ -162,6 +162,14 @@ test_a_replay_opens_with_its_conclusion() {
     has err 'when it started'
 }
 
+test_a_job_that_a_replay_drops_is_left_out_of_the_record_too() {
+    write_history
+    echo huge,0,0,6000,128,no >>jobs.csv
+    expect 0 replay jobs.csv --racks 2
+    has out '1 of the jobs cannot run on this cluster'
+    has out 'It uses 44.5% of the node-hours, where the record has 44.5%'
+}
+
 test_size_finds_the_racks_for_a_wait() {
     write_history
     expect 0 size --trace jobs.csv --wait 0 --no-failures --slices 16

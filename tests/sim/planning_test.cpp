@@ -25,7 +25,7 @@ constexpr const char* history =
 
 TEST_CASE("a record gives its waits and its use, and the baseline repeats a simple one") {
     const auto jobs = io::parse_trace(history).value().jobs;
-    const sim::outcome record = sim::recorded(jobs).value();
+    const sim::outcome record = sim::recorded(nvl72(1), jobs).value();
     CHECK(record.seconds == 2 * sim::hour);
     CHECK(record.useful_while_arriving == sim::hour * 2 * 16);
     CHECK(sim::mean_wait(record) == doctest::Approx((3000 + 30) / 3.0));
@@ -33,7 +33,7 @@ TEST_CASE("a record gives its waits and its use, and the baseline repeats a simp
     const sim::outcome run = simulate(nvl72(1), {jobs}, sim::block_policy()).value();
     CHECK(run.useful_while_arriving == record.useful_while_arriving);
     CHECK(run.waits.back() == record.waits.back());
-    support::check_invalid(sim::recorded(io::parse_trace("nodes,seconds\n1,5\n")->jobs),
+    support::check_invalid(sim::recorded(nvl72(1), io::parse_trace("nodes,seconds\n1,5\n")->jobs),
                            "when it started");
 }
 

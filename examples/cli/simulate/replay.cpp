@@ -169,7 +169,8 @@ json summarise_replay(const study& plan, std::span<const scenario> scenarios,
 }
 
 sim::outcome record_of(const study& plan) {
-    auto record = sim::recorded(draw_workload(plan, plan.first_seed).jobs);
+    auto record = sim::recorded(plan.racks, draw_workload(plan, plan.first_seed).jobs,
+                                plan.policies.front().policy);
     if (!record) io::reject("trace: ", record.error().message());
     return std::move(*record);
 }
