@@ -130,4 +130,9 @@ TEST_CASE("live pods with GPUs occupy their nodes, job by job in rank order") {
           "ml/j: b a; default/lone: c");
 }
 
+TEST_CASE("a node that has never reported is down, but a manifest is not") {
+    CHECK(support::conditions(io::parse(node_object("a, uid: u1", "") + node_object("b", ""))) ==
+          "x.");
+}
+
 }  // namespace

@@ -16,10 +16,11 @@ namespace rackfit::io::detail {
 /// A tag with this prefix has a taint in full, as "taint:key=value:NoSchedule", for tolerations.
 inline constexpr std::string_view full_taint_prefix = "taint:";
 
-/// A node with no conditions at all is a manifest, not a report, and counts as ready.
-[[nodiscard]] inline bool is_ready(const field& status) {
+/// The API server gives each node a `uid`, and one of those with no conditions has never reported.
+/// A node with neither is a manifest, and counts as ready.
+[[nodiscard]] inline bool is_ready(const field& metadata, const field& status) {
     const field conditions = member(status, "conditions");
-    bool ready = !is_given(conditions);
+    bool ready = !is_given(conditions) && !is_given(member(metadata, "uid"));
     for_each_element(conditions, [&](const field& each) {
         if (is_word(scalar(each, {"type"}), "ready"))
             ready = is_word(scalar(each, {"status"}), "true");
@@ -57,7 +58,7 @@ inline void read_kubernetes_node(const field& object, findings& found) {
 
     node_report report{
         {node.name},
-        {.down = !is_ready(status), .cordoned = is_true(member(spec, "unschedulable"))}};
+        {.down = !is_ready(metadata, status), .cordoned = is_true(member(spec, "unschedulable"))}};
     for (const auto& [key, value] : read_labels(member(metadata, "labels"))) {
         node.labels.emplace(lower_case(key), value);
         report.tags.push_back(text(tag_key(key), "=", value));
