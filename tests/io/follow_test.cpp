@@ -127,4 +127,18 @@ TEST_CASE("a node that has moved takes its job along, and a spare yields to a jo
     CHECK(support::request_of(read, "1").spares == 1);
 }
 
+TEST_CASE("a site's rules hold for later readings, until others are given") {
+    const io::state saved = again(first_reading("n[1-8] idle\n", ""), "1 R n[1-2]\n",
+                                  "job_rules: [{movable: true, slice: 2}]")
+                                .value()
+                                .state;
+    const auto read = again(saved, "1 R n[1-2]\n2 R n[3-4]\n");
+    CHECK(read.value().changes == basic_changes<std::string>{.started = {"2"}});
+    CHECK(read->state.cluster.find_job("2")->terms.movable);
+    CHECK_FALSE(again(saved, "1 R n[1-2]\n", "job_rules: []")
+                    .value()
+                    .state.cluster.find_job("1")
+                    ->terms.movable);
+}
+
 }  // namespace

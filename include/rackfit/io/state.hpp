@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <rackfit/io/detail/document/json_text.hpp>
+#include <rackfit/io/detail/sources/site_rules.hpp>
 #include <rackfit/io/detail/state/cluster.hpp>
 #include <rackfit/io/detail/state/moves.hpp>
 #include <rackfit/io/detail/state/observed.hpp>
@@ -42,6 +43,9 @@ struct basic_state {
 
     /// The latest disruptions, for a window.
     basic_move_log<JobId> moves{};
+
+    /// The site's rules for the jobs that are read, as their file last had them; or null.
+    json job_rules = nullptr;
 };
 
 /// A state whose jobs have names. That of a `rackfit::cluster` is `basic_state<std::uint64_t>`.
@@ -74,6 +78,8 @@ template <saved_id JobId = std::string>
                  std::cref(read.cluster.topology()));
     members.read("slurm_blocks", read.slurm_blocks, &field::flag);
     members.read("moves", read.moves, detail::read_moves<JobId>);
+    if (const auto rules = members.find("job_rules"))
+        detail::add_site_rules(*rules, read.job_rules);
     members.finish();
     return read;
 }
@@ -119,6 +125,7 @@ template <saved_id JobId>
         document["observed"] = std::move(seen);
     put(document, "slurm_blocks", saved.slurm_blocks);
     detail::write_moves(document, saved.moves);
+    if (!saved.job_rules.empty()) document["job_rules"] = saved.job_rules;
     return document;
 }
 

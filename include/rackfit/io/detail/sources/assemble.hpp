@@ -29,11 +29,12 @@ public:
           finder_{state_.cluster.topology()} {}
 
     [[nodiscard]] std::pair<basic_state<JobId>, basic_changes<JobId>> run() && {
+        if (!found_->job_rules.is_null()) state_.job_rules = found_->job_rules;
         if (!found_->nodes.empty() || found_->lists_jobs || found_->reservations) follow_reports();
-        if (!found_->site_rules.empty() && !found_->lists_jobs)
+        if (!found_->job_rules.empty() && !found_->lists_jobs)
             found_->warn(
                 *source_,
-                "the site's rules are for the jobs that are read with them, and there are none");
+                "the site's rules apply whenever jobs are read, and there are none to read now");
         if (!finder_.missing().empty())
             found_->warn(*source_, "the topology lacks these nodes, which are left out: ",
                          some_of(finder_.missing()));
@@ -85,8 +86,7 @@ private:
                                        found_->lists_jobs || (found_->has_empty_source && is_idle)};
         const auto unlisted = unlisted_work_id<JobId>();
         if (lists_states) state_.cluster.release(unlisted);
-        auto queue =
-            job_maker{state_.cluster, *found_, reports, finder_}.add_to(seen, state_.slurm_blocks);
+        auto queue = job_maker{state_.cluster, *found_, reports, finder_}.add_to(seen, state_);
         if (seen.lists_every_job) state_.queue = std::move(queue);
         basic_changes<JobId> jobs = take(seen);
         for (const auto list : {&basic_changes<JobId>::started, &basic_changes<JobId>::ended,

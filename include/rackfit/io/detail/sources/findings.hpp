@@ -106,7 +106,7 @@ struct findings {
     kubernetes_objects kubernetes{};
     bool lists_jobs = false;  ///< Some source is a listing of them, if only an empty one.
     bool has_empty_source = false;
-    std::vector<site_rule> site_rules{};
+    json job_rules = nullptr;  ///< Null unless a source is a file of them.
 
     std::vector<std::string> warnings{};
     expansion expanded{};

@@ -21,7 +21,7 @@
 #include <rackfit/io/detail/slurm/job_rules.hpp>
 #include <rackfit/io/detail/sources/node_facts.hpp>
 #include <rackfit/io/detail/sources/shares.hpp>
-#include <rackfit/io/saved_id.hpp>
+#include <rackfit/io/state.hpp>
 
 namespace rackfit::io::detail {
 
@@ -47,10 +47,13 @@ public:
           finder_{&finder},
           selectors_{cluster} {}
 
-    /// Adds the jobs and the capacities to the snapshot, and returns the queue.
-    std::vector<basic_queued_job<JobId>> add_to(basic_snapshot<JobId>& seen, bool slurm_blocks) && {
+    /// Adds the jobs and the capacities to the snapshot, and returns the queue. `saved` is the
+    /// state of the cluster.
+    std::vector<basic_queued_job<JobId>> add_to(basic_snapshot<JobId>& seen,
+                                                const basic_state<JobId>& saved) && {
         read_capacities(seen.capacities);
-        std::vector<job_draft> jobs = drafts(slurm_blocks);
+        std::vector<job_draft> jobs =
+            drafts(saved.slurm_blocks, read_site_rules(field{saved.job_rules}));
         share_settler shares{*cluster_, seen.capacities};
         shares.settle(jobs);
         std::vector<basic_queued_job<JobId>> queue;
@@ -125,7 +128,8 @@ private:
     }
 
     /// A job that two sources list is taken from the one that says more.
-    [[nodiscard]] std::vector<job_draft> drafts(bool slurm_blocks) const {
+    [[nodiscard]] std::vector<job_draft> drafts(bool slurm_blocks,
+                                                const std::vector<site_rule>& rules) const {
         std::vector<job_draft> all;
         std::unordered_set<std::string> ids;
         const auto is_poorer = [](const slurm_job& job) {
@@ -136,7 +140,7 @@ private:
             slurm_job& job = found_->slurm_jobs[at];
             if (!ids.insert(job.draft.id).second || !find_nodes(job.draft, false)) continue;
             add_segments(shape(), job, slurm_blocks);
-            if (const std::string key = apply_site_rules(found_->site_rules, job.draft);
+            if (const std::string key = apply_site_rules(rules, job.draft);
                 !key.empty() && lacking.insert(key).second)
                 found_->warn(
                     job.draft.label, "a site's rule tests the ", key,
@@ -146,7 +150,7 @@ private:
         }
         for (job_draft& job : pod_job_maker{*cluster_, found_->kubernetes}.jobs()) {
             if (!ids.insert(job.id).second || !find_nodes(job, true)) continue;
-            apply_site_rules(found_->site_rules, job);
+            apply_site_rules(rules, job);
             all.push_back(std::move(job));
         }
         return all;

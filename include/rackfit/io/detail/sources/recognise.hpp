@@ -169,7 +169,7 @@ private:
         } else if (format_ == format::slurm_yaml) {
             slurm_yaml_reader{name, *found_}.read(document);
         } else if (format_ == format::site_rules) {
-            read_site_rules(document, found_->site_rules);
+            read_rules_file(document, found_->job_rules);
         } else if (format_ == format::slurm_output) {
             read_slurm_document(document, name, *found_);
         } else {

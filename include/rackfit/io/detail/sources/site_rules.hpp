@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -74,16 +75,29 @@ inline void read_rule_member(site_rule& rule, const std::string& key, const fiel
     }
 }
 
-inline void read_site_rules(const field& document, std::vector<site_rule>& rules) {
+[[nodiscard]] inline std::vector<site_rule> read_site_rules(const field& list) {
+    std::vector<site_rule> rules;
+    for_each_element(list, [&](const field& each) {
+        site_rule& rule = rules.emplace_back();
+        each.for_each_member([&](const std::string& key, const field& value) {
+            read_rule_member(rule, lower_case(trim(key)), value);
+        });
+    });
+    return rules;
+}
+
+/// Checks a list of rules, and adds them to those of a state or a reading, as they were written.
+inline void add_site_rules(const field& list, json& rules) {
+    std::ignore = read_site_rules(list);
+    if (rules.is_null()) rules = json::array();
+    for_each_element(list, [&](const field& each) { rules.push_back(each.value()); });
+}
+
+inline void read_rules_file(const field& document, json& rules) {
     document.for_each_member([&](const std::string& top, const field& list) {
         if (!is_word(trim(top), "job_rules"))
             list.fail("no such key; a file of rules has only job_rules");
-        for_each_element(list, [&](const field& each) {
-            site_rule& rule = rules.emplace_back();
-            each.for_each_member([&](const std::string& key, const field& value) {
-                read_rule_member(rule, lower_case(trim(key)), value);
-            });
-        });
+        add_site_rules(list, rules);
     });
 }
 
