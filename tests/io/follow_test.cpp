@@ -141,4 +141,18 @@ TEST_CASE("a site's rules hold for later readings, until others are given") {
                     ->terms.movable);
 }
 
+TEST_CASE("a job that a filter hides keeps what was set here, and is pinned meanwhile") {
+    constexpr std::string_view nodes = "n[1-3] alloc\nn[4-8] idle\n";
+    io::state saved = first_reading(nodes, "1 R n[1-2]\n2 R n3\n");
+    saved.cluster.set_terms("1", {.movable = true, .cost = 9}).value();
+    const auto filtered = again(saved, nodes, "2 R n3\n");
+    CHECK(conditions(filtered) == "###.....");
+    CHECK(support::allowed_to(filtered, "1").empty());
+    const auto whole = again(filtered->state, nodes, "1 R n[1-2]\n2 R n3\n");
+    CHECK(*whole.value().state.cluster.find_job("1") == *saved.cluster.find_job("1"));
+
+    CHECK(jobs(again(filtered->state, "n3 alloc\nn[1-2,4-8] idle\n", "2 R n3\n")) == "2: n3");
+    CHECK(again(saved, nodes, "1 CD n[1-2]\n2 R n3\n").value().changes.ended == names{"1"});
+}
+
 }  // namespace

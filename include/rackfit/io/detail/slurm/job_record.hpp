@@ -98,6 +98,7 @@ inline void add_slurm_job(const slurm_record& record, std::vector<std::string> n
     request& wanted = role.placed.request;
     wanted.nodes = rackfit::detail::size32(role.nodes);
     if (role.nodes.empty()) {
+        found.slurm_jobs_without_nodes.insert(job.id);
         if (!is_one_of(record["jobstate"], {"pending", "pd"}) || !read_size(record, wanted)) return;
         job.waits_for = record["reason"];
     } else {

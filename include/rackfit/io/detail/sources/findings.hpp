@@ -12,6 +12,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -103,6 +104,7 @@ struct findings {
     std::optional<std::vector<reservation_report>> reservations{};
 
     std::vector<slurm_job> slurm_jobs{};
+    std::set<std::string> slurm_jobs_without_nodes{};  ///< Those listed as waiting, or as ended.
     kubernetes_objects kubernetes{};
     bool lists_jobs = false;  ///< Some source is a listing of them, if only an empty one.
     bool has_empty_source = false;

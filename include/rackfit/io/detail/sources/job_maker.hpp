@@ -71,7 +71,8 @@ public:
                 queue.push_back({*id, gang_of(job), job.terms, *job.waits_for});
             }
         }
-        add_unlisted_work(shares, seen);
+        const node_set kept = keep_hidden_jobs(shares, saved.observed, seen);
+        add_unlisted_work(shares, kept, seen);
         if (seen.lists_every_job) seen.facts["jobs"].tags = std::move(selectors_).tags();
         return queue;
     }
@@ -235,6 +236,43 @@ private:
         return wanted;
     }
 
+    /// A job that the listing lacks, while all its nodes are busy with no job that it has, may only
+    /// be hidden by a filter. So it stays, with what we have set, but no plan may count on it.
+    /// Returns the nodes of those jobs.
+    node_set keep_hidden_jobs(const share_settler<JobId>& shares,
+                              const basic_observations<JobId>& observed,
+                              basic_snapshot<JobId>& seen) const {
+        node_set kept{shape().nodes()};
+        if (!seen.lists_every_job) return kept;
+        const auto is_hidden = [&](const placement& role) {
+            return !role.request.portion && std::ranges::all_of(role.nodes, [&](node_id node) {
+                return node != no_node && reports_->at(node).condition.busy &&
+                       !shares.is_used(node);
+            });
+        };
+        std::unordered_set<JobId> listed{unlisted_work_id<JobId>()};
+        for (const auto& job : seen.jobs) listed.insert(job.id);
+        for (const auto& job : cluster_->jobs()) {
+            const auto last = observed.jobs.find(job.id);
+            if (last == observed.jobs.end() || listed.contains(job.id) ||
+                found_->slurm_jobs_without_nodes.contains(text(job.id)) ||
+                last->second.requests.size() != job.roles.size() ||
+                !std::ranges::all_of(job.roles, is_hidden))
+                continue;
+            auto& same =
+                seen.jobs.emplace_back(basic_job<JobId>{job.id, job.roles, last->second.terms});
+            same.terms.movable = false;
+            for (std::size_t at = 0; at < job.roles.size(); ++at) {
+                request& wanted = same.roles[at].request = last->second.requests[at];
+                wanted.nodes = job.roles[at].request.nodes;
+                wanted.selector.unsupported =
+                    "the last listing lacks it, though its nodes are busy";
+            }
+            kept.insert(all_nodes(job.roles));
+        }
+        return kept;
+    }
+
     /// The GPUs in use on a node with tenants that none of those accounts for.
     [[nodiscard]] std::uint32_t unlisted_gpus(const share_settler<JobId>& shares,
                                               node_id node) const {
@@ -246,10 +284,11 @@ private:
 
     /// One pinned job stands for it, with a role for each number of GPUs, where 0 is the whole
     /// node.
-    void add_unlisted_work(const share_settler<JobId>& shares, basic_snapshot<JobId>& seen) const {
+    void add_unlisted_work(const share_settler<JobId>& shares, const node_set& kept,
+                           basic_snapshot<JobId>& seen) const {
         std::map<std::uint32_t, placement> roles;
         for (const node_id node : shape().nodes()) {
-            const bool is_known = shares.is_used(node) ||
+            const bool is_known = shares.is_used(node) || kept.contains(node) ||
                                   (!seen.lists_every_job && cluster_->is(node, node_flag::running));
             if (!is_known && reports_->at(node).condition.busy) roles[0].nodes.push_back(node);
             if (const std::uint32_t gpus = unlisted_gpus(shares, node); gpus > 0)
