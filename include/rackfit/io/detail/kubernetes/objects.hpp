@@ -106,8 +106,10 @@ inline void read_kubernetes_item(const field& object, const std::string& kind,
         read_kubernetes_node(object, found);
     } else if (kind == "pod") {
         found.lists_jobs = true;
-        if (auto pod = read_kubernetes_pod(object, source))
-            found.kubernetes.pods.push_back(std::move(*pod));
+        auto pod = read_kubernetes_pod(object, source);
+        if (pod && !pod->fault.empty())
+            found.warn(std::string{source}, pod->fault, ", so the pod is pinned");
+        if (pod) found.kubernetes.pods.push_back(std::move(*pod));
     } else if (kind == "topology") {
         read_kueue_topology(object, found.kubernetes);
     } else if (kind == "resourceslice") {

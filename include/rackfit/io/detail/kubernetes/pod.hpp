@@ -112,8 +112,6 @@ inline void read_group(const field& object, const label_map& marks, kubernetes_p
         pod.is_daemon = pod.is_daemon || is_word(scalar(owner, {"kind"}), "daemonset");
         if (pod.group.empty()) pod.group = scalar(owner, {"name"});
     });
-    pod.is_bare = pod.group.empty();
-    if (pod.is_bare) pod.group = required_scalar(metadata, "name");
     pod.group_size = read_count(marks,
                                 {"rackfit/size", "kueue.x-k8s.io/pod-group-total-count",
                                  "leaderworkerset.sigs.k8s.io/size",
@@ -129,6 +127,36 @@ inline void read_group(const field& object, const label_map& marks, kubernetes_p
     return marks;
 }
 
+/// Any user can write a pod, so a fault in one must not stop the listing. The pod is refused, and
+/// the parts that can be read still are.
+inline void read_pod_parts(const field& object, kubernetes_pod& pod) {
+    const field metadata = member(object, "metadata");
+    const field spec = member(object, "spec");
+    const auto attempt = [&](auto read) {
+        const auto done = guarded([&] { return read(), true; });
+        if (!done && pod.fault.empty()) pod.fault = done.error().message();
+        return done.has_value();
+    };
+    label_map marks;
+    attempt([&] { pod.labels = read_labels(member(metadata, "labels")); });
+    if (!attempt([&] { marks = marks_of(metadata); })) marks = pod.labels;
+    pod.has_known_needs = attempt([&] {
+        pod.asks = read_pod_requests(spec);
+        pod.claims = claims_of(spec, member(object, "status"), pod.space);
+    });
+    attempt([&] { pod.rules = read_pod_rules(spec, marks, pod.labels); });
+    attempt([&] { pod.repels = read_repelled(spec, pod.space); });
+    attempt([&] { read_group(object, marks, pod); });
+    attempt([&] { read_managed(spec, marks, pod); });
+    read_role_and_rank(marks, pod);
+    attempt([&] { read_pod_terms(object, marks, pod); });
+    if (pod.group.empty()) {
+        pod.is_bare = true;
+        pod.group = required_scalar(metadata, "name");
+    }
+    if (!pod.fault.empty()) refuse(pod.rules, "a pod cannot be read: " + pod.fault);
+}
+
 /// Nothing for one that has failed, or was deleted before it had a node.
 [[nodiscard]] inline std::optional<kubernetes_pod> read_kubernetes_pod(const field& object,
                                                                        std::string_view source) {
@@ -139,21 +167,12 @@ inline void read_group(const field& object, const label_map& marks, kubernetes_p
                        .space = namespace_of(object),
                        .name = scalar(metadata, {"name"}),
                        .node = scalar(spec, {"nodename"}),
-                       .nominated = scalar(status, {"nominatednodename"}),
-                       .labels = read_labels(member(metadata, "labels")),
-                       .asks = read_pod_requests(spec)};
+                       .nominated = scalar(status, {"nominatednodename"})};
     pod.is_ending = is_given(member(metadata, "deletiontimestamp"));
     pod.has_succeeded = is_word(scalar(status, {"phase"}), "succeeded");
     if (is_word(scalar(status, {"phase"}), "failed") || (pod.node.empty() && pod.is_ending))
         return std::nullopt;
-    const label_map marks = marks_of(metadata);
-    pod.claims = claims_of(spec, status, pod.space);
-    pod.rules = read_pod_rules(spec, marks, pod.labels);
-    pod.repels = read_repelled(spec, pod.space);
-    read_group(object, marks, pod);
-    read_managed(spec, marks, pod);
-    read_role_and_rank(marks, pod);
-    read_pod_terms(object, marks, pod);
+    read_pod_parts(object, pod);
     return pod;
 }
 

@@ -158,6 +158,7 @@ private:
 
     /// Nothing if the pod has a claim that has not been read, or cannot be counted.
     [[nodiscard]] std::optional<std::uint32_t> claimed_by(const kubernetes_pod& pod) const {
+        if (!pod.has_known_needs) return std::nullopt;
         std::uint32_t gpus = 0;
         for (const std::string& names : pod.claims) {
             const word_list keys = words(names);

@@ -89,6 +89,8 @@ struct kubernetes_pod {
     std::optional<managed_pod> managed{};
     std::vector<repelled_pods> repels{};
     label_map labels{};
+    std::string fault{};  ///< The first part of it that could not be read.
+    bool has_known_needs = true;
     amount_map asks{};
     std::vector<std::string> claims{};  ///< Each has the keys in `kubernetes_objects::claims` of a
                                         ///< claim and its template.
