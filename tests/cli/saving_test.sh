@@ -40,6 +40,7 @@ test_a_full_disk_leaves_each_old_file_and_nothing_else() {
 }
 
 survives_a_kill() {
+    rm -f saved/.*.tmp
     cp "$1" before
     local call status
     for call in fchmod fsync /^rename; do
@@ -47,6 +48,7 @@ survives_a_kill() {
         { strace -f -o /dev/null -e "inject=$call:signal=KILL" "$program" "${@:2}" >out; } 2>err || status=$?
         ((status == 137)) || fail "rackfit ${*:2} was not killed at $call"
         same "$1" before
+        [[ $call == /^rename || -z $(find saved -name '*.tmp') ]] || fail "a kill at $call left a file"
     done
     changes_without_a_fault "$@"
 }
@@ -57,4 +59,14 @@ test_a_kill_leaves_each_old_file() {
     for_each_file survives_a_kill
     rm saved/{copy.json,*.cfg,report.*}
     expect 0 show saved
+}
+
+# As on NFS. Only the opening of the folder itself fails.
+test_a_file_is_saved_where_none_can_be_without_a_name() {
+    mkdir saved
+    strace -f -o calls -P "$PWD/saved" -e inject=openat:error=EOPNOTSUPP \
+        "$program" convert topology.conf --save saved/state.json >out 2>err || fail 'it was not saved'
+    has calls 'O_TMPFILE'
+    [[ $(ls -A saved) == state.json ]] || fail 'the folder has other files'
+    expect 0 show saved/state.json
 }

@@ -4,6 +4,7 @@
 /// Writing a file whole or not at all.
 
 #include <cerrno>
+#include <concepts>
 #include <cstdio>
 #include <filesystem>
 #include <string>
@@ -21,18 +22,23 @@
 namespace rackfit::io {
 namespace detail {
 
-/// A new file beside its target, which is removed unless it replaces the target. It is hidden, so
-/// that one which a kill has left is not read with the rest of its folder.
+/// A new file beside its target, which is removed unless it replaces the target. Where the file
+/// system allows, it has no name until it is whole, so a kill while it is written leaves nothing.
+/// Its name is a hidden one, lest it be read with the rest of its folder.
 class replacement_file {
 public:
     explicit replacement_file(std::filesystem::path target) : target_{std::move(target)} {
         constexpr mode_t usual_mode = 0666;  // Less the umask, which mkstemp would ignore.
-        for (unsigned attempt = 0; descriptor_ < 0; ++attempt) {
-            path_ = target_.parent_path() / text(".rackfit-", ::getpid(), "-", attempt, ".tmp");
+#ifdef O_TMPFILE
+        if (::access(open_files, X_OK) == 0)
             descriptor_ =
-                ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, usual_mode);
-            require(descriptor_ >= 0 || errno == EEXIST);
-        }
+                ::open(target_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, usual_mode);
+#endif
+        if (descriptor_ >= 0) return;
+        take_name([&](const char* name) {
+            descriptor_ = ::open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, usual_mode);
+            return descriptor_ >= 0;
+        });
     }
 
     replacement_file(const replacement_file&) = delete;
@@ -55,6 +61,11 @@ public:
         }
         require(::fsync(descriptor_) == 0);
         const std::filesystem::path parent = target_.parent_path();  // Nothing may throw later.
+        if (path_.empty()) {
+            take_name([&, own = text(open_files, descriptor_)](const char* name) {
+                return ::linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+            });
+        }
         require(std::rename(path_.c_str(), target_.c_str()) == 0);
         path_.clear();
         // The file is replaced by now. Syncing its folder only makes that outlast a power cut.
@@ -65,6 +76,19 @@ public:
     }
 
 private:
+    static constexpr const char* open_files = "/proc/self/fd/";
+
+    /// `make` fails with EEXIST for a name that is taken.
+    template <std::predicate<const char*> Make>
+    void take_name(Make make) {
+        for (unsigned attempt = 0; path_.empty(); ++attempt) {
+            std::string name =
+                target_.parent_path() / text(".rackfit-", ::getpid(), "-", attempt, ".tmp");
+            if (make(name.c_str())) path_ = std::move(name);
+            require(!path_.empty() || errno == EEXIST);
+        }
+    }
+
     static void require(bool succeeded) {
         if (!succeeded) reject("cannot write it: ", last_system_error());
     }
