@@ -99,8 +99,10 @@ stand_ins() {
 case "${0##*/} $1" in
 'scontrol requeuehold') echo PENDING >job_state ;;
 'scontrol release') echo RUNNING >job_state ;;
-'squeue '*) cat job_state ;;
-'kubectl get') jq -n --arg job "$JOB" '{items: [{metadata: {name: "pod-0", labels: {app: $job}}},
+'scontrol update') [[ ! -e refuses || $* != *StartTime* ]] && echo "${3#*=}" >"$(md5sum <<<"${2#*=}")" ;;
+'squeue '*) if [[ $3 == *%v ]]; then cat "$(md5sum <<<"${2#*=}")" 2>/dev/null || true; else cat job_state; fi ;;
+'kubectl get') [[ $2 != nodes ]] || exec echo "${CORDONED-}"
+    jq -n --arg job "$JOB" '{items: [{metadata: {name: "pod-0", labels: {app: $job}}},
     {metadata: {name: "big"}}, {metadata: {name: "bystander"}}]}' ;;
 esac
 END
@@ -119,7 +121,8 @@ test_a_plan_is_a_script_in_which_names_stay_text() {
     [[ ! -e calls ]] || fail 'printing ran a command'
     PATH=$PWD:$PATH sh out
     has calls "scontrol|requeuehold|Incomplete|team/$name"
-    has calls 'JobId=team/big|ReqNodeList=a[01-16]|NumNodes=16-16'
+    has calls '|Nodes=a[01-16]|'
+    has calls 'JobId=team/big|ReservationName=rackfit_'
 
     expect 0 defrag state.json --id team/big --nodes 16 --slice 16 --as kubectl
     JOB=$name PATH=$PWD:$PATH sh out
@@ -128,6 +131,26 @@ test_a_plan_is_a_script_in_which_names_stay_text() {
     if JOB=other PATH=$PWD:$PATH sh out 2>err; then fail 'it found no pod, and went on'; fi
     [[ $(tail -n 1 calls) == 'kubectl|uncordon|a01|'* ]] || fail 'it left nodes cordoned'
     [[ ! -e injected ]] || fail 'a name was run'
+}
+
+test_a_script_leaves_no_hold_no_reservation_and_no_other_cordon_changed() {
+    busy team/a
+    stand_ins
+    expect 0 defrag state.json --id team/big --nodes 16 --slice 16 --as scontrol
+    PATH=$PWD:$PATH sh out
+    has calls $'JobId=team/a|ReservationName=\n'
+    has calls $'JobId=team/big|ReservationName=\n'
+    [[ $(grep -c 'scontrol|delete' calls) == 2 ]] || fail 'a reservation is left'
+
+    rm calls && touch refuses
+    if PATH=$PWD:$PATH sh out; then fail 'it went on after a refusal'; fi
+    [[ $(tail -n 1 calls) == 'scontrol|release|team/a' ]] || fail 'the job is left held'
+
+    rm calls
+    expect 0 defrag state.json --id team/big --nodes 16 --slice 16 --as kubectl
+    if CORDONED=node/b18 PATH=$PWD:$PATH sh out 2>err; then fail 'it ran on a stale state'; fi
+    has err 'b18 has been cordoned'
+    lacks calls 'cordon|'
 }
 
 test_a_name_that_would_be_a_flag_or_a_list_gets_no_script() {

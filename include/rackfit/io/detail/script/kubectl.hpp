@@ -3,6 +3,7 @@
 /// \file
 /// A plan as a script for Kubernetes. No command says where a new pod goes, so the script cordons
 /// every node that has room, and opens only a job's destination while its pods are replaced.
+/// It opens them all at the end, so it first checks that nobody else has cordoned one.
 
 #include <algorithm>
 #include <string>
@@ -15,6 +16,13 @@ namespace rackfit::io::detail::kubectl {
 
 /// A job is NAMESPACE/NAME, where the name is that of its pod, their group or their owner.
 inline constexpr std::string_view functions = R"sh(
+are_open() { # NODE...
+    closed=$(kubectl get nodes --field-selector=spec.unschedulable=true --output=name)
+    for node; do
+        ! printf '%s\n' "$closed" | grep -qxF "node/$node" ||
+            { echo "node $node has been cordoned since the plan was made" >&2 && return 1; }
+    done
+}
 pods() { # JOB NODE
     listed=$(kubectl get pods --namespace="${1%%/*}" --output=json --field-selector="spec.nodeName=$2")
     printf '%s' "$listed" | jq --raw-output --arg name "${1#*/}" '.items[]
@@ -70,7 +78,8 @@ start() { # JOB NODE...
 }
 
 [[nodiscard]] inline std::string script(const plan_outline& plan) {
-    std::string out = text(functions, line("kubectl cordon", plan.drained));
+    std::string out =
+        text(functions, line("are_open", plan.open), line("kubectl cordon", plan.drained));
     if (!plan.open.empty())
         out += text("reopen() {\n    ", line("kubectl uncordon", plan.open),
                     "}\ntrap reopen EXIT\n", line("kubectl cordon", plan.open));

@@ -3,7 +3,6 @@
 /// \file
 /// A plan as a script for Slurm, which moves a job by queueing it again.
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,25 +12,51 @@
 
 namespace rackfit::io::detail::scontrol {
 
-/// Without `Incomplete`, a job that has just ended would run again. Slurm adds nodes to a list that
-/// is shorter than the job, so the size is fixed too.
+/// A job is steered by a reservation of its new nodes, and not by a list of them: Slurm refuses a
+/// list across blocks, and a running job cannot lose one. A job is killed when its reservation
+/// ends, so that ends by itself only once it has no job. Without `Incomplete`, a job that has just
+/// ended would run again. No name has a comma.
 inline constexpr std::string_view functions = R"sh(
+room=rackfit_$$_ reserved='' held=''
+show() { # JOB FORMAT
+    squeue --noheader --jobs="$1" --format="$2"
+}
 await() { # JOB STATE
     for _ in $(seq 900); do
-        [ "$(squeue --noheader --jobs="$1" --format=%T)" != "$2" ] || return 0
+        [ "$(show "$1" %T)" != "$2" ] || return 0
         sleep 1
     done
     echo "job $1 is not $2" >&2
     return 1
 }
+reserve() { # JOB NODES
+    own=$(show "$1" %v)
+    [ "${own:-(null)}" = '(null)' ] || { echo "job $1 has a reservation of its own" >&2 && return 1; }
+    scontrol create reservation ReservationName="$room$1" Users="$(show "$1" %u)" Nodes="$2" StartTime=now \
+        Duration=infinite Flags=IGNORE_JOBS,OVERLAP,NO_HOLD_JOBS_AFTER_END,PURGE_COMP=2:00:00
+    reserved=$reserved$1,
+}
 stop() { # JOB
     scontrol requeuehold Incomplete "$1"
+    held=$held$1,
     await "$1" PENDING
 }
-start() { # JOB NODES COUNT
-    scontrol update JobId="$1" ReqNodeList="$2" NumNodes="$3-$3" ReservationName="$room" StartTime=now
+start() { # JOB
+    scontrol update JobId="$1" ReservationName="$room$1" StartTime=now
     scontrol release "$1"
 }
+let_go() {
+    set +e
+    IFS=,
+    for job in $reserved; do
+        [ "$(show "$job" %v)" != "$room$job" ] || scontrol update JobId="$job" ReservationName=
+        scontrol delete ReservationName="$room$job"
+    done
+    for job in $held; do
+        [ "$(show "$job" %T)" != PENDING ] || scontrol release "$job"
+    done
+}
+trap let_go EXIT
 )sh";
 
 [[nodiscard]] inline std::string hostlist(const name_list& nodes) {
@@ -43,27 +68,19 @@ start() { # JOB NODES COUNT
 }
 
 [[nodiscard]] inline std::string start_line(const script_step& step) {
-    return text("start ", shell_word(step.job), " ", hostlist(step.to), " ", step.to.size(), "\n");
+    return text("start ", shell_word(step.job), "\n");
 }
 
-/// Keeps other jobs out of the room meanwhile. FLEX lets a job outlast it.
-[[nodiscard]] inline std::string reservation(const plan_outline& plan) {
-    std::set<std::string> nodes;
-    std::string jobs;
+/// They come first, and so keep other jobs out of the room meanwhile.
+[[nodiscard]] inline std::string reservations(const plan_outline& plan) {
+    std::string out;
     for (const auto* steps : {&plan.steps, &plan.arrivals}) {
         for (const script_step& step : *steps) {
-            if (!starts(step)) continue;
-            nodes.insert(step.to.begin(), step.to.end());
-            jobs += text(jobs.empty() ? "" : ",", step.job);
+            if (starts(step))
+                out += text("reserve ", shell_word(step.job), " ", hostlist(step.to), "\n");
         }
     }
-    if (jobs.empty()) return {};
-    return text("room=rackfit-$$\nusers=$(squeue --noheader --jobs=", shell_word(jobs),
-                " --format=%u | sort -u | paste -s -d , -)\n",
-                R"(scontrol create reservation ReservationName="$room" Users="$users" Nodes=)",
-                hostlist({nodes.begin(), nodes.end()}),
-                " StartTime=now Duration=120 Flags=IGNORE_JOBS,FLEX,NO_HOLD_JOBS_AFTER_END\n",
-                R"(trap 'scontrol update ReservationName="$room" EndTime=now+1' EXIT)", "\n");
+    return out;
 }
 
 [[nodiscard]] inline std::string lines_for(const script_step& step) {
@@ -76,11 +93,10 @@ start() { # JOB NODES COUNT
 }
 
 [[nodiscard]] inline std::string script(const plan_outline& plan) {
-    std::string out{functions};
+    std::string out = text(functions, reservations(plan));
     if (!plan.drained.empty())
         out += text("scontrol update NodeName=", hostlist(plan.drained),
                     " State=DRAIN Reason=", shell_word(plan.reason), "\n");
-    out += reservation(plan);
     std::string waits;
     for (const script_step* last = nullptr; const script_step& step : plan.steps) {
         if (last == nullptr || last->wave != step.wave)
