@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <rackfit/core/detail/compiler.hpp>
+
 namespace rackfit {
 
 /// A copy of any function that says whether a search is to end now, or no function. It is

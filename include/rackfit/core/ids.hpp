@@ -7,6 +7,8 @@
 #include <iosfwd>
 #include <span>  // Declares the traits of ranges, and is lighter than <ranges>.
 
+#include <rackfit/core/detail/compiler.hpp>
+
 namespace rackfit {
 
 /// A node. Nodes are numbered depth first from 0, so those of one domain are consecutive.

@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+#include <rackfit/core/detail/compiler.hpp>
+
 namespace rackfit {
 
 /// The most nodes in a topology, and in a request together with its spares.

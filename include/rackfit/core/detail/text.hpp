@@ -6,6 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <rackfit/core/detail/compiler.hpp>
+
 namespace rackfit::detail {
 
 template <class T>
