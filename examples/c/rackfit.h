@@ -43,8 +43,9 @@ struct rackfit_names {
 
 /// A name with a number, as a rule of `rackfit_job` has them.
 struct rackfit_amount {
-    const char* name;  ///< A level; a grouping, whose members are the tags "grouping=member"; a tag.
-    int32_t number;    ///< What the rule says of it.
+    const char*
+        name;        ///< A level; a grouping, whose members are the tags "grouping=member"; a tag.
+    int32_t number;  ///< What the rule says of it.
 };
 
 /// A list of those. `amounts` may be null if `count` is 0.
@@ -77,13 +78,14 @@ struct rackfit_job {
     struct rackfit_names tolerates;  ///< The tag "taint=KEY" bars every job that lacks KEY here.
     const uint32_t* avoid;           ///< Nodes that it may not have.
     size_t avoid_count;              ///< `avoid` may be null if this is 0.
-    struct rackfit_amounts at_most;    ///< The most domains of each level that it may touch.
-    struct rackfit_amounts nodes_per;  ///< The most of its nodes in a domain, or a grouping's member.
-    struct rackfit_amounts prefer;     ///< Points for tags, which decide among the least spans.
-    bool balanced;                     ///< Its racks differ by at most one slice.
-    const char* owner;                 ///< It may use the holds of this owner; or null.
-    int64_t duration;                  ///< Expected seconds, or 0 if unknown.
-    int64_t start;                     ///< For `rackfit_adopt`: when it started, or 0 if unknown.
+    struct rackfit_amounts at_most;  ///< The most domains of each level that it may touch.
+    struct rackfit_amounts
+        nodes_per;                  ///< The most of its nodes in a domain, or a grouping's member.
+    struct rackfit_amounts prefer;  ///< Points for tags, which decide among the least spans.
+    bool balanced;                  ///< Its racks differ by at most one slice.
+    const char* owner;              ///< It may use the holds of this owner; or null.
+    int64_t duration;               ///< Expected seconds, or 0 if unknown.
+    int64_t start;                  ///< For `rackfit_adopt`: when it started, or 0 if unknown.
 
     /// What each rank takes of a node, or all zero for whole nodes. `nodes` and `slice` then count
     /// ranks.
@@ -119,13 +121,17 @@ enum rackfit_status rackfit_set_tag(struct rackfit_cluster* cluster, uint32_t no
                                     bool present, struct rackfit_error* error);
 
 /// A cordoned node is sound, but takes no new job.
-enum rackfit_status rackfit_set_cordoned(struct rackfit_cluster* cluster, uint32_t node, bool cordoned, struct rackfit_error* error);
+enum rackfit_status rackfit_set_cordoned(struct rackfit_cluster* cluster, uint32_t node,
+                                         bool cordoned, struct rackfit_error* error);
 
 /// Says what a node has to share. It is a conflict while jobs share it.
-enum rackfit_status rackfit_set_capacity(struct rackfit_cluster* cluster, uint32_t node, const struct rackfit_resources* has, struct rackfit_error* error);
+enum rackfit_status rackfit_set_capacity(struct rackfit_cluster* cluster, uint32_t node,
+                                         const struct rackfit_resources* has,
+                                         struct rackfit_error* error);
 
 /// The host's time in seconds, by which later calls judge holds and durations.
-enum rackfit_status rackfit_set_time(struct rackfit_cluster* cluster, int64_t now, struct rackfit_error* error);
+enum rackfit_status rackfit_set_time(struct rackfit_cluster* cluster, int64_t now,
+                                     struct rackfit_error* error);
 
 /// A reservation. Only its owner's jobs, and those that end before it begins, may use its nodes.
 struct rackfit_hold {
@@ -138,10 +144,12 @@ struct rackfit_hold {
 };
 
 /// It is a conflict if another hold has one of the nodes at the same time.
-enum rackfit_status rackfit_add_hold(struct rackfit_cluster* cluster, const struct rackfit_hold* hold, struct rackfit_error* error);
+enum rackfit_status rackfit_add_hold(struct rackfit_cluster* cluster,
+                                     const struct rackfit_hold* hold, struct rackfit_error* error);
 
 /// Ends the hold, if there is one.
-enum rackfit_status rackfit_release_hold(struct rackfit_cluster* cluster, const char* name, struct rackfit_error* error);
+enum rackfit_status rackfit_release_hold(struct rackfit_cluster* cluster, const char* name,
+                                         struct rackfit_error* error);
 
 /// @}
 /// \name Jobs

@@ -92,6 +92,80 @@ static void keep_to_tags_health_and_holds(void) {
     rackfit_destroy(cluster);
 }
 
+// The first node that a job of one node gets, or -1.
+static int first_node(const struct rackfit_cluster* cluster, struct rackfit_job job) {
+    uint32_t node = 0;
+    job.nodes = job.slice = 1;
+    last = rackfit_place(cluster, &job, &node, &error);
+    if (last == RACKFIT_NO_MEMORY) last = rackfit_place(cluster, &job, &node, &error);
+    CHECK(last == RACKFIT_OK || last == RACKFIT_BLOCKED || last == RACKFIT_IMPOSSIBLE);
+    return last == RACKFIT_OK ? (int)node : -1;
+}
+
+static void keep_to_selectors_and_preferences(void) {
+    struct rackfit_cluster* cluster = fragmented();
+    const char* const names[] = {"fast", "burn-in"};
+    const struct rackfit_names fast = {names, 1};
+    const struct rackfit_amount points = {"fast", 5};
+    const uint32_t avoided = 7;
+    SUCCEEDS(rackfit_set_tag(cluster, 7, "fast", true, &error));
+    CHECK(first_node(cluster, (struct rackfit_job){.any_of = fast}) == 7);
+    CHECK(first_node(cluster, (struct rackfit_job){.prefer = {&points, 1}}) == 7);
+    CHECK(first_node(cluster, (struct rackfit_job){.prefer = {&points, 1}, .none_of = fast}) != 7);
+    CHECK(first_node(cluster, (struct rackfit_job){
+                                  .any_of = fast, .avoid = &avoided, .avoid_count = 1}) == -1);
+    SUCCEEDS(rackfit_set_tag(cluster, 7, "taint=burn-in", true, &error));
+    CHECK(first_node(cluster, (struct rackfit_job){.any_of = fast}) == -1);
+    const struct rackfit_job tolerant = {.any_of = fast, .tolerates = {names + 1, 1}};
+    CHECK(first_node(cluster, tolerant) == 7);
+    SUCCEEDS(rackfit_set_cordoned(cluster, 7, true, &error));
+    CHECK(first_node(cluster, tolerant) == -1);
+    rackfit_destroy(cluster);
+}
+
+static void keep_to_caps_and_share_nodes(void) {
+    struct rackfit_cluster* cluster = fragmented();
+    const struct rackfit_amount one_rack = {"rack", 1};
+    uint32_t nodes[3] = {0};
+    struct rackfit_job job = {.id = 9, .nodes = 3, .slice = 1, .at_most = {&one_rack, 1}};
+    GIVES(rackfit_place(cluster, &job, nodes, &error), RACKFIT_BLOCKED);
+    job = (struct rackfit_job){.id = 9, .nodes = 2, .slice = 1, .nodes_per = {&one_rack, 1}};
+    SUCCEEDS(rackfit_place(cluster, &job, nodes, &error));
+    CHECK(nodes[0] / 3 != nodes[1] / 3);
+
+    SUCCEEDS(rackfit_set_capacity(cluster, 4, &(struct rackfit_resources){.gpus = 4}, &error));
+    job = (struct rackfit_job){
+        .id = 9, .nodes = 2, .slice = 1, .portion = {.gpus = 2}, .ranks_per_node = 1};
+    GIVES(rackfit_place(cluster, &job, nodes, &error), RACKFIT_IMPOSSIBLE);
+    job.ranks_per_node = 0;
+    SUCCEEDS(rackfit_place(cluster, &job, nodes, &error));
+    CHECK(nodes[0] == 4 && nodes[1] == 4);
+    SUCCEEDS(rackfit_commit(cluster, &job, nodes, &error));
+    job.id = 10;
+    GIVES(rackfit_commit(cluster, &job, nodes, &error), RACKFIT_CONFLICT);
+    rackfit_destroy(cluster);
+}
+
+static void keep_to_reservations(void) {
+    struct rackfit_cluster* cluster = fragmented();
+    const uint32_t idle[] = {1, 2, 4, 5, 7, 8, 9};
+    struct rackfit_hold hold = {
+        .name = "team", .nodes = idle, .node_count = 7, .from = 100, .owner = "ann"};
+    SUCCEEDS(rackfit_add_hold(cluster, &hold, &error));
+    hold.name = "other";
+    GIVES(rackfit_add_hold(cluster, &hold, &error), RACKFIT_CONFLICT);
+    CHECK(first_node(cluster, (struct rackfit_job){.owner = "bob"}) == -1);
+    CHECK(first_node(cluster, (struct rackfit_job){.owner = "ann"}) >= 0);
+    SUCCEEDS(rackfit_set_time(cluster, 40, &error));
+    CHECK(first_node(cluster, (struct rackfit_job){.duration = 61}) == -1);
+    const struct rackfit_job brief = {.id = 9, .nodes = 1, .slice = 1, .duration = 60};
+    CHECK(first_node(cluster, brief) >= 0);
+    SUCCEEDS(rackfit_commit(cluster, &brief, idle, &error));
+    SUCCEEDS(rackfit_release_hold(cluster, "team", &error));
+    CHECK(first_node(cluster, (struct rackfit_job){.owner = "bob"}) >= 0);
+    rackfit_destroy(cluster);
+}
+
 static void refuse_bad_arguments(void) {
     const enum rackfit_status invalid = RACKFIT_INVALID;
     struct rackfit_cluster* cluster = NULL;
@@ -116,6 +190,14 @@ static void refuse_bad_arguments(void) {
     CHECK(rackfit_take_plan(cluster, &large, 0, &plan, &error) == RACKFIT_BLOCKED && plan == NULL);
     job.within = "hall";
     REFUSES(rackfit_place(cluster, &job, nodes, &error), invalid, "hall");
+    job = (struct rackfit_job){
+        .nodes = 1, .slice = 1, .nodes_per = {&(struct rackfit_amount){"rack", -1}, 1}};
+    REFUSES(rackfit_place(cluster, &job, nodes, &error), invalid, "nodes_per");
+    job = (struct rackfit_job){.nodes = 1, .slice = 1, .none_of = {NULL, 1}};
+    REFUSES(rackfit_place(cluster, &job, nodes, &error), invalid, "none_of: it is null");
+    REFUSES(rackfit_set_time(cluster, -1, &error), invalid, "now");
+    REFUSES(rackfit_set_capacity(cluster, 0, NULL, &error), invalid, "has");
+    REFUSES(rackfit_release_hold(cluster, "plan 1", &error), invalid, "plan's hold");
 
     SUCCEEDS(rackfit_take_plan(cluster, &large, 1, &plan, &error));
     const struct rackfit_step step = {.kind = RACKFIT_MOVE};
@@ -124,9 +206,12 @@ static void refuse_bad_arguments(void) {
 }
 
 int main(void) {
+    printf("rackfit %s\n", rackfit_version());
     refuse_bad_arguments();
-    void (*const scenes[])(void) = {make_room_despite_a_failed_move, keep_to_tags_health_and_holds};
-    for (size_t scene = 0; scene < 2; ++scene) {
+    void (*const scenes[])(void) = {make_room_despite_a_failed_move, keep_to_tags_health_and_holds,
+                                    keep_to_selectors_and_preferences, keep_to_caps_and_share_nodes,
+                                    keep_to_reservations};
+    for (size_t scene = 0; scene < sizeof scenes / sizeof *scenes; ++scene) {
         long spared = 0;
         do {
             allocations_left = spared++;
