@@ -11,7 +11,7 @@ import (
 )
 
 // Client is a child process, rackfit serve, that holds one cluster. It is safe for concurrent use.
-// docs/protocol.md describes the messages.
+// docs/program.md describes the messages.
 type Client struct {
 	turn    sync.Mutex
 	child   *exec.Cmd

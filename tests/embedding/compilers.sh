@@ -25,12 +25,34 @@ answers() {
 }
 
 # Every header is compiled each time, though the program uses only some.
+list_headers() {
+    (cd "$checkout/include" && find rackfit -name '*.hpp' -printf '#include <%p>\n') | sort >all.hpp
+    grep -v rackfit/io/ all.hpp >core.hpp
+}
+
+# is_stopped COMPILER FLAG...
+is_stopped() {
+    refuses 'rackfit needs GCC 11 or clang 16' "$@" -fsyntax-only "-I$checkout/include" \
+        "$checkout/examples/host_table.cpp"
+    [[ $(grep -c ' error: ' output.log) == 2 ]] || fail "$* went on: $(<output.log)"
+}
+
+check_oldest() {
+    install_packages g++-11 clang-15 clang-16
+    is_stopped clang++-15 -std=c++20
+    is_stopped g++-11 -std=c++17
+    list_headers
+    answers gcc11 all.hpp g++-11 -std=c++20
+    answers clang16 all.hpp clang++-16 -std=c++20
+    grep -q '^defrag ok.* move' gcc11 || fail "there is no plan among the answers"
+    quietly diff gcc11 clang16
+}
+
 check_compilers() {
     install_packages g++-12 clang-19 libc++-19-dev libc++abi-19-dev
     local newest standard question other
     newest=$(conda_environment newest gxx libboost-headers range-v3 nlohmann_json yaml-cpp)
-    (cd "$checkout/include" && find rackfit -name '*.hpp' -printf '#include <%p>\n') | sort >all.hpp
-    grep -v rackfit/io/ all.hpp >core.hpp
+    list_headers
 
     for standard in 20 23; do
         answers "gcc12-c++$standard" all.hpp g++-12 "-std=c++$standard"

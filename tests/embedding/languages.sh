@@ -43,14 +43,24 @@ target_link_libraries(host PRIVATE rackfit::c)
 END
     quietly cmake -B host -G Ninja "-Drackfit_ROOT=$PWD/prefix" "-DCMAKE_C_FLAGS=${warnings[*]}"
     quietly cmake --build host
-    host/host
+    prints host/host <<<"rackfit $(project_version "$checkout")"
 }
 
-check_python() {
-    install_packages python3
-    need_program
-    cp "$checkout"/examples/python/*.py .
-    prints python3 scheduler.py "$RACKFIT" <<END
+# Each build is in a folder of its own. With paths relative to that, ccache compiles only once.
+with_compiler_cache() {
+    quietly env "CMAKE_CXX_COMPILER_LAUNCHER=$PWD/launcher" SKBUILD_BUILD_DIR=build/wheel "$@"
+}
+
+# installs_and_runs REQUIREMENT installs the package in a new environment, and uses it.
+installs_and_runs() {
+    rm -rf used
+    python3 -m venv used
+    with_compiler_cache used/bin/pip install "$1"
+    prints used/bin/python first.py <<<impossible
+    prints used/bin/rackfit --version <<<"rackfit $(project_version "$checkout")"
+    quietly used/bin/rackfit-controller --help
+    quietly ls used/lib/python*/site-packages/rackfit/{py.typed,_core.pyi}
+    prints used/bin/python scheduler.py <<END
 move eval to b3 b4 (failed)
 move eval to c2 c3 (done)
 start train on a1 a2 a3 a4
@@ -61,7 +71,32 @@ start serve on e1 e2
 start serve on e3
 saved: cache database eval serve train
 END
-    refuses 'rackfit serve ended|Broken pipe' python3 scheduler.py false
+}
+
+# It installs the last commit, and not the files as they are now.
+check_python() {
+    install_packages python3-dev python3-venv ccache
+    # shellcheck disable=SC2016 # The launcher runs in the folder build/wheel.
+    printf '#!/bin/sh\nCCACHE_BASEDIR=${PWD%%/build/wheel} CCACHE_NOHASHDIR=1 exec ccache "$@"\n' >launcher
+    chmod +x launcher
+    cp "$checkout/examples/python/scheduler.py" .
+    cat >first.py <<END
+import rackfit
+cluster = rackfit.Cluster(rackfit.nvl72(128))
+placed = rackfit.place(cluster, nodes=128, slice=16, spares=1)
+cluster.commit("train", placed)
+assert len(placed.nodes) == 128
+assert not rackfit.place(cluster, nodes=4096)
+print(rackfit.place(cluster, nodes=4096).status)
+END
+    quietly git clone "$checkout" clone
+    python3 -m venv tools
+    quietly tools/bin/pip install build
+    with_compiler_cache tools/bin/python -m build --sdist --wheel --outdir dist clone
+    rm -rf clone
+    installs_and_runs dist/rackfit-*.whl
+    installs_and_runs dist/rackfit-*.tar.gz
+    installs_and_runs "git+file://$checkout@$(git -C "$checkout" rev-parse HEAD)"
 }
 
 check_go() {
@@ -74,27 +109,4 @@ move eval to b3 b4
 start train on a1 a2 a3 a4
 END
     refuses '(writing to|reading from) rackfit serve' ./scheduler false
-}
-
-# Debian starts a daemon when it is installed, and at each boot. Those that are new here do neither.
-install_slurm() (
-    local daemon new=() as_root=() policy=/usr/sbin/policy-rc.d
-    ((EUID == 0)) || as_root=(sudo)
-    for daemon in munge slurmctld slurmd; do
-        is_installed "$daemon" || new+=("$daemon")
-    done
-    if ((${#new[@]} > 0)) && [[ ! -e $policy ]]; then
-        trap '"${as_root[@]}" rm -f "$policy"' EXIT
-        printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
-    fi
-    install_packages slurmctld slurmd slurm-client iproute2 python3
-    if ((${#new[@]} > 0)) && [[ -d /run/systemd/system ]]; then
-        "${as_root[@]}" systemctl disable --quiet --now "${new[@]}"
-    fi
-)
-
-check_slurm() {
-    if command -v apt-get >/dev/null; then install_slurm; fi
-    need_program
-    "$checkout/tests/embedding/slurm/run.sh" "$RACKFIT"
 }

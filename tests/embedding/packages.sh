@@ -25,14 +25,15 @@ configure_rackfit() {
 
 check_installed() {
     install_packages pkgconf
-    configure_rackfit -DRACKFIT_BUILD_CLI=OFF
+    quietly cmake -S "$checkout" -B build
     quietly cmake --install build --prefix "$PWD/first"
     mv first prefix
     rm -r build
     if grep -rlF -e "$checkout/" -e "$PWD" prefix; then fail "those files name the build"; fi
 
     local root=-Drackfit_ROOT=$PWD/prefix no_yaml=-DCMAKE_DISABLE_FIND_PACKAGE_yaml-cpp=ON flags
-    run_host "$root" -DWITH_IO=ON -DRACKFIT_VERSION=1.0
+    run_host "$root" -DWITH_IO=ON -DRACKFIT_VERSION=2.0
+    quietly configure_host "$root" -DRACKFIT_VERSION=1.0 # Most programs of 1.0 need no change.
     quietly configure_host "$root" "$no_yaml" -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON
     refuses_host "no component io" "$root" "$no_yaml" -DWITH_IO=ON
     refuses_host "compatible with requested version" "$root" -DRACKFIT_VERSION=99

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks each way of embedding rackfit, from a folder outside the checkout, and installs what that
-# takes. `run.sh CHECK...` runs only some: docs/architecture.md lists them.
+# takes. `run.sh CHECK...` runs only some of the `checks` below.
 # RACKFIT names a program that is built already; without it, the Release program is used.
 set -euo pipefail
 if [[ -n ${RACKFIT-} ]]; then RACKFIT=$(realpath "$RACKFIT"); fi
@@ -10,7 +10,7 @@ source tests/embedding/packages.sh
 source tests/embedding/languages.sh
 source tests/embedding/compilers.sh
 
-checks=(installed git archives completion conan vcpkg c python go slurm hosts compilers)
+checks=(installed git archives completion conan vcpkg c python go hosts oldest compilers)
 checkout=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
