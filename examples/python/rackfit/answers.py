@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex, TypeVar
 
 from ._core import InvalidError, Session
 
 Json = dict[str, Any]
+_Given = TypeVar("_Given")
 
 
 class Answer(dict[str, Any]):
@@ -26,11 +27,16 @@ class Refusal(Answer):
     status: Literal["blocked", "impossible", "unknown", "conflict", "wait"]
     message: str
 
+    def __getattr__(self, key: str) -> Any:  # noqa: ANN401
+        if key not in self:
+            raise AttributeError(f"a refusal has no {key!r}: {self}")
+        return self[key]
+
     def __bool__(self) -> Literal[False]:
         return False
 
     def __str__(self) -> str:
-        return f"{self.status}: {self.message}"
+        return f"{self.get('status')}: {self.get('message')}"
 
     def __repr__(self) -> str:
         return f"<Refusal {self}>"
@@ -58,14 +64,17 @@ def _as_json(value: object) -> object:
 
 def ask(session: Session, op: str, keys: Mapping[str, object]) -> Answer:
     """The answer, or a `Refusal`. A key whose value is None is left to its default."""
-    message = json.dumps({**keys, "op": op}, default=_as_json, allow_nan=False)
+    try:
+        message = json.dumps({**keys, "op": op}, default=_as_json, allow_nan=False)
+    except ValueError as fault:
+        raise InvalidError(str(fault)) from None
     answer = json.loads(session.answer(message))
     if answer["status"] == "invalid":
         raise InvalidError(answer["message"])
     return Answer(answer) if answer["status"] == "ok" else Refusal(answer)
 
 
-def insist(answer: Answer) -> Answer:
+def insist(answer: _Given) -> _Given:
     if isinstance(answer, Refusal):
         raise RefusedError(answer)
     return answer

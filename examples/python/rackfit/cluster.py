@@ -129,15 +129,15 @@ class Cluster:
         if isinstance(placed, Plan):
             self._change("commit", plan=_with_arrival(placed, {"id": job, **terms}))
         else:
-            described = _job_of(placed) | {"id": job, **terms}
+            described = insist(placed).job | {"id": job, **terms}
             self._change("commit", job=described, **placed.options)
 
     def adopt(self, job: str, placed: Placement | Nodes, **rules: Unpack[Job]) -> None:
         """Records a job that runs already, as it is, in place of any that has its name."""
         if isinstance(placed, Placement):
-            described = _job_of(placed)
+            described = placed.job
         else:
-            nodes = expand_hostlist(placed) if isinstance(placed, str) else list(placed)
+            nodes = expand_hostlist(placed) if isinstance(placed, str) else list(insist(placed))
             described = {"nodes": len(nodes), "placement": nodes}
         self._change("commit", job=described | {**rules, "id": job}, adopt=True)
 
@@ -155,12 +155,13 @@ class Cluster:
 
     def apply(self, plan: Plan) -> None:
         """Makes all the moves of a plan at once."""
+        if _is_unnamed(plan):
+            raise InvalidError("the plan's job has no id: give it one, or use commit")
         self._change("commit", plan=plan.saved)
 
     def take(self, plan: Plan, name: str) -> Execution:
         """Begins to carry a plan out. A waiting job that was given no `id` gets the plan's name."""
-        is_unnamed = [job["id"] for job in plan.saved.get("arrivals", [])] == [UNNAMED]
-        saved = _with_arrival(plan, {"id": name}) if is_unnamed else plan.saved
+        saved = _with_arrival(plan, {"id": name}) if _is_unnamed(plan) else plan.saved
         self._change("commit", plan=saved, take=name)
         return Execution(self.ask, name)
 
@@ -236,10 +237,8 @@ def _warn(answer: Answer) -> None:
         warnings.warn(warning, stacklevel=3)
 
 
-def _job_of(placed: Placement) -> Json:
-    if not isinstance(placed, Placement):
-        raise InvalidError(f"this is no placement: {placed}")
-    return placed.job
+def _is_unnamed(plan: Plan) -> bool:
+    return [job["id"] for job in insist(plan).saved.get("arrivals", [])] == [UNNAMED]
 
 
 def _with_arrival(plan: Plan, changes: Json) -> Json:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, Unpack
 
+from ._core import InvalidError
 from .answers import Answer, Refusal, insist
 from .keywords import Search
 from .values import Step
@@ -25,14 +26,19 @@ class Execution:
 
         Raises RefusedError if no plan is left: then `abandon`.
         """
+        last = None
         while True:
             due = self.next_steps(now=search.get("now"))
             if isinstance(due, Refusal):
                 insist(self.replan(**search))
-            elif due:
-                yield due[0]
-            else:
+                last = None
+            elif not due:
                 return
+            elif due[0] == last:
+                raise InvalidError(f"report the {due[0].kind} of {due[0].job} before the next step")
+            else:
+                last = due[0]
+                yield last
 
     def report(
         self,

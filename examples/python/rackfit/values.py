@@ -68,6 +68,10 @@ class Placement:
     def wants_spares(self) -> bool:
         return any(role.get("spares") for role in roles_in(self.job))
 
+    def __bool__(self) -> Literal[True]:
+        """So that a type checker knows what is false to be a `Refusal`."""
+        return True
+
     def __repr__(self) -> str:
         return f"<Placement on {self.nodes}, with the spares {self.spares}>"
 
@@ -112,6 +116,9 @@ class Plan:
     optimal: bool
     saved: Json = field(repr=False)
     """As the state file has it."""
+
+    def __bool__(self) -> Literal[True]:
+        return True
 
     @classmethod
     def of(cls, answer: Answer) -> Self:
