@@ -22,7 +22,9 @@ std::span<const operation> operations() noexcept {
          R"(`nodes`: `[{"name", "path", "use", "closed"}]`)"},
         {"list", list_operation, "", "`jobs`, `queue`, `holds` and `plans`, as in the state"},
         {"place", place_operation,
-         R"(`describe`; for one rank with a portion, `mix`: `[{"portion", "weight"}]`)",
+         R"(`describe`; for one rank with a portion, `mix`: `[{"portion", "weight"}]`. )"
+         "A job may have `hold_owner`, `bonds`, `replica`, `replica_at_most` and "
+         "`selector.unsupported`",
          "`id`; the nodes; `span`, `optimal`, `slowest_link`, `slowest_slice_link`; "
          "with `describe`, the whole `job`"},
         {"commit", commit_operation,
@@ -34,7 +36,8 @@ std::span<const operation> operations() noexcept {
          "`placed`: each `id` with its nodes; `waiting`; `value`, `upper_bound`, "
          "`optimal`"},
         {"grow", grow_operation, "", "The nodes of the whole role; `optimal`"},
-        {"set_terms", set_terms_operation, "Any rule or term of a job; `null` removes one",
+        {"set_terms", set_terms_operation,
+         "Any rule or term of a job, such as `last_move`; `null` removes one",
          "`edited`; `damaged`"},
         {"release", release_operation, "", "`found`"},
         {"earliest", earliest_operation, "", "`id`, `from`, `until`; the nodes; `optimal`"},
@@ -84,7 +87,7 @@ std::span<const operation> operations() noexcept {
          R"("bins"}]`; `apart`: lists of items; `values`; `order`)",
          "`bins`, `bins_used`, `lower_bound`, `optimal`; `price`, `kinds`; with "
          "values, `value`, `upper_bound`, `left_out`. A refusal may name an `item`"},
-        {"capacity", capacity_operation, "`other_racks`: `{size: count}`",
+        {"capacity", capacity_operation, "`other_racks`: `{size: count}`; `compare`",
          "By the keys given: `usable_nodes`, `deviation`, `quantiles`; `best`, "
          "`recommended`, `overtaken`, `sizes`; `job`; `interruptions`; `training`; "
          "`locality`. Times are seconds, and null is never"},

@@ -15,18 +15,6 @@ TRACE = (ROOT / "examples/site/history.txt").read_text("utf-8")
 
 Message = dict[str, object]
 
-# Every message has `op`, so docs/program.md has it. The page does not name the others yet.
-UNLISTED = {
-    "op",
-    "bonds",
-    "compare",
-    "hold_owner",
-    "last_move",
-    "replica",
-    "replica_at_most",
-    "unsupported",
-}
-
 STRAY: Message = {"stray": 1}
 JOB: Message = {"id": "new", "nodes": 1}
 NODE: Message = {"nodes": "r0n01"}
@@ -109,7 +97,7 @@ class ReferenceTest(unittest.TestCase):
         self.assertEqual(PAGE, run("reference"), "run: rackfit reference > docs/reference.md")
 
     def test_every_key_is_on_the_page(self) -> None:
-        known = names_on_page() | UNLISTED
+        known = names_on_page()
         for op in listed_in_error({"op": "stray"}, "is not one of "):
             for number, form in enumerate(FORMS.get(op, [{}])):
                 with self.subTest(op=op, form=number):

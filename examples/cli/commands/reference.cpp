@@ -60,8 +60,9 @@ int run_reference(const invocation& /*call*/) {
         "The keys that describe a new job lie under `job`.\n");
     print_flags(all);
     fmt::print(
-        "\n## Messages\n\nAn operation takes the keys of its command's flags, and any that are "
-        "named here.\n\n");
+        "\n## Messages\n\nThe operation, `op`, takes the keys of its command's flags, and any that "
+        "are "
+        "named here. A planner changes the state only with `commit`.\n\n");
     for (const operation& each : operations()) {
         fmt::print("- **`{}`**{}{}{}{}\n", each.name, each.takes.empty() ? "" : " ", each.takes,
                    each.gives.empty() ? "" : " → ", each.gives);
