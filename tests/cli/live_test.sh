@@ -96,7 +96,7 @@ test_a_rule_that_pins_holds_for_a_name_with_blanks_and_for_a_missing_column() {
     [[ $(jq -c '[.jobs[] | select(.movable).id]' out) == '["8"]' ]] || fail 'the wrong jobs may move'
     echo 'job_rules: [{qos: urgent}, {movable: true}]' >rules.yaml
     expect 0 convert topology.conf --with jobs.txt --with rules.yaml
-    lacks out movable
+    [[ $(jq -c '[.jobs[] | select(.movable).id]' out) == '[]' ]] || fail 'a job may move'
     has err 'tests the qos, which this listing lacks'
 }
 

@@ -57,7 +57,7 @@ check_git() {
 check_archives() {
     install_packages dpkg-dev file
     need_program
-    configure_rackfit
+    configure_rackfit -DRACKFIT_BUILD_CLI=ON
     cp "$RACKFIT" build/rackfit # Building it again would take minutes.
     quietly cpack --config build/CPackConfig.cmake
     mkdir archive
