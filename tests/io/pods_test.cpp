@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -151,6 +152,129 @@ TEST_CASE("affinity for a job's own pods keeps it in one domain, and for others 
         pod("a", "job-name: j, app: x", near) + pod("b", "job-name: j, app: x", near);
     CHECK(request_of(with_pods(own), "default/j") == request{.nodes = 2, .within = "rack"});
     CHECK(allowed_to(with_pods(own + pod("c", "job-name: k, app: x")), "default/j").empty());
+}
+
+/// A pod of the controller's, which waits behind the gate unless `marks` give it an order.
+std::string managed_pod_object(std::string_view name, std::string_view marks,
+                               std::string_view spec = "") {
+    const bool is_gated = marks.find("rackfit/order") == std::string_view::npos;
+    return text("---\nkind: Pod\nmetadata: {name: ", name, ", labels: {", marks,
+                "}}\nspec: {containers: [{resources: {limits: {nvidia.com/gpu: 4}}}], ",
+                is_gated && spec.empty() ? "schedulingGates: [{name: rackfit/placement}]" : spec,
+                "}\n");
+}
+
+std::string hindrance_of(const std::string& objects) {
+    return with_pods(objects).value().pod_groups.at(0).hindrance;
+}
+
+TEST_CASE("a group is held up until all the pods that its Job, its group or a label counts exist") {
+    const std::string two =
+        managed_pod_object("p0", "job-name: j") + managed_pod_object("p1", "job-name: j");
+    const auto job = [](std::string_view more) {
+        return text("---\nkind: Job\nmetadata: {name: j}\n", more, "\n");
+    };
+    const std::string lacks_one = "not all of its 3 pods exist";
+    CHECK(hindrance_of(two).starts_with("the number of its pods is not known"));
+    CHECK(hindrance_of(two + job("spec: {parallelism: 2}")).empty());
+    CHECK(hindrance_of(two + job("spec: {parallelism: 3}")) == lacks_one);
+    CHECK(hindrance_of(two + job("spec: {parallelism: 3}\nstatus: {succeeded: 1}")).empty());
+    CHECK(hindrance_of(two + job("spec: {parallelism: 2, suspend: true}")) ==
+          "its Job is suspended");
+    CHECK(hindrance_of(two + "---\nkind: PodGroup\nmetadata: {name: j}\nspec: {minMember: 3}\n") ==
+          lacks_one);
+    CHECK(hindrance_of(two + managed_pod_object("p2", "job-name: j, rackfit/size: 3")).empty());
+    CHECK(hindrance_of(managed_pod_object(
+              "p", "", "schedulingGates: [{name: rackfit/placement}, {name: x}]")) ==
+          "it waits behind another scheduling gate");
+    CHECK(with_pods(two + job("spec: {parallelism: 3}")).value().state.queue.at(0).reason ==
+          lacks_one);
+}
+
+TEST_CASE("a JobSet is held up until it has each Job that waits for no other") {
+    const std::string set =
+        "jobset.sigs.k8s.io/jobset-name: s, jobset.sigs.k8s.io/replicatedjob-name: w";
+    const auto with_jobs = [&](std::string_view jobs_of_set) {
+        return hindrance_of(managed_pod_object("p", set) +
+                            text("---\nkind: Job\nmetadata: {name: s-w-0, labels: {", set, "}}\n",
+                                 "---\nkind: JobSet\nmetadata: {name: s}\nspec: {replicatedJobs: [",
+                                 jobs_of_set, "]}\n"));
+    };
+    CHECK(with_jobs("{name: w}").empty());
+    CHECK(with_jobs("{name: w, replicas: 2}") == "not all the Jobs of its JobSet exist");
+    CHECK_FALSE(with_jobs("{name: w}, {name: x}").empty());
+    CHECK(with_jobs("{name: w}, {name: x, dependsOn: [{name: w}]}").empty());
+}
+
+TEST_CASE("the controller's words give a job its terms, and a wrong one refuses only that job") {
+    const auto waiting = [](std::string_view marks) {
+        const auto read = with_pods(managed_pod_object("p", marks) + pod("a", ""));
+        CHECK(jobs(read) == "default/pa: a");
+        return read.value().state.queue.at(0);
+    };
+    const auto job = waiting("rackfit/movable: 'true', rackfit/cost: 7, rackfit/spares: 1");
+    CHECK((job.terms.movable && job.terms.cost == 7 && job.wanted.roles[0].spares == 1));
+    for (const char* const marks :
+         {"rackfit/movable: perhaps", "rackfit/spare: 1", "rackfit/cost: -1", "rackfit/size: 0"})
+        CHECK(waiting(marks).wanted.roles[0].selector.unsupported.find("rackfit/") !=
+              std::string::npos);
+    CHECK_FALSE(with_pods(pod("a", "rackfit/movable: 'true'"))
+                    .value()
+                    .state.cluster.find_job("default/pa")
+                    ->terms.movable);
+}
+
+TEST_CASE("a pod that the controller has steered has its node and its rank, and no new rule") {
+    const auto steered = [](std::string_view node, int rank, std::string_view more = "") {
+        return managed_pod_object(
+            text("p", node, more),
+            text("job-name: j, rackfit/order: o, rackfit/node: ", node, ", rackfit/rank: ", rank),
+            text("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+                 "{nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [",
+                 node, "]}]}]}}}"));
+    };
+    const auto read = with_pods(steered("a", 1) + steered("b", 0));
+    CHECK(jobs(read) == "default/j: b a");
+    CHECK(allowed_to(read, "default/j") == "a b c d e f");
+
+    const auto mended = with_pods(steered("a", 1) + managed_pod_object("new", "job-name: j") +
+                                  steered("b", 0, ", deletionTimestamp: '2026-01-01T00:00:00Z'"));
+    CHECK(jobs(mended) == "default/j: - a; default/j (ending): b");
+    CHECK(mended->pod_groups.at(0).roles.at(0) == std::vector<std::string>{"new", "pa"});
+    CHECK(mended->pod_groups.at(0).ending == std::vector<std::string>{"pb"});
+}
+
+TEST_CASE("a running pod's anti-affinity keeps the pods that it selects out of its domain") {
+    const auto allowed = [](std::string_view labels, std::string_view more) {
+        const std::string against = text(
+            "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+            "[{topologyKey: x/block, labelSelector: {matchLabels: {app: x}}, ",
+            more, "}]}}");
+        return allowed_to(with_pods(pod("a", "", against, "cpu: 1") + pod("e", labels)),
+                          "default/pe");
+    };
+    CHECK(allowed("app: x", "") == "e f");
+    CHECK(allowed("app: y", "") == "a b c d e f");
+    CHECK(allowed("app: x", "namespaces: [other]") == "a b c d e f");
+}
+
+TEST_CASE("a malformed pod is pinned and keeps its node, and the rest is read") {
+    for (const std::string& bad :
+         {pod("a", "", "", "nvidia.com/gpu: many"), pod("a", "", "priority: high"),
+          pod("a", "x: [1]"), pod("a", "", "tolerations: [7]"), pod("a", "", "nodeSelector: [x]"),
+          pod("a", "",
+              "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+              "{nodeSelectorTerms: [{matchExpressions: [{key: k, operator: Like}]}]}}}"),
+          pod("a", "",
+              "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+              "[{labelSelector: {matchLabels: {app: x}}}]}}")}) {
+        CAPTURE(bad);
+        const auto read = with_pods(bad + pod("b", ""));
+        REQUIRE(jobs(read) == "default/pa: a; default/pb: b");
+        CHECK(support::conditions(read) == "##....tt");
+        CHECK(allowed_to(read, "default/pa").empty());
+        support::check_warns(read, "so the pod is pinned");
+    }
 }
 
 }  // namespace
