@@ -39,6 +39,11 @@ test_a_full_disk_leaves_each_old_file_and_nothing_else() {
     for_each_file survives_a_full_disk
 }
 
+# An overlay file system has none before Linux 6.10.
+has_nameless_files() {
+    python3 -c 'import os; os.open(".", os.O_TMPFILE | os.O_WRONLY)' 2>/dev/null
+}
+
 survives_a_kill() {
     rm -f saved/.*.tmp
     cp "$1" before
@@ -48,7 +53,9 @@ survives_a_kill() {
         { strace -f -o /dev/null -e "inject=$call:signal=KILL" "$program" "${@:2}" >out; } 2>err || status=$?
         ((status == 137)) || fail "rackfit ${*:2} was not killed at $call"
         same "$1" before
-        [[ $call == /^rename || -z $(find saved -name '*.tmp') ]] || fail "a kill at $call left a file"
+        if [[ $call != /^rename ]] && has_nameless_files; then
+            [[ -z $(find saved -name '*.tmp') ]] || fail "a kill at $call left a file"
+        fi
     done
     changes_without_a_fault "$@"
 }

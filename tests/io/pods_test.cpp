@@ -231,7 +231,7 @@ TEST_CASE("a pod that the controller has steered has its node and its rank, and 
             text("job-name: j, rackfit/order: o, rackfit/node: ", node, ", rackfit/rank: ", rank),
             text("affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
                  "{nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [",
-                 node, "]}]}]}}}"));
+                 node, "]}]}]}}}, nodeName: '", more.empty() ? "" : node, "'"));
     };
     const auto read = with_pods(steered("a", 1) + steered("b", 0));
     CHECK(jobs(read) == "default/j: b a");

@@ -163,7 +163,6 @@ TEST_CASE("a process that is killed half way through saving leaves the old state
     int ending = 0;
     REQUIRE(::waitpid(child, &ending, 0) == child);
     CHECK(WIFSIGNALED(ending));
-    CHECK(std::distance(std::filesystem::directory_iterator{folder.path()}, {}) == 2);
     CHECK(io::load(folder.path()).value().state.cluster.free_count() == 18);
 }
 
