@@ -16,7 +16,8 @@ namespace rackfit::detail::defrag {
 ///
 /// It asks for ever more, in steps that double while any plan is found. Each search gets a fixed
 /// amount of work, which grows only when one more slice is beyond it. So a hard target cannot
-/// starve the easy ones, and a larger budget goes the same way further.
+/// starve the easy ones, and a larger budget goes the same way further. Half the budget is kept
+/// for the cheapest plan.
 class consolidation {
 public:
     /// All arguments must outlive it.

@@ -63,7 +63,8 @@ inline void apply_merged_bound(const tally& problem, incumbent& best, meter& wor
     }
 }
 
-/// Greedy packings, quick bounds, and then the search, for as long as a gap remains.
+/// Greedy packings, quick bounds, and then the search, for as long as a gap remains. Its local
+/// search, `item_exchange`, refills bins and trades items.
 /// \pre There is an item; each fits in some bin, and has a positive value.
 inline void seek_most_value(const pack_instance& given, std::span<const amount> values,
                             const grouping& groups, incumbent& best, meter& work) {

@@ -16,7 +16,8 @@
 namespace rackfit::detail {
 
 /// By priority, with borrowers last; then the jobs that need the fewest nodes, and of those the
-/// ones with the largest slices or portions, which are the hardest to move.
+/// ones with the largest slices or portions, which are the hardest to move. So the tenants of a
+/// failed node are packed by best fit decreasing, which is not exact.
 [[nodiscard]] inline slice_order first_order(const repair_draft& draft) {
     slice_order order(draft.slices.size());
     std::iota(order.begin(), order.end(), 0U);

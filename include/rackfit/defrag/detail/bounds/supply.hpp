@@ -2,6 +2,9 @@
 
 /// \file
 /// The one condition that the relaxation keeps exactly: the bins must supply enough *slots*.
+///
+/// A demand's selector, spread, exclusive use, and one limit on span or one level of groups enter
+/// here. Its other rules only make the bound weaker.
 
 #include <algorithm>
 #include <concepts>

@@ -181,7 +181,8 @@ private:
         is_pick_unexplained_ = search_->propose(displaced, *work_) != fit::yes;
     }
 
-    /// Where the bound does not see why a pick fails, perhaps nothing in the node can fit.
+    /// Where the bound does not see why a pick fails, the whole branch is tested with everybody in
+    /// it displaced. That closes those in which some job has nowhere to go.
     [[nodiscard]] bool is_refuted(const node& at) {
         if (!is_pick_unexplained_) return false;
         work_->spend(4 * given().pieces.size());

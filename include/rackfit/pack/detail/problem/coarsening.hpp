@@ -13,6 +13,9 @@ namespace rackfit::detail {
 /// kinds are merged into groups of about equal counts, each as large as its largest. Every packing
 /// of the groups is one of the items, and the rounding costs about a bin for each item of one
 /// group, since the items of each group can stand in for those of the next.
+///
+/// `pack_coarsely` makes 160 groups of a problem that has over 1,024 kinds and types. Vectors have
+/// no order to round in, so that many of them get the local search without the program.
 class coarsening {
 public:
     /// \pre Sizes are scalars, and have no values.

@@ -16,9 +16,10 @@ namespace rackfit::detail {
 
 /// Branch and bound over the sets of jobs, taking one before leaving it, in order of priority.
 ///
-/// Serving jobs one at a time can spend the room that a better set needs, so each set gets one plan
-/// for all its slices. A set is ruled out, with all that contain it, if it does not fit even on the
-/// survivors of the jobs outside it.
+/// It runs only if serving the jobs one at a time, by priority, has left one stopped. That can
+/// spend the room that a better set needs, so here each set gets one plan for all its slices. A set
+/// is ruled out, with all that contain it, if it does not fit even on the survivors of the jobs
+/// outside it.
 class job_set_search {
 public:
     /// All must outlive it. No slice of `start` has moved yet, and `best` is the draft to improve.
