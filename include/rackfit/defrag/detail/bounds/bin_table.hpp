@@ -62,7 +62,7 @@ public:
         pieces_ = pieces;
         options_ = options;
         layers_.resize(pieces.size());
-        if (outcomes_.empty()) outcomes_.resize(16 * pieces.size() + 1);
+        outcomes_.reserve(16 * pieces.size());
         used_ = 1;  // The first is the layer before any piece: no effect, at no price.
     }
 
@@ -141,12 +141,12 @@ private:
     }
 
     [[nodiscard]] std::span<const outcome> view(layer range) const noexcept {
-        return std::span{outcomes_}.subspan(range.first, range.last - range.first);
+        return {outcomes_.data() + range.first, range.last - range.first};
     }
 
     layer merge(layer a, outcome a_adds, layer b, outcome b_adds) {
         const std::size_t most = used_ + (a.last - a.first) + (b.last - b.first);
-        if (most > outcomes_.size()) outcomes_.resize(2 * most);
+        outcomes_.resize_for_overwrite(most);
         outcome* const all = outcomes_.data();
         const auto shifted = [all](std::size_t at, outcome adds) {
             return outcome{all[at].effect + adds.effect, all[at].price + adds.price};
@@ -169,7 +169,7 @@ private:
     std::span<const open_piece> pieces_;
     std::span<const option> options_;
     std::vector<layer> layers_;
-    std::vector<outcome> outcomes_;
+    small_vector<outcome, 1> outcomes_{outcome{}};
     std::size_t used_ = 1;
     std::vector<std::int64_t> earlier_rest_;
     std::vector<std::int64_t> totals_;

@@ -61,7 +61,7 @@ public:
             }
         }
         std::ranges::sort(starts, [](const scored& a, const scored& b) {
-            return a.score != b.score ? a.score > b.score : a.each < b.each;
+            return a.score != b.score ? a.score > b.score : histogram_order{}(a.each, b.each);
         });
         starts.erase(std::ranges::unique(starts, {}, &scored::each).begin(), starts.end());
         constexpr std::size_t most_starts = 6;
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    using weights = std::vector<std::int64_t>;
+    using weights = histogram;  // But by the place in `sizes_`.
 
     struct scored {
         std::int64_t score;

@@ -53,6 +53,10 @@ public:
         suppliers_.clear();
         offers_.clear();
         sources_.clear();
+        bins_.reserve(open_.open_bins.size());
+        suppliers_.reserve(open_.open_bins.size());
+        offers_.reserve(2 * open_.open_bins.size());
+        sources_.reserve(2 * open_.open_bins.size());
         base_ = prices_.of_decided(open_);
         for (const open_bin& bin : open_.open_bins) {
             for (std::uint32_t at = bin.first; at <= bin.last; ++at) {

@@ -45,6 +45,7 @@ private:
     bool sort_jobs(const problem& given, const allowed_actions& allowed) {
         decided.clear();
         open_jobs.clear();
+        open_jobs.reserve(allowed.size());
         quotas.assign(given.quotas.begin(), given.quotas.end());
         for (std::uint32_t job = 0; job < allowed.size(); ++job) {
             if (allowed[job] == action_set{action::stay}) continue;
@@ -83,6 +84,9 @@ private:
         open_pieces.clear();
         options.clear();
         open_bins.clear();
+        open_pieces.reserve(given.pieces.size());
+        options.reserve(2 * given.pieces.size());
+        open_bins.reserve(given.rooms.size());
         auto next = given.by_bin.begin();
         std::uint32_t shared = 0;
         for (std::uint32_t bin = 0; bin < given.rooms.size(); ++bin) {

@@ -47,6 +47,7 @@ public:
     [[nodiscard]] result<problem> read(bool with_shrinking = false) {
         read_nodes();
         problem_.occupants.reserve(jobs_->size());
+        problem_.allowed.reserve(jobs_->size());
         problem_.pieces.reserve(jobs_->size() + jobs_->size() / 2);
         piece_cutter cutter{problem_};
         for (job_number job = 0; job < jobs_->size(); ++job) {

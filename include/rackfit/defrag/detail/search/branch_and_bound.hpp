@@ -218,7 +218,7 @@ private:
     std::int64_t unresolved_ = std::numeric_limits<std::int64_t>::max();
     allowed_actions narrowed_;
     std::vector<filling> fillings_;
-    std::set<histogram> uncut_;
+    std::set<histogram, histogram_order> uncut_;
     bool is_pick_unexplained_ = false;
 
     std::vector<per_action<std::uint32_t>> tally_;

@@ -35,6 +35,7 @@ public:
         RACKFIT_ASSERT(verdict == fit::yes);
         const std::uint32_t first = size32(given.demands);
         std::uint32_t number = first;
+        roles.reserve(chosen.displaced.size());
         for (const auto [occupant, what] : chosen.displaced) {
             role_list& kept = roles.emplace_back();
             const role_list& old = given.roles_of(occupant);

@@ -30,6 +30,7 @@ namespace rackfit::detail::defrag {
                        .is_gang = given.is_gang,
                        .time = options.now};
     std::vector<change> changes;
+    changes.reserve(chosen.displaced.size());
     std::map<std::string_view, std::uint32_t> owners;
     const std::map<job_number, role_list> kept = kept_by_shrinking(given, chosen.displaced);
     auto next = assigned.roles.begin();

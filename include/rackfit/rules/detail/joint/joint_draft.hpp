@@ -180,6 +180,7 @@ public:
 
     /// Gives the role `count` of the nodes of `from` in `within`. \pre There are that many left.
     void add(std::uint32_t number, const node_set& from, node_range within, std::uint32_t count) {
+        if (added_[number].nodes.empty()) added_[number].nodes.reserve(roles_[number].rule.need);
         for (const bool preferred : {true, false}) {
             const bool idle = preferred == roles_[number].prefers_idle;
             for (auto node = within.begin(); count > 0 && node != within.end(); ++node) {
@@ -200,7 +201,7 @@ public:
     }
 
     /// The rooms that `nodes` leave, and the items of the pending roles.
-    [[nodiscard]] size_counts count(node_set nodes, numbers pending) const {
+    [[nodiscard, gnu::flatten]] size_counts count(node_set nodes, numbers pending) const {
         const level_id level = space_->bin_level;
         size_counts all{shape().largest_domain(level)};
         nodes -= taken_;

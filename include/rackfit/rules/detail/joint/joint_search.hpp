@@ -110,15 +110,20 @@ private:
         node_set vacated = usable;
         vacated -= draft_.space().idle != nullptr ? *draft_.space().idle : usable;
         const domain_range bins = domains_around(shape(), usable, draft_.space().bin_level);
-        std::vector<std::vector<domain_id>> by_room(
-            shape().largest_domain(draft_.space().bin_level) + 1);
-        for (const bool idle : {false, true}) {
-            for (std::uint32_t offset = bins.size(); offset-- > 0;) {
-                const node_range nodes = shape().nodes(bins[offset]);
-                if ((vacated.count(nodes) == 0) != idle) continue;
-                if (const auto room = usable.count(nodes)) by_room[room].push_back(bins[offset]);
-            }
+        // A stack of bins for each room, linked through `below`.
+        small_vector<std::uint32_t, 20> top(shape().largest_domain(draft_.space().bin_level) + 1);
+        std::vector<std::uint32_t> below(bins.size());
+        const auto push = [&](std::uint32_t offset, std::uint32_t room) {
+            below[offset] = std::exchange(top[room], offset);
+        };
+        small_vector<std::pair<std::uint32_t, std::uint32_t>, 128> idle;
+        for (std::uint32_t offset = bins.size(); offset-- > 0;) {
+            const node_range nodes = shape().nodes(bins[offset]);
+            const std::uint32_t room = usable.count(nodes);
+            if (room == 0) continue;
+            vacated.count(nodes) > 0 ? push(offset, room) : idle.push_back({offset, room});
         }
+        for (const auto& [offset, room] : idle) push(offset, room);
         std::ranges::sort(interchangeable, std::greater{}, [&](std::uint32_t number) {
             return std::tuple{size_of(number), at(number).prefers_idle, ~number};
         });
@@ -126,12 +131,11 @@ private:
         std::uint32_t given = 0;
         for (const filling& each : fillings_) {
             for (std::int64_t repeat = 0; repeat < each.bins; ++repeat) {
-                const domain_id bin = by_room[each.room].back();
-                by_room[each.room].pop_back();
-                by_room[each.room - each.each * each.size].push_back(bin);
+                const std::uint32_t offset = std::exchange(top[each.room], below[top[each.room]]);
+                push(offset, each.room - each.each * each.size);
                 for (std::uint32_t left = each.each * each.size; left > 0;) {
                     const std::uint32_t count = std::min(left, at(*taker).rule.need - given);
-                    draft_.add(*taker, usable, shape().nodes(bin), count);
+                    draft_.add(*taker, usable, shape().nodes(bins[offset]), count);
                     left -= count;
                     given = (given + count) % at(*taker).rule.need;
                     if (given == 0) ++taker;

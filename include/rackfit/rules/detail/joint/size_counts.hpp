@@ -18,8 +18,14 @@
 
 namespace rackfit::detail {
 
-/// How many there are of each size, from 0 up.
-using histogram = std::vector<std::int64_t>;
+/// How many there are of each size, from 0 up. For racks of 18 it allocates nothing.
+using histogram = small_vector<std::int64_t, 20>;
+
+struct histogram_order {
+    [[nodiscard]] bool operator()(const histogram& a, const histogram& b) const noexcept {
+        return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end());
+    }
+};
 
 /// Bins by their room, and items by their size. The last size, which no bin has, stands for all
 /// larger ones.
@@ -71,7 +77,7 @@ struct filling {
 /// A necessary test. For each size t, the items of t and more must fit by their count of t's, and
 /// by their volume in the part of each room that such items can fill. O(sizes * largest).
 [[nodiscard]] inline bool may_fit(const size_counts& all) {
-    std::vector<std::uint32_t> fillable(all.rooms.size());
+    small_vector<std::uint32_t, 20> fillable(all.rooms.size());
     for (std::uint32_t size = all.largest(); size > 0; --size) {
         if (all.items[size] == 0) continue;
         std::int64_t slots = 0;
