@@ -1,13 +1,11 @@
 // Built with -fno-exceptions -fno-rtti. A template is checked only when it is used, so this uses
-// the cluster whole, and each way to place.
+// each way to place, and compiled.hpp the cluster whole.
 
 #include <cstdlib>
 #include <exception>
 #include <string>
 
 #include "every_header.hpp"
-
-template class rackfit::basic_cluster<>;
 
 #ifdef BOOST_NO_EXCEPTIONS  // Boost then leaves these two to the host.
 void boost::throw_exception(const std::exception& /*fault*/) {
