@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -157,6 +158,59 @@ TEST_CASE("so they do where `end_together` scores only a sample of the racks") {
     const hierarchy levels{.levels = {{"block"}, {"rack"}, {"node"}}};
     busy_cluster busy{1, uniform_topology(levels, {5, 60, 5}).value(), seen};
     for (int step = 0; step < 400; ++step) busy.step(step % 10 == 9);
+}
+
+TEST_CASE("the racks with so many free nodes are found across the words of their summary") {
+    const hierarchy levels{.levels = {{"rack"}, {"node"}}};
+    cluster state{uniform_topology(levels, {4200, 2}).value()};
+    const domain_range racks = state.tree().leaves();
+    const std::vector<std::uint32_t> half_used{0, 63, 64, 4031, 4095, 4096, 4199};
+    for (const std::uint32_t rack : half_used) state.set_down(node_id{2 * rack}).value();
+
+    const detail::cluster_indexes indexes = detail::insider::indexes_of(state);
+    const request any;
+    const detail::access allowed;
+    const detail::open_nodes nodes{indexes, any, allowed};
+    const detail::open_leaves open{nodes};
+    for (const std::uint32_t first : {0U, 1U, 64U, 4000U, 4096U}) {
+        for (const std::uint32_t last : {4096U, 4097U, 4200U}) {
+            std::vector<std::uint32_t> found;
+            open.all_with(1, {racks.first() + first, racks.first() + last}, [&](domain_id rack) {
+                found.push_back(to_index(rack) - racks.first());
+                return true;
+            });
+            std::vector<std::uint32_t> due = half_used;
+            std::erase_if(due, [&](std::uint32_t rack) { return rack < first || rack >= last; });
+            CHECK(found == due);
+        }
+    }
+}
+
+TEST_CASE("the end of a rack follows its last job through every change, and back") {
+    cluster state{nvl72(2)};
+    const auto ends = [&] {
+        const auto& known = detail::insider::indexes_of(state).ends;
+        return std::pair{known[state.tree().leaves()[0]], known[state.tree().leaves()[1]]};
+    };
+    using times = std::pair<std::int64_t, std::int64_t>;
+    state.commit(1, {{.duration = 10}, {node_id{0}}}, {.start = 0}).value();
+    state.commit(2, {{.nodes = 2, .duration = 50}, {node_id{1}, node_id{18}}}, {.start = 0})
+        .value();
+    state.commit(3, placement{{}, {node_id{2}}}, {.start = 0}).value();
+    CHECK(ends() == times{50, 50});
+    {
+        const auto what_if = state.transaction();
+        state.set_terms(1, {.start = 90}).value();
+        CHECK(ends() == times{100, 50});
+        state.release(1);
+        CHECK(ends() == times{50, 50});
+        state.reassign(2, {placement{{.nodes = 2, .duration = 40}, {node_id{18}, node_id{19}}}})
+            .value();
+        CHECK(ends() == times{0, 40});
+    }
+    CHECK(ends() == times{50, 50});
+    state.release(2);
+    CHECK(ends() == times{10, 0});
 }
 
 TEST_CASE("a small gang that is placed as one slice gets the nodes that the joint search gives") {

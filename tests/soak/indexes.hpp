@@ -79,4 +79,21 @@ inline bool knows_stays(const support::cluster& state, const indexes& known) {
     return known.weights.dominant() == std::max<std::ptrdiff_t>(heaviest, 1);
 }
 
+inline bool knows_ends(const support::cluster& state, const indexes& known) {
+    const rackfit::tree& shape = state.tree();
+    rackfit::node_set beside_its_end{shape.nodes()};
+    for (const auto& job : state.jobs()) {
+        for (const rackfit::placement& role : job.roles) {
+            for (const rackfit::node_id node : role.nodes) {
+                if (node != rackfit::no_node &&
+                    known.ends[shape.leaf_of(node)] == expected_stay(job).until)
+                    beside_its_end.insert(node);
+            }
+        }
+    }
+    return std::ranges::all_of(shape.leaves(), [&](rackfit::domain_id leaf) {
+        return known.ends[leaf] == 0 || beside_its_end.count(shape.nodes(leaf)) > 0;
+    });
+}
+
 }  // namespace soak

@@ -130,6 +130,7 @@ inline void check_state(const cluster& state) {
     ensure(knows_closed_nodes(state, known), "the merged flags are those of the nodes");
     ensure(knows_rooms(state, known), "part-used nodes are in the order of their room");
     ensure(knows_stays(state, known), "the stays and the dominant slice are those of the jobs");
+    ensure(knows_ends(state, known), "the end of a leaf is that of a job in it");
 }
 
 /// The pairs of an exclusive job and another that has a node in its domains.

@@ -234,8 +234,9 @@ public:
     /// Starts a job. It is a `conflict` if a node that the placement relies on has changed since it
     /// was planned; changes elsewhere do not matter. It is `invalid` if the identifier is in use,
     /// or if the placement does not meet its own request.
-    result<> commit(const JobId& id, const placement& placed, const job_terms& terms = {},
-                    const commit_options& options = {}) {
+    [[gnu::flatten]] result<> commit(const JobId& id, const placement& placed,
+                                     const job_terms& terms = {},
+                                     const commit_options& options = {}) {
         const detail::leaf_nodes ranks = detail::brief_ranks_of(tree(), placed);
         if (ranks.empty() || !index().are_free(ranks) || !placed.request.selector.empty() ||
             !options.hold.empty())
@@ -246,8 +247,9 @@ public:
     }
 
     /// Starts a job of several roles, all or nothing.
-    result<> commit(const JobId& id, std::span<const placement> roles, const job_terms& terms = {},
-                    const commit_options& options = {}) {
+    [[gnu::noinline]] result<> commit(const JobId& id, std::span<const placement> roles,
+                                      const job_terms& terms = {},
+                                      const commit_options& options = {}) {
         if (auto valid = check_newcomer(id, terms); !valid) return valid;
         if (roles.size() != 1 || !options.hold.empty() ||
             !detail::is_plainly_admissible(indexes(), roles.front(),
@@ -333,7 +335,7 @@ public:
     }
 
     /// Ends a job. False if there was none.
-    bool release(const JobId& id) {
+    [[gnu::flatten]] bool release(const JobId& id) {
         const auto slot = table().find(id);
         if (slot) state_.remove_job(*slot);
         return slot.has_value();
@@ -485,7 +487,7 @@ private:
     }
 
     /// The shortcut for the usual repair. False if the change is more than that.
-    bool promote(std::uint32_t slot, const role_list& roles) {
+    [[gnu::flatten]] bool promote(std::uint32_t slot, const role_list& roles) {
         const auto swap = detail::as_promotion(*this, table().at(slot).roles, roles);
         if (swap) state_.promote(slot, *swap);
         return swap.has_value();

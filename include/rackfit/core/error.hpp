@@ -77,12 +77,12 @@ private:
 namespace detail {
 
 template <class... Parts>
-[[nodiscard, gnu::cold]] error invalid(const Parts&... parts) {
+[[nodiscard, gnu::cold, gnu::noinline]] error invalid(const Parts&... parts) {
     return {status::invalid, text(parts...)};
 }
 
 template <class... Parts>
-[[nodiscard, gnu::cold]] error conflict(const Parts&... parts) {
+[[nodiscard, gnu::cold, gnu::noinline]] error conflict(const Parts&... parts) {
     return {status::conflict, text(parts...)};
 }
 

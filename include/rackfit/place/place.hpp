@@ -17,8 +17,8 @@
 namespace rackfit {
 namespace detail {
 
-/// Out of line, so that the fast path of `place` is small enough to be inlined into the host's
-/// loop.
+/// Out of line, so that `place` can be flattened. In a file that has the searches too, g++ reaches
+/// its limit on inlining, and would leave the fast paths a chain of small calls.
 template <occupancy State, planning_policy<State> Policy>
 [[nodiscard, gnu::noinline]] result<proposal, refusal> place_anywhere(
     const State& state, const request& wanted, const Policy& policy, const place_options& options) {
@@ -51,17 +51,17 @@ template <occupancy State, planning_policy<State> Policy>
 /// **Cost:** on an indexed state, best fit for a job that one leaf can hold takes constant time
 /// and, up to 18 nodes and 4 spares, allocates nothing. On a `basic_cluster`, with a default
 /// policy, a selector of whole racks, a duration, one rank of a portion or a refusal add a step for
-/// each 64 leaves. Other jobs take a pass over the leaves and,
-/// where the greedy answer cannot be proved least, an exact search that is O(leaves * nodes wanted)
-/// at worst for each combination of counts under `at_most`. If that outlasts the budget,
-/// `proposal::optimal` is false.
+/// each 64 leaves. Other jobs take a pass over the leaves and, where the greedy answer cannot be
+/// proved least, an exact search that is O(leaves * nodes wanted) at worst for each combination of
+/// counts under `at_most`. If that outlasts the budget, `proposal::optimal` is false.
 ///
 /// \return The placement; or `blocked`, `impossible`, `invalid`, or `unknown` if the budget ran out
 /// before any placement within the request's limits was found.
 template <occupancy State, planning_policy<State> Policy>
-[[nodiscard]] result<proposal, refusal> place(const State& state, const request& wanted,
-                                              const Policy& policy,
-                                              const place_options& options = {}) {
+[[nodiscard, gnu::flatten]] result<proposal, refusal> place(const State& state,
+                                                            const request& wanted,
+                                                            const Policy& policy,
+                                                            const place_options& options = {}) {
     if constexpr (indexed_occupancy<State> && std::same_as<Policy, best_fit>) {
         const bool is_bare = detail::is_bare(state.tree(), wanted);
         std::uint32_t need = is_bare ? wanted.nodes : 0;

@@ -14,7 +14,7 @@ namespace detail {
 /// The shortcut for the usual repair: the job, if all that the plan does is to put the rank of one
 /// failed node on a spare of its own.
 template <indexed_occupancy State>
-[[nodiscard]] const basic_job<typename State::job_id>* job_to_promote(
+[[nodiscard, gnu::flatten]] const basic_job<typename State::job_id>* job_to_promote(
     const State& state, const basic_repair_plan<typename State::job_id>& plan) {
     if (plan.failed.size() != 1 || plan.repairs.size() != 1 || !plan.steps.empty() ||
         !plan.reclaimed_from.empty())

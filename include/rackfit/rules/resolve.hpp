@@ -39,7 +39,7 @@ namespace rackfit::detail {
 }
 
 /// The part of validation that needs no tree.
-[[nodiscard]] inline result<> validate_sizes(const request& wanted) {
+[[nodiscard, gnu::noinline]] inline result<> validate_sizes(const request& wanted) {
     if (wanted.nodes == 0) return invalid("nodes: must be at least 1");
     if (wanted.nodes > max_nodes) return invalid("nodes: must be at most ", max_nodes);
     if (wanted.slice == 0) return invalid("slice: must be at least 1");

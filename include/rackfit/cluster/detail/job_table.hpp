@@ -52,8 +52,7 @@ struct brief_details {
 /// The selectors of the latest jobs, so that the many jobs of a partition share one.
 class recent_selectors {
 public:
-    [[nodiscard]] std::shared_ptr<const selector> share(const selector& rule) {
-        if (rule.empty()) return nullptr;
+    [[nodiscard, gnu::noinline]] std::shared_ptr<const selector> share(const selector& rule) {
         for (const auto& known : kept_) {
             if (known && *known == rule) return known;
         }
@@ -205,7 +204,7 @@ public:
             brief_details& own = room_for_details(first_vacant_);
             own.terms = terms;
             own.duration = wanted.duration;
-            own.selector = selectors_.share(wanted.selector);
+            own.selector = wanted.selector.empty() ? nullptr : selectors_.share(wanted.selector);
         }
         added.ranks = ranks.bits;
         added.slice = static_cast<std::uint8_t>(wanted.slice);
@@ -258,7 +257,7 @@ public:
 private:
     [[nodiscard]] static std::size_t hash(const JobId& id) { return std::hash<JobId>{}(id); }
 
-    [[nodiscard]] basic_job<JobId> in_full(std::uint32_t slot) const {
+    [[nodiscard, gnu::noinline]] basic_job<JobId> in_full(std::uint32_t slot) const {
         basic_job<JobId> job = defaulted<basic_job<JobId>>{};
         write_out(slot, job);
         return job;

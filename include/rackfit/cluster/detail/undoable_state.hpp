@@ -26,7 +26,8 @@ template <key JobId>
 class undoable_state {
 public:
     /// The tree must outlive the undoable_state.
-    explicit undoable_state(const tree& shape) : shape_{&shape}, claims_{shape}, weights_{shape} {}
+    explicit undoable_state(const tree& shape)
+        : shape_{&shape}, claims_{shape}, ends_{shape}, weights_{shape} {}
 
     [[nodiscard]] const detail::claims& claims() const noexcept { return claims_; }
     [[nodiscard]] const job_table<JobId>& jobs() const noexcept { return jobs_; }
@@ -35,7 +36,7 @@ public:
     [[nodiscard]] const hold_table& holds() const noexcept { return holds_; }
 
     [[nodiscard]] cluster_indexes indexes() const noexcept {
-        return {*shape_, claims_, tags_, stays_, weights_, holds_.all()};
+        return {*shape_, claims_, tags_, stays_, ends_, weights_, holds_.all()};
     }
 
     void add_job(const JobId& id, std::span<const placement> roles, const job_terms& terms) {
@@ -62,13 +63,14 @@ public:
         claims_.attach(*shape_, slot, ranks);
         weights_.add(wanted.slice, wanted.nodes);
         stays_.set(slot, terms, wanted.duration, ranks.bits);
+        note_end(slot, node_id{ranks.first});
         if (is_logging()) log(job_added{slot});
     }
 
     void remove_job(std::uint32_t slot) {
         make_room_in_log();
         detach(slot);
-        is_logging() ? log(job_removed{jobs_.extract(slot)}) : jobs_.erase(slot);
+        is_logging() ? log_removal(slot) : jobs_.erase(slot);
     }
 
     /// Puts a rank of a job that has one role on one of its spares.
@@ -80,6 +82,7 @@ public:
         role.nodes[swap.rank] = spare;
         role.spares.erase(role.spares.begin() + swap.spare);
         claims_.promote(*shape_, slot, node, spare, false);
+        forget_end(end_of(slot), node);
     }
 
     void replace_roles(std::uint32_t slot, const role_list& next) {
@@ -93,8 +96,7 @@ public:
     void set_terms(std::uint32_t slot, job_terms terms) {
         make_room_in_log();
         stays_.prepare(jobs_.slots(), terms);
-        jobs_.swap_terms(slot, terms);
-        note_stay(slot);
+        swap_terms(slot, terms);
         if (is_logging()) log(terms_replaced{slot, std::move(terms)});
     }
 
@@ -226,11 +228,30 @@ private:
         journal_.entries.emplace_back(std::forward<Change>(inverse));
     }
 
+    [[gnu::noinline]] void log_removal(std::uint32_t slot) {
+        log(job_removed{jobs_.extract(slot)});
+    }
+
     void make_room_in_log() {
-        auto& entries = journal_.entries;
-        if (is_logging() && entries.size() == entries.capacity()) {
-            entries.reserve(2 * entries.size() + 1);
-        }
+        if (is_logging() && journal_.entries.size() == journal_.entries.capacity()) grow_log();
+    }
+
+    [[gnu::noinline]] void grow_log() { journal_.entries.reserve(2 * journal_.entries.size() + 1); }
+
+    [[nodiscard]] std::int64_t end_of(std::uint32_t slot) const noexcept {
+        return stays_[slot].during.until;
+    }
+
+    void note_end(std::uint32_t slot, node_id node) noexcept {
+        ends_.add(*shape_, {&node, 1}, end_of(slot));
+    }
+
+    void forget_end(std::int64_t end, node_id node) noexcept {
+        ends_.remove(*shape_, {&node, 1}, end, claims_, stays_);
+    }
+
+    void forget_end(std::int64_t end, const role_list& roles) noexcept {
+        for (const placement& role : roles) ends_.remove(*shape_, role.nodes, end, claims_, stays_);
     }
 
     void note_stay(std::uint32_t slot) {
@@ -238,6 +259,12 @@ private:
         stays_.set(slot, jobs_.terms(slot),
                    ranks.empty() ? duration_of(jobs_.at(slot).roles) : jobs_.details(slot).duration,
                    ranks.bits);
+        if (!ranks.empty()) {
+            note_end(slot, node_id{ranks.first});
+            return;
+        }
+        for (const placement& role : jobs_.at(slot).roles)
+            ends_.add(*shape_, role.nodes, end_of(slot));
     }
 
     void attach(std::uint32_t slot) {
@@ -253,14 +280,23 @@ private:
     }
 
     void detach(std::uint32_t slot) {
-        if (const leaf_nodes ranks = jobs_.brief_ranks(slot); !ranks.empty()) {
-            claims_.detach(*shape_, ranks);
-            weights_.add(jobs_.slice(slot), -std::int64_t{count_bits(ranks.bits)});
+        const leaf_nodes ranks = jobs_.brief_ranks(slot);
+        if (ranks.empty()) {
+            detach_in_full(slot);
             return;
         }
-        weights_.add(jobs_.at(slot).roles, -1);
-        claims_.detach(*shape_, slot, jobs_.at(slot).roles);
-        claims_.settle_reserves(*shape_, jobs_.at(slot).roles);
+        claims_.detach(*shape_, ranks);
+        weights_.add(jobs_.slice(slot), -std::int64_t{count_bits(ranks.bits)});
+        forget_end(end_of(slot), node_id{ranks.first});
+    }
+
+    [[gnu::noinline]] void detach_in_full(std::uint32_t slot) {
+        prefetch(jobs_.at(slot));
+        const role_list& roles = jobs_.at(slot).roles;
+        weights_.add(roles, -1);
+        claims_.detach(*shape_, slot, roles);
+        claims_.settle_reserves(*shape_, roles);
+        forget_end(end_of(slot), roles);
     }
 
     void unflag(const hold& gone) noexcept {
@@ -293,7 +329,9 @@ private:
         claims_.attach(*shape_, entry.slot, present);
         weights_.add(*entry.roles, -1);
         weights_.add(present, 1);
+        const std::int64_t end = end_of(entry.slot);
         note_stay(entry.slot);
+        forget_end(end, *entry.roles);
         claims_.settle_reserves(*shape_, *entry.roles);
         claims_.settle_reserves(*shape_, present);
     }
@@ -306,12 +344,19 @@ private:
         const node_id spare = std::exchange(role.nodes[entry.swap.rank], entry.node);
         role.spares.insert(role.spares.begin() + entry.swap.spare, spare);
         claims_.promote(*shape_, entry.slot, entry.node, spare, true);
+        forget_end(end_of(entry.slot), spare);
     }
 
-    void undo(terms_replaced& entry) {
-        jobs_.swap_terms(entry.slot, entry.terms);
-        note_stay(entry.slot);
+    void swap_terms(std::uint32_t slot, job_terms& other) {
+        const std::int64_t end = end_of(slot);
+        jobs_.swap_terms(slot, other);
+        note_stay(slot);
+        const leaf_nodes ranks = jobs_.brief_ranks(slot);
+        ranks.empty() ? forget_end(end, jobs_.at(slot).roles)
+                      : forget_end(end, node_id{ranks.first});
     }
+
+    void undo(terms_replaced& entry) { swap_terms(entry.slot, entry.terms); }
 
     void undo(flag_flipped& entry) noexcept {
         claims_.assign(*shape_, entry.flag, entry.node, entry.value);
@@ -341,6 +386,7 @@ private:
     tag_index tags_;
     hold_table holds_;
     stay_index stays_;
+    leaf_ends ends_;
     slice_weights weights_;
     journal journal_;
 };

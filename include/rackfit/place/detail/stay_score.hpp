@@ -28,7 +28,7 @@ namespace rackfit::detail {
 struct neighbour {
     std::int64_t left = 0;  ///< Seconds until it is expected to end.
     std::uint32_t nodes = 1;
-    bool is_movable = true;
+    std::uint32_t movable_nodes = nodes;  ///< All or none. A `bool` stalls each copy of this.
 };
 
 /// What the score needs of the jobs in a rack.
@@ -73,13 +73,13 @@ public:
     void wait_for(neighbour& all, period stay, bool is_movable) const noexcept {
         // Estimates err, so a job that is nearly due, or overdue, is given a quarter more.
         all.left = std::max({all.left, stay.until - stay_.from, (stay.until - stay.from) / 4});
-        all.is_movable = all.is_movable && is_movable;
+        all.movable_nodes = is_movable ? all.movable_nodes : 0;
     }
 
     /// Whether a neighbour ends first cannot be predicted, so this has no branch on that.
     void add(neighbours& all, const neighbour& one) const {
         all.longest = std::max(all.longest, one.left);
-        all.movable_nodes += one.is_movable ? one.nodes : 0;
+        all.movable_nodes += one.movable_nodes;
         all.leaving.push_back(one);
         all.leaving.resize_for_overwrite(all.leaving.size() - (one.left < horizon_ ? 0 : 1));
     }
@@ -92,7 +92,7 @@ public:
         const std::uint32_t taken = taken_of(usable);
         std::int64_t score = loss(others, room, taken, false);
         if (is_pinned_) score += loss(others, room + others.movable_nodes, taken, true);
-        return score + for_longest(others);
+        return score + for_longest(others.longest);
     }
 
     /// The same for a rack of a cluster, in O(its jobs) where they are kept in brief. If the score
@@ -106,7 +106,7 @@ public:
             const node_range some{first, std::min(first + word_bits, all.last())};
             add_neighbours(state, some, some == all, others);
         }
-        if (for_longest(others) > margin) return worst;
+        if (for_longest(others.longest) > margin) return worst;
         return (*this)(others, state.nodes().counts()[rack], usable);
     }
 
@@ -119,6 +119,11 @@ public:
         return (is_pinned_ ? 2 : 1) * (whole * lowest / taken);
     }
 
+    /// The least that a neighbour which stays until then adds to that.
+    [[nodiscard]] std::int64_t for_end(std::int64_t until) const noexcept {
+        return for_longest(excess(until, stay_.from));
+    }
+
 private:
     /// Shares of a stay are counted in this many parts.
     static constexpr std::int64_t whole = 1024;
@@ -126,8 +131,8 @@ private:
     [[nodiscard]] std::int64_t length() const noexcept { return stay_.until - stay_.from; }
 
     /// Room beside jobs that stay long is better kept for another that does.
-    [[nodiscard]] std::int64_t for_longest(const neighbours& others) const noexcept {
-        return whole * others.longest / (others.longest + length()) * size_ * 3 / 5;
+    [[nodiscard]] std::int64_t for_longest(std::int64_t left) const noexcept {
+        return whole * left / (left + length()) * size_ * 3 / 5;
     }
 
     /// Most racks have two or three, for which a call of `std::sort` would be most of the score.
@@ -161,11 +166,12 @@ private:
         std::uint64_t rest = state.nodes()[node_flag::running].window(nodes) & ~shared;
         while (rest != 0) {
             const std::uint32_t slot = state.claims.runner(nodes[lowest_bit(rest)]);
-            const job_stay stay = state.stays[slot];
+            const job_stay& stay = state.stays[slot];
             std::uint64_t own = stay.nodes << lowest_bit(rest);
-            neighbour one{.nodes = stay.count};
+            std::uint32_t count = stay.count;
             if (own == 0 || !is_whole_rack)
-                one.nodes = count_bits(own = nodes_of(state, slot, nodes, rest));
+                count = count_bits(own = nodes_of(state, slot, nodes, rest));
+            neighbour one{.nodes = count};
             wait_for(one, stay.during, stay.is_movable);
             add(found, one);
             rest &= ~own;
@@ -194,7 +200,7 @@ private:
         std::int64_t total = 0;
         std::int64_t past = 0;
         for (const neighbour& each : others.leaving) {
-            if (without_movable && each.is_movable) continue;
+            if (without_movable && each.movable_nodes > 0) continue;
             const std::int64_t share = whole * each.left / horizon_;
             total += (share - past) * rate(room, taken);
             past = share;

@@ -32,9 +32,8 @@ template <indexed_occupancy State>
 /// The rank that the failed node has, and the spare that is to take it. Nothing if the failure is
 /// not of that kind.
 template <indexed_occupancy State>
-[[nodiscard]] std::optional<promotion> find_own_spare(const State& state,
-                                                      const basic_job<typename State::job_id>& job,
-                                                      node_id failed) {
+[[nodiscard, gnu::flatten]] std::optional<promotion> find_own_spare(
+    const State& state, const basic_job<typename State::job_id>& job, node_id failed) {
     prefetch(job);  // All of it will be read, so that is one wait for memory and not several.
     const placement& role = job.roles.front();
     if (job.roles.size() != 1 || !is_plain(role.request)) return std::nullopt;
@@ -75,9 +74,8 @@ inline placement& append_plain(role_list& roles, const placement& role) {
 }
 
 template <key JobId>
-[[nodiscard]] result<basic_repair_plan<JobId>> plan_promotion(const basic_job<JobId>& job,
-                                                              promotion swap,
-                                                              std::optional<std::int64_t> now) {
+[[nodiscard, gnu::flatten]] result<basic_repair_plan<JobId>> plan_promotion(
+    const basic_job<JobId>& job, promotion swap, std::optional<std::int64_t> now) {
     const placement& role = job.roles.front();
     result<basic_repair_plan<JobId>> plan{std::in_place, defaulted<basic_repair_plan<JobId>>{}};
     plan->time = now;

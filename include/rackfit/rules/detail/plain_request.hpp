@@ -38,7 +38,7 @@ inline void copy_plain(const request& from, request& to) noexcept {
 }
 
 /// `to = from`, where `to` is the default. That takes a third of the time for most requests.
-inline void copy_request(const request& from, request& to) {
+[[gnu::noinline]] inline void copy_request(const request& from, request& to) {
     if (names_a_level(from) || from.balanced || !takes_any_selected_node(from) ||
         !from.hold.empty() || !from.hold_owner.empty()) {
         to = from;
@@ -87,7 +87,8 @@ inline void copy_request(const request& from, request& to) {
 
 /// That number, if the request is valid and any so many nodes of one leaf would meet it, of those
 /// that its selector and the holds allow. Otherwise 0.
-[[nodiscard]] inline std::uint32_t need_in_one_leaf(const tree& shape, const request& wanted) {
+[[nodiscard, gnu::noinline]] inline std::uint32_t need_in_one_leaf(const tree& shape,
+                                                                   const request& wanted) {
     if (wanted.nodes > shape.largest_domain(shape.leaf_level()) || wanted.portion) return 0;
     if (is_simple(shape, wanted)) return need_of(wanted);
     if (wanted.borrow || (wanted.spread && wanted.nodes != wanted.slice) ||

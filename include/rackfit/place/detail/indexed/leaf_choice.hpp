@@ -20,7 +20,8 @@ namespace rackfit::detail {
 }
 
 /// The same for `end_together`. Roomier racks seldom win, and a bound for each number of usable
-/// nodes spares scoring most of them. \pre The leaves are the racks, and the score is for `need`.
+/// nodes, with one for each leaf's last end, spares scoring most of them. \pre The leaves are the
+/// racks, and the score is for `need`.
 [[nodiscard]] inline domain_id best_leaf(const open_leaves& open, const stay_score& score,
                                          std::uint32_t need) {
     const domain_range all = open.shape().leaves();
@@ -33,7 +34,9 @@ namespace rackfit::detail {
         const std::uint32_t start = all.first() + (are_empty ? 0 : sample.start);
         std::uint32_t left = are_empty ? 1 : sample.size;
         const auto consider = [&](domain_id leaf) {
-            best = std::min(best, {score(open.state(), leaf, count, best.first - least), leaf});
+            const std::int64_t margin = best.first - least;
+            if (score.for_end(open.state().ends[leaf]) <= margin)
+                best = std::min(best, {score(open.state(), leaf, count, margin), leaf});
             return --left > 0;
         };
         if (open.all_with(count, {start, all.last()}, consider))

@@ -98,7 +98,7 @@ public:
             for (const domain_id child : below) total += count_in(child);
             return total;
         }
-        regular_.all_of(below, leaf_set::any_leaf, [&](domain_id leaf) {
+        regular_.all_of(below, [&](domain_id leaf) {
             total += free()[leaf];
             return true;
         });
@@ -111,9 +111,14 @@ public:
     /// `visit` returns true. \pre `count <= largest()`
     template <std::predicate<domain_id> Visit>
     bool all_regular_with(std::uint32_t count, domain_range among, Visit visit) const {
-        const std::uint64_t* const bucket = among.empty() ? nullptr : free().leaves_with(count);
-        return bucket == nullptr ||
-               regular_.all_of(among, [=](std::uint32_t word) { return bucket[word]; }, visit);
+        if (among.empty()) return true;
+        const std::uint32_t origin = shape().leaves().first();
+        const std::uint64_t* const bucket = free().leaves_with(count);
+        return free().all_words_with(
+            count, (among.first() - origin) / word_bits,
+            divide_up(among.last() - origin, word_bits), [&](std::uint32_t word) {
+                return regular_.all_in_word(word, bucket[word], among, visit);
+            });
     }
 
     /// The same for all the leaves that have so many usable nodes. \pre `count > 0`
@@ -150,8 +155,10 @@ public:
         const std::span<const std::uint64_t> regular = regular_.words();
         for (std::uint32_t count = least; count <= largest(); ++count) {
             const std::uint64_t* const bucket = free().leaves_with(count);
-            if (bucket == nullptr) continue;
-            for (std::size_t at = 0; at < words.size(); ++at) words[at] |= bucket[at] & regular[at];
+            free().all_words_with(count, 0, size32(words), [&](std::uint32_t at) {
+                words[at] |= bucket[at] & regular[at];
+                return true;
+            });
         }
         for (const odd_leaf& each : odd_) roomy.set(each.leaf, each.count >= least);
         return roomy;

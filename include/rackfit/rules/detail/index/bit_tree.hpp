@@ -68,6 +68,14 @@ public:
         return words_.data() + key / word_bits;
     }
 
+    /// Which of the 64 words from the one of this key on have members, a bit each.
+    /// \pre The bound is at least 64.
+    [[nodiscard]] std::uint64_t used_words_from(std::size_t key) const noexcept {
+        const std::size_t word = key / word_bits;
+        const std::uint64_t* const above = words_.data() + starts_[1] + word / word_bits;
+        return bits_at(static_cast<std::uint32_t>(word % word_bits), word_bits, above[0], above[1]);
+    }
+
     /// \pre The set is not empty.
     [[nodiscard]] std::size_t last() const noexcept {
         std::size_t key = 0;

@@ -99,8 +99,8 @@ public:
 
     /// A rank leaves `node` for a spare of its job or, if `is_undone`, goes back. The job neither
     /// borrows nor has exclusive domains.
-    void promote(const tree& shape, std::uint32_t slot, node_id node, node_id spare,
-                 bool is_undone) noexcept {
+    [[gnu::flatten]] void promote(const tree& shape, std::uint32_t slot, node_id node,
+                                  node_id spare, bool is_undone) noexcept {
         runners_[to_index(is_undone ? node : spare)] = keepers_[to_index(spare)] = slot;
         // The spare always has one of its two flags, so it is never counted as free.
         index_.assign(shape, is_undone ? node_flag::spare : node_flag::running, spare, true);
@@ -116,7 +116,8 @@ public:
         settle_reserves(shape, nodes);
     }
 
-    void assign(const tree& shape, node_flag flag, node_id node, bool value) noexcept {
+    [[gnu::flatten]] void assign(const tree& shape, node_flag flag, node_id node,
+                                 bool value) noexcept {
         index_.assign(shape, flag, node, value);
         if (reserve_ > 0) settle_around(shape, to_index(node));
     }
@@ -182,7 +183,7 @@ private:
     /// A reserve is there to absorb failures, so a failed node that nobody runs on counts as a part
     /// of it that is used up: with two in reserve, a rack of 18 offers 16 until a third fails. The
     /// rest is the nodes that borrowers run on, and then the last idle ones.
-    void settle(const tree& shape, domain_id domain) noexcept {
+    [[gnu::noinline]] void settle(const tree& shape, domain_id domain) noexcept {
         const auto is = [&](node_id node, node_flag flag) { return index_[flag].contains(node); };
         const auto is_sound = [&](node_id node) {
             return !is(node, node_flag::down) && !is(node, node_flag::cordoned) &&

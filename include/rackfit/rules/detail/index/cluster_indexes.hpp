@@ -9,8 +9,7 @@
 
 #include <rackfit/core/detail/insider.hpp>
 #include <rackfit/model/hold.hpp>
-#include <rackfit/rules/detail/index/claims.hpp>
-#include <rackfit/rules/detail/index/stay_index.hpp>
+#include <rackfit/rules/detail/index/leaf_ends.hpp>
 #include <rackfit/rules/detail/index/tag_index.hpp>
 
 namespace rackfit::detail {
@@ -20,6 +19,7 @@ struct cluster_indexes {
     const detail::claims& claims;
     const tag_index& tags;
     const stay_index& stays;
+    const leaf_ends& ends;
     const slice_weights& weights;
     std::span<const hold> holds;
 

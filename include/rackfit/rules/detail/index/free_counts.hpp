@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -79,12 +80,25 @@ public:
         return best;
     }
 
-    /// The leaves that have this many free nodes, as a bit for each leaf in turn. Null if there are
-    /// none. \pre `count` is at most 64, and at most the size of some leaf.
+    /// The leaves that have this many free nodes, as a bit for each leaf in turn.
+    /// \pre `count` is at most 64, and at most the size of some leaf.
     [[nodiscard]] const std::uint64_t* leaves_with(std::uint32_t count) const noexcept {
-        const auto key = order_.next(bucket_start(count));
-        return key && *key < bucket_start(count + 1) ? order_.words_from(bucket_start(count))
-                                                     : nullptr;
+        return order_.words_from(bucket_start(count));
+    }
+
+    /// Visits those of their words from `first` to before `last` that are not 0, by number and
+    /// while `visit` returns true.
+    template <std::predicate<std::uint32_t> Visit>
+    bool all_words_with(std::uint32_t count, std::uint32_t first, std::uint32_t last,
+                        Visit visit) const {
+        for (; first < last; first += word_bits) {
+            std::uint64_t used =
+                order_.used_words_from(bucket_start(count) + std::size_t{first} * word_bits);
+            for (; used != 0 && first + lowest_bit(used) < last; used &= used - 1) {
+                if (!visit(first + lowest_bit(used))) return false;
+            }
+        }
+        return true;
     }
 
 private:

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 
 #include <rackfit/core/detail/bits.hpp>
 #include <rackfit/core/detail/sparse_bits.hpp>
@@ -48,23 +47,25 @@ public:
         words_[place / word_bits] = with_bit(words_[place / word_bits], place, value);
     }
 
-    static constexpr auto any_leaf = [](std::uint32_t /*word*/) { return ~std::uint64_t{0}; };
+    /// Visits, in ascending order and while `visit` returns true, the members in a range that are
+    /// among these bits of one word. \pre The range has some leaf of that word.
+    template <std::predicate<domain_id> Visit>
+    bool all_in_word(std::uint32_t word, std::uint64_t bits, domain_range among,
+                     Visit& visit) const {
+        const std::uint32_t origin = first_ + word * word_bits;
+        bits &= words_[word] & bits_from(excess(among.first(), origin));
+        for (; bits != 0 && origin + lowest_bit(bits) < among.last(); bits &= bits - 1) {
+            if (!visit(domain_id{origin + lowest_bit(bits)})) return false;
+        }
+        return true;
+    }
 
-    /// Visits, in ascending order and while `visit` returns true, the members in a range that a
-    /// second set has too. `word_of` gives the words of that.
-    template <std::invocable<std::uint32_t> WordOf, std::predicate<domain_id> Visit>
-    bool all_of(domain_range among, WordOf word_of, Visit visit) const {
-        const std::uint32_t first = among.first() - first_;
-        std::uint64_t inside = bits_from(first);
-        for (std::uint32_t word = first / word_bits; first_ + word * word_bits < among.last();
-             ++word) {
-            std::uint64_t bits =
-                words_[word] & word_of(word) & std::exchange(inside, ~std::uint64_t{0});
-            for (; bits != 0; bits &= bits - 1) {
-                const std::uint32_t leaf = first_ + word * word_bits + lowest_bit(bits);
-                if (leaf >= among.last()) return true;
-                if (!visit(domain_id{leaf})) return false;
-            }
+    /// The same for all the members in a range.
+    template <std::predicate<domain_id> Visit>
+    bool all_of(domain_range among, Visit visit) const {
+        for (std::uint32_t word = (among.first() - first_) / word_bits;
+             first_ + word * word_bits < among.last(); ++word) {
+            if (!all_in_word(word, ~std::uint64_t{0}, among, visit)) return false;
         }
         return true;
     }
@@ -72,7 +73,7 @@ public:
     /// The same for all the members.
     template <std::predicate<domain_id> Visit>
     bool all_of(Visit visit) const {
-        return all_of({first_, first_ + size32(words_) * word_bits}, any_leaf, visit);
+        return all_of({first_, first_ + size32(words_) * word_bits}, visit);
     }
 
     leaf_set& operator&=(const sparse_bits& other) noexcept {

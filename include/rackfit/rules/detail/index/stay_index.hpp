@@ -54,8 +54,8 @@ struct job_stay {
 /// The stay of the job in each slot. It takes no room until some job has a start or is movable.
 class stay_index {
 public:
-    [[nodiscard]] job_stay operator[](std::uint32_t slot) const noexcept {
-        return slot < stays_.size() ? stays_[slot] : job_stay{};
+    [[nodiscard]] const job_stay& operator[](std::uint32_t slot) const noexcept {
+        return slot < stays_.size() ? stays_[slot] : unknown;
     }
 
     /// The one step that may throw: call it before a job in one of so many slots gets these terms.
@@ -73,6 +73,8 @@ public:
     }
 
 private:
+    static constexpr job_stay unknown{};
+
     std::vector<job_stay> stays_;
 };
 
