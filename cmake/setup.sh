@@ -112,10 +112,11 @@ python_environment() (
     local folder=${RACKFIT_VENV-}
     if [[ -z $folder ]]; then
         folder=$(python_tools) || return
-        echo "Installing the Python package, which compiles for some minutes the first time" >&2
+        echo "Installing the Python package. The first time, it compiles in silence for" \
+            "five minutes on two cores, in 6 GB of memory." >&2
         use_ccache
-        # The folder is as deep as a preset's, so that ccache has the program from that.
-        CMAKE_BUILD_PARALLEL_LEVEL=$(cores) "$folder/bin/pip" install --quiet \
+        # The compiler's name and the folder's depth are a preset's, so that ccache has the program.
+        CXX=${CXX:-c++} CMAKE_BUILD_PARALLEL_LEVEL=$(cores) "$folder/bin/pip" install --quiet \
             --disable-pip-version-check --no-build-isolation --config-settings build-dir=build/wheel . >&2 ||
             return
     fi

@@ -48,13 +48,20 @@ def fragment(machines: Machines) -> list[str]:
     return small
 
 
+def job_sizes(machines: Machines) -> dict[str, int]:
+    jobs = machines.api.get("/apis/batch/v1/jobs")["items"]
+    return {each["metadata"]["name"]: each["spec"]["parallelism"] for each in jobs}
+
+
 def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bool:
     small = fragment(machines)
     draw(machines, "48 of 72 nodes are free, but no rack has more than 12:", set())
     seen = len(audit.read_text().splitlines())
+    ours = job_sizes(machines)
     plane.run("kubectl", "create", f"--filename={file}")
-    jobs = {it["metadata"]["name"]: it for it in machines.api.get("/apis/batch/v1/jobs")["items"]}
-    sizes = {it: jobs[it]["spec"]["parallelism"] for it in jobs if it[:4] not in ("old-", "eval")}
+    sizes = {name: size for name, size in job_sizes(machines).items() if name not in ours}
+    if not sizes:
+        raise OSError(f"{file} has no Job, which is the only kind that the demo runs")
     print(f"\nSubmitted {file.name}. The controller's decisions:")
 
     def has_settled() -> bool:
@@ -80,7 +87,7 @@ def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bo
         )
         return False
     if file != OWN_JOB:
-        return bool(sizes)
+        return True
     racks = [rack_of(node) for node in machines.nodes_of("train")]
     return "make_room" in audit.read_text() and len({*racks[:16]}) == len({*racks[16:]}) == 1
 

@@ -99,7 +99,11 @@ class Machines:
     def _add_node(self, rack: int, slot: int) -> None:
         name = f"r{rack}-{slot:02}"
         has = {"cpu": "144", "memory": "960Gi", "pods": "110", GPU: "4"}
-        labels = {"kubernetes.io/hostname": name, CLIQUE: f"fabric{rack // 16}.{rack}"}
+        labels = {
+            "kubernetes.io/hostname": name,
+            "nvidia.com/gpu.product": "NVIDIA-GB200",
+            CLIQUE: f"fabric{rack // 16}.{rack}",
+        }
         status = {"capacity": has, "conditions": [{"type": "Ready", "status": "True"}]}
         node = {"metadata": {"name": name, "labels": labels}, "status": status}
         self.api.write("POST", "/api/v1/nodes", node)

@@ -3,9 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-helm upgrade --install rackfit examples/kubernetes/chart --namespace rackfit --create-namespace
+helm install rackfit examples/kubernetes/chart --namespace rackfit --create-namespace \
+    --set image=registry.example/rackfit:2.0.0
 rackfit-controller kubernetes --once
-helm upgrade rackfit examples/kubernetes/chart --namespace rackfit --set apply=true
+helm upgrade rackfit examples/kubernetes/chart --namespace rackfit --reuse-values --set apply=true
 kubectl create --filename examples/kubernetes/train.yaml
 kubectl get events --field-selector source=rackfit
 helm uninstall rackfit --namespace rackfit

@@ -29,7 +29,11 @@ def test_the_chart_grants_no_write_and_gates_no_pod_unless_it_applies(plane):
     for word in ("patch", "create", "update", "delete", "--apply", "MutatingAdmissionPolicy"):
         assert word not in rendered
     assert "--address=127.0.0.1" in rendered
-    maintenance = ("--set=maintenance.name=firmware", "--set=maintenance.hook=true")
+    for mistake in ("aply=true", "image.tag=2.0.0", "apply=no"):
+        with pytest.raises(OSError, match="schema"):
+            plane.run("helm", "template", CHART, f"--set={mistake}")
+    assert '{"pool":"cpu"}' in plane.run("helm", "template", CHART, "--set=nodeSelector.pool=cpu")
+    maintenance = ("--set=maintenance.name=firmware", "--set=maintenance.hook=exit 0")
     manifests = plane.run("helm", "template", CHART, "--namespace=default", *maintenance)
     assert "configmap/rackfit-hook" in plane.run(
         "kubectl", "apply", "--dry-run=server", "-f-", given=manifests

@@ -11,6 +11,9 @@ spec:
       labels: {app.kubernetes.io/name: rackfit-controller}
     spec:
       serviceAccountName: rackfit-controller
+      {{- range list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" }}
+      {{ . }}: {{ toJson (get $.Values .) }}
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -61,5 +64,5 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {name: rackfit-hook, namespace: {{ .Release.Namespace | quote }}}
 data:
-  hook: {{ required "maintenance.name needs maintenance.hook" $maintenance.hook | toString | toJson }}
+  hook: {{ required "maintenance.name needs maintenance.hook" $maintenance.hook | toJson }}
 {{- end }}
