@@ -7,6 +7,7 @@
 #include <doctest/doctest.h>
 
 #include <rackfit/defrag/execute.hpp>
+#include <rackfit/place/commit.hpp>
 #include <rackfit/place/earliest.hpp>
 #include <rackfit/place/gang.hpp>
 #include <rackfit/repair/repair.hpp>
@@ -69,8 +70,8 @@ private:
         wanted.balanced = roll_.percent(20);
         if (roll_.percent(20)) wanted.prefer = {{"fast", -2}};
         if (roll_.percent(15)) wanted.nodes_per = {{"rack", 4}};
-        if (is_example) return wanted;
         if (roll_.percent(20)) wanted.spares = 1;
+        if (is_example) return wanted;
         if (roll_.percent(10)) wanted.exclusive = "rack";
         wanted.borrow = wanted.spares == 0 && wanted.exclusive.empty() && roll_.percent(15);
         return wanted;
@@ -94,7 +95,10 @@ private:
         const auto placed = place(own_, wanted, most_free{}, {.now = now});
         if (agree("place", placed, place(host_, wanted, most_free{}, {.now = now}))) {
             own_.commit(id, *placed, terms).value();
-            host_.record(id, {*placed}, terms);
+            commit(host_, id, *placed, terms).value();
+            CHECK(commit(host_, id, *placed, terms).status() == status::invalid);
+            if (!wanted.portion)
+                CHECK(commit(host_, "twin", *placed, terms).status() == status::conflict);
             return;
         }
         const auto plan = plan_defrag(own_, wanted, {.now = now});
@@ -198,7 +202,7 @@ void check_twins(const Host& empty) {
 TEST_CASE("the example's tables get the answers that a cluster does, and end in the same state") {
     host::tables empty{support::small_racks<std::size_t>(2, 2, 5), {}};
     for (const node_id node : empty.tree().nodes())
-        empty.machines.push_back({"", empty.topology.label(node)});
+        empty.machines.push_back({"", empty.topology().label(node)});
     check_twins(empty);
 }
 
