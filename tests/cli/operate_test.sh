@@ -193,6 +193,23 @@ test_a_job_that_a_replay_drops_is_left_out_of_the_record_too() {
     has out 'It uses 44.5% of the node-hours, where the record has 44.5%'
 }
 
+test_a_replay_says_what_it_has_done_to_the_jobs() {
+    printf 'name,submit,start,seconds,nodes\nrack,0,9000,3600,18\nboth,1,9000,60,54\nnever,2,2,0,1\n' >jobs.csv
+    expect 0 replay jobs.csv --racks 3
+    has out 'The history has 2 jobs that ran, and 1 that did not'
+    has out 'changes the size of 2 jobs'
+    grep -qE 'up to 16 nodes +2.5 h +0' out || fail "the record and the runs are in different rows"
+    expect 0 replay jobs.csv --racks 2
+    has out "The largest, 'both', takes 48 nodes in slices of 16"
+}
+
+test_a_replay_warns_if_the_baseline_misses_the_waits() {
+    write_history
+    awk -F , -v OFS=, 'NR > 1 { $3 += 500000 } 1' jobs.csv >late.csv
+    expect 0 replay late.csv --racks 2 --policy best_fit+defrag
+    has out "misses the record's mean wait by more than"
+}
+
 test_size_finds_the_racks_for_a_wait() {
     write_history
     expect 0 size --trace jobs.csv --wait 0 --no-failures --slices 16

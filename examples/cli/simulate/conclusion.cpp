@@ -31,7 +31,8 @@ std::string wait_with_range(const json& figure) {
 std::string verdict_text(const json& found) {
     const std::string amount = with_range(found["gpu_hours_gained"]);
     if (found["verdict"] == "none")
-        return fmt::format("There is no gain in work done. The change in GPU-hours is {}.", amount);
+        return fmt::format(
+            "There is no gain of even 0.1% in work done. The change in GPU-hours is {}.", amount);
     return fmt::format(
         "{} {} GPU-hours of work, or {:.1f}%, in these {}.",
         found["verdict"] == "gain" ? "rackfit gains"
@@ -39,15 +40,25 @@ std::string verdict_text(const json& found) {
         amount, 100 * found["share_gained"].get<double>(), wait_text(found["period"]));
 }
 
-/// Either shows that the cluster is not the one on which the jobs ran.
-std::string misfit_text(const json& replayed) {
-    const double dropped = mean_of(replayed["policies"][0], "dropped");
-    if (dropped > 0)
-        return fmt::format(" But {:.0f} of the jobs cannot run on this cluster, and are left out.",
-                           dropped);
-    return replayed["baseline_error"]["use"]["recorded"] > 1
-               ? " But the record uses more nodes than this cluster has."
-               : "";
+/// The reasons not to trust the conclusion.
+std::string doubts_text(const json& replayed) {
+    const json& error = replayed["baseline_error"];
+    std::string doubts;
+    if (const double dropped = mean_of(replayed["policies"][0], "dropped"); dropped > 0) {
+        const json& largest = replayed["slicing"]["largest"];
+        doubts = fmt::format(
+            " {:.0f} of the jobs cannot run on this cluster, and are left out. The largest, {}, "
+            "takes {} in slices of {}: check --cluster and --slice.",
+            dropped, io::excerpt(largest["name"].get<std::string>()),
+            counted(largest["nodes"], "node"), largest["slice"].get<std::uint32_t>());
+    } else if (error["use"]["recorded"] > 1) {
+        doubts = " The record uses more nodes than this cluster has.";
+    }
+    if (error["exceeds_gain"] == true)
+        doubts += " The baseline misses the record's work by more than this gain.";
+    if (error["exceeds_shortening"] == true)
+        doubts += " The baseline misses the record's mean wait by more than rackfit shortens it.";
+    return doubts;
 }
 
 json conclusion_section(const json& replayed) {
@@ -59,15 +70,16 @@ json conclusion_section(const json& replayed) {
                         each["candidate"].is_null() ? "-" : wait_with_range(each["candidate"])});
     }
     const json& wait = found["mean_wait"];
-    return {{"title", "Conclusion"},
-            {"paragraphs",
-             {verdict_text(found) + misfit_text(replayed),
-              fmt::format("The mean wait is {}, against the baseline's {}.",
-                          wait_with_range(wait["candidate"]), wait_text(wait["baseline"])),
-              fmt::format(
-                  "Restarts caused by moves: {}. Each range is over all the seeds and assumptions.",
-                  with_range(found["restarts"]))}},
-            {"rows", rows}};
+    json paragraphs{
+        verdict_text(found),
+        fmt::format("The mean wait is {}, against the baseline's {}.",
+                    wait_with_range(wait["candidate"]), wait_with_range(wait["baseline_range"])),
+        fmt::format(
+            "Restarts caused by moves: {}. Each range is over all the seeds and assumptions.",
+            with_range(found["restarts"]))};
+    if (const std::string doubts = doubts_text(replayed); !doubts.empty())
+        paragraphs.push_back("Take care." + doubts);
+    return {{"title", "Conclusion"}, {"paragraphs", paragraphs}, {"rows", rows}};
 }
 
 json assumptions_section(const json& replayed) {
@@ -77,30 +89,27 @@ json assumptions_section(const json& replayed) {
                         wait_text(each["restart"]), with_range(each["gpu_hours_gained"]),
                         wait_text(each["mean_wait"]["mean"]), with_range(each["restarts"])});
     }
-    return {
-        {"title", "Assumptions"},
-        {"paragraphs", json::array({fmt::format(
-                           "The record does not say which jobs can be moved, or how long a restart "
-                           "takes. The conclusion is of the first row, and each row has {}. "
-                           "Jobs take whole nodes, in slices that each lie in one rack. Work "
-                           "counts from the first submission to the last.",
-                           counted(replayed["seeds"], "seed"))})},
-        {"rows", rows}};
+    const json paragraphs{
+        fmt::format(
+            "The history has {} that ran, and {} that did not, which are left out. Jobs take "
+            "whole nodes, in slices that each lie in one rack. That changes the size of {}, "
+            "but not the node-hours. Work counts from the first submission to the last.",
+            counted(replayed["jobs"], "job"), replayed["skipped"].get<std::uint64_t>(),
+            counted(replayed["slicing"]["resized"], "job")),
+        fmt::format("The record does not say which jobs can be moved, or how long a restart takes. "
+                    "The conclusion's means are those of the first row. Each row has {}.",
+                    counted(replayed["seeds"], "seed"))};
+    return {{"title", "Assumptions"}, {"paragraphs", paragraphs}, {"rows", rows}};
 }
 
 json baseline_section(const json& replayed) {
     const json& error = replayed["baseline_error"];
-    json paragraphs = json::array({fmt::format(
+    const json paragraphs = json::array({fmt::format(
         "The baseline is a policy like Slurm's blocks, with priority and backfill. It uses {:.1f}% "
         "of the node-hours, where the record has {:.1f}%; its mean wait is {}, "
-        "where the record has {}. That distance is the error of all else here.",
+        "where the record has {}.",
         100 * error["use"]["baseline"].get<double>(), 100 * error["use"]["recorded"].get<double>(),
         wait_text(error["mean_wait"]["baseline"]), wait_text(error["mean_wait"]["recorded"]))});
-    if (error["exceeds_gain"] == true)
-        paragraphs.push_back(
-            "The baseline's use is further from the record than the gain is from nothing, so do "
-            "not decide on the gain alone.");
-
     return {{"title", "How far the baseline is from the record"},
             {"paragraphs", paragraphs},
             {"rows", json::array()}};

@@ -21,7 +21,8 @@ namespace {
 
 double number_within(const field& value, double least, double most) {
     if (value.number() < least || value.number() > most) {
-        value.fail(fmt::format("must be {} to {}", least, most));
+        value.fail(
+            fmt::format("must be {} to {}{}", least, most, most <= 1 ? ", or have a %" : ""));
     }
     return value.number();
 }

@@ -40,6 +40,8 @@ study read_replay(rackfit::topology racks, record& message, files_by files) {
     message.read("slice", slicing.size, &field::count, 1U);
     plan.policies.insert(plan.policies.begin(), {"baseline", sim::block_policy()})->policy.slicing =
         slicing;
+    // Waits differ much from seed to seed.
+    if (!message.find("seeds")) plan.seeds = 10;
     // The recorded run times have the real failures in them.
     if (!message.find("mtbf_days")) plan.inputs.failures.reset();
     if (auto& log = plan.inputs.faults; log && !plan.inputs.fault_servers)
@@ -130,6 +132,22 @@ json write_waits(std::span<const scenario> scenarios, const sim::outcome& record
     return rows;
 }
 
+/// What slicing does to the jobs.
+json write_slicing(const study& plan) {
+    std::uint64_t resized = 0;
+    sim::job largest{};
+    for (sim::job& each : draw_workload(plan, plan.first_seed).jobs) {
+        const std::uint32_t asked = each.nodes;
+        plan.policies.front().policy.slicing(each);
+        if (each.nodes != asked) ++resized;
+        if (each.nodes >= largest.nodes) largest = std::move(each);
+    }
+    return {
+        {"resized", resized},
+        {"largest",
+         {{"name", largest.name}, {"nodes", largest.nodes}, {"slice", largest.slice.value_or(1)}}}};
+}
+
 /// Less than a thousandth of the work is no gain.
 const char* verdict_on(const json& gained, double share) {
     if (share < 0.001) return "none";
@@ -154,7 +172,13 @@ json summarise_replay(const study& plan, std::span<const scenario> scenarios,
     found["share_gained"] = gained / std::max(work, 1.0);
     found["verdict"] = verdict_on(found["gpu_hours_gained"], found["share_gained"]);
     found["period"] = record.seconds;
-    found["mean_wait"] = {{"baseline", wait}, {"candidate", found["mean_wait"]}};
+    const double shortened = wait - found["mean_wait"]["mean"].get<double>();
+    found["mean_wait"] = {
+        {"baseline", wait},
+        {"baseline_range",
+         spread_over(scenarios, [](const sim::outcome& base,
+                                   const sim::outcome& /*own*/) { return mean_wait(base); })},
+        {"candidate", found["mean_wait"]}};
     found["waits"] = write_waits(scenarios, record);
 
     const double all =
@@ -163,7 +187,9 @@ json summarise_replay(const study& plan, std::span<const scenario> scenarios,
     reply["baseline_error"] = {
         {"use", {{"recorded", done / all}, {"baseline", work / all}}},
         {"mean_wait", {{"recorded", mean_wait(record)}, {"baseline", wait}}},
-        {"exceeds_gain", found["verdict"] != "none" && std::abs(work - done) > gained}};
+        {"exceeds_gain", found["verdict"] != "none" && std::abs(work - done) > gained},
+        {"exceeds_shortening", shortened > 0 && std::abs(wait - mean_wait(record)) > shortened}};
+    reply["slicing"] = write_slicing(plan);
     reply["conclusion"] = std::move(found);
     return reply;
 }
@@ -215,15 +241,17 @@ command replay_command() {
     return {.name = "replay",
             .summary = "Play your own history, and say what rackfit would have gained",
             .examples =
-                "  sacct -aX -S 2026-01-01 -o JobID,Submit,Start,Elapsed,NNodes,Timelimit,Priority "
-                ">jobs.txt\n"
+                "  sacct -aXP -r gpu -S now-4weeks "
+                "-o JobID,Submit,Start,Elapsed,NNodes,Timelimit,Priority >jobs.txt\n"
                 "  rackfit replay jobs.txt --cluster topology.conf --html replay.html",
             .flags = simulation::study_flags(
-                {"--racks", "--cluster", "--slice", "--jobs", "--movable", "--estimate-error",
-                 "--faults", "--fault-servers", "--interval", "--write", "--restart", "--seeds",
-                 "--seed", "--threads", "--html"},
+                {"--cluster", "--slice", "--jobs", "--movable", "--estimate-error", "--faults",
+                 "--fault-servers", "--interval", "--write", "--restart", "--seed", "--threads",
+                 "--html"},
                 {{"trace", "/trace", text, "FILE",
                   "Jobs with the times of their submission and start", true},
+                 {"--racks", "/racks", number, "N", "The NVL72 racks on which they ran"},
+                 {"--seeds", "/seeds", number, "N", "Runs under each assumption (default 10)"},
                  {"--policy", "/policies", texts, "TERMS",
                   "As for simulate (default: backfill+defrag)"}}),
             .run = simulation::run_replay};

@@ -27,8 +27,8 @@ namespace rackfit::sim {
 
 /// What the jobs' `recorded_wait` say, in the form of a run. Only `started`, `waits` and
 /// `useful_while_arriving` are set, and `seconds` is the time from the first arrival to the last.
-/// Like a run under `rules`, it leaves out the jobs that could never fit the racks. O(jobs log
-/// jobs).
+/// Like a run under `rules`, it leaves out the jobs that could never fit the racks, and groups the
+/// waits by the sizes that slicing gives. O(jobs log jobs).
 ///
 /// \return `invalid` if a job has no recorded wait.
 [[nodiscard]] inline result<outcome> recorded(const topology& racks, std::span<const job> jobs,
@@ -37,11 +37,6 @@ namespace rackfit::sim {
     const auto [first, last] = std::ranges::minmax(jobs, {}, &job::arrival);
     detail::recorder record{options{}};
     const cluster empty{racks};
-    const auto could_fit = [&](job cut) {
-        if (rules.slicing) rules.slicing(cut);
-        return place(empty, request{.nodes = cut.nodes, .slice = cut.slice.value_or(1)})
-            .has_value();
-    };
     for (const job& each : jobs) {
         const result<> valid =
             each.recorded_wait
@@ -51,8 +46,10 @@ namespace rackfit::sim {
         if (!valid)
             return detail::invalid("job ", rackfit::detail::quote(each.name), ": ",
                                    valid.error().message());
-        if (!could_fit(each)) continue;
-        record.note_start(each.nodes, *each.recorded_wait);
+        job cut = each;
+        if (rules.slicing) rules.slicing(cut);
+        if (!place(empty, request{.nodes = cut.nodes, .slice = cut.slice.value_or(1)})) continue;
+        record.note_start(cut.nodes, *each.recorded_wait);
         record.totals().useful_while_arriving +=
             each.nodes * std::clamp<std::int64_t>(last.arrival - each.arrival - *each.recorded_wait,
                                                   0, each.seconds);
