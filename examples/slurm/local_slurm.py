@@ -3,14 +3,17 @@
 import os
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
-# With Slurm's own delays, a requeued job waits for minutes. Without them, for seconds.
+# With Slurm's own delays, a requeued job waits for minutes. With these, for seconds.
 CONFIGURATION = """\
 ClusterName=local
 SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort={port}
 SlurmUser=root
 AuthType=auth/none
 CredType=cred/none
@@ -18,13 +21,16 @@ AuthInfo=cred_expire=5
 SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 MessageTimeout=5
+MpiDefault=none
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=100
 SlurmdParameters=config_overrides
 ReturnToService=1
 MailProg=/bin/true
+PluginDir={plugins}
 TopologyPlugin=topology/{plugin}
 StateSaveLocation={folder}/slurmctld
 SlurmdSpoolDir={folder}/%n
@@ -39,7 +45,7 @@ def run(*command: str, user: str | None = None) -> str:
     return subprocess.check_output(command, cwd="/", user=user, text=True).strip()
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 180) -> None:
+def wait_until(condition: Callable[[], object], what: str, seconds: float = 90) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -47,64 +53,80 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 180)
         time.sleep(0.3)
 
 
+def has_blocks() -> bool:
+    return run("slurmctld", "-V").split()[-1] >= "23.11"
+
+
 class LocalSlurm:
     """Racks a, b and so on, of nodes a1, a2 and so on. They are blocks if this Slurm has those."""
 
-    def __init__(self, folder: Path, racks: str, size: int, more: str = "") -> None:
+    def __init__(self, racks: str, size: int, more: str = "", port: int = 7000) -> None:
         # The daemons authenticate nobody, and they bind to the address of the host's name.
         links = run("ip", "-oneline", "link", "show", "up").splitlines()
         if len(links) > 1 or socket.gethostname() != "localhost":
             raise OSError("this must run in a network of its own: start it with sandbox.sh")
-        self.folder = folder
+        self.folder = folder = Path(tempfile.mkdtemp())
         self.nodes = [f"{rack}{slot}" for rack in racks for slot in range(1, size + 1)]
-        self.has_blocks = run("slurmctld", "-V").split()[-1] >= "23.11"
-        self._daemons: dict[str, subprocess.Popen[bytes]] = {}
+        self.daemons: dict[str, subprocess.Popen[bytes]] = {}
         folder.chmod(0o755)  # Jobs run as another user.
 
-        kind = "Block" if self.has_blocks else "Switch"
+        blocks = has_blocks()
+        kind = "Block" if blocks else "Switch"
         lines = [f"{kind}Name={rack} Nodes={rack}[1-{size}]" for rack in racks]
-        top = f"SwitchName=top Switches={','.join(racks)}"
-        lines.append(f"BlockSizes={size}" if self.has_blocks else top)
-        (folder / "topology.conf").write_text("\n".join(lines) + "\n")
-        (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n" if self.has_blocks else "")
-        nodes = "\n".join(
-            f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=2 Port={port} "
-            f"Features=rack-{node[0]}"
-            for port, node in enumerate(self.nodes, 7001)
+        lines.append(
+            f"BlockSizes={size}" if blocks else f"SwitchName=top Switches={','.join(racks)}"
         )
-        plugin = "block" if self.has_blocks else "tree"
-        text = CONFIGURATION.format(folder=folder, plugin=plugin, nodes=nodes)
+        (folder / "topology.conf").write_text("\n".join(lines) + "\n")
+        (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n" if blocks else "")
+        nodes = "\n".join(
+            f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port + at} "
+            f"CPUs=2 RealMemory=1000 Features=rack-{node[0]}"
+            for at, node in enumerate(self.nodes, 1)
+        )
+        text = CONFIGURATION.format(
+            folder=folder,
+            plugin="block" if blocks else "tree",
+            plugins=os.environ["SLURM_PLUGINS"],
+            nodes=nodes,
+            port=port,
+        )
         (folder / "slurm.conf").write_text(text + more)
         os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
 
-    def __enter__(self) -> "LocalSlurm":
-        self.start_controller()
+    def __enter__(self) -> Self:
+        self.start("slurmctld", "slurmctld", "-D")
         for node in self.nodes:
-            self._start(node, "slurmd", "-D", "-N", node)
+            self.start(node, "slurmd", "-D", "-N", node)
         wait_until(self.is_idle, "the nodes are up")
         return self
 
     def __exit__(self, *_: object) -> None:
-        for daemon in self._daemons.values():
-            daemon.terminate()
-        for daemon in self._daemons.values():
-            daemon.wait()
+        for name in list(reversed(self.daemons)):
+            self.stop(name)
 
-    def start_controller(self) -> None:
-        self._start("slurmctld", "slurmctld", "-D")
+    def start(self, name: str, *command: str) -> None:
+        (self.folder / name).mkdir(exist_ok=True)
+        with (self.folder / f"{name}.log").open("a") as log:
+            # In a session of its own, it is out of reach of an interrupt from the terminal.
+            self.daemons[name] = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
 
-    def stop_controller(self) -> None:
-        daemon = self._daemons.pop("slurmctld")
+    def stop(self, name: str) -> None:
+        daemon = self.daemons.pop(name)
         daemon.terminate()
         daemon.wait()
 
     def is_idle(self) -> bool:
-        for name, daemon in self._daemons.items():
+        for name, daemon in self.daemons.items():
             if daemon.poll() is not None:
                 raise OSError((self.folder / f"{name}.log").read_text())
         return set(run("sinfo", "--noheader", "--format=%T").split()) == {"idle"}
 
-    def _start(self, name: str, *command: str) -> None:
-        (self.folder / name).mkdir(exist_ok=True)
-        with (self.folder / f"{name}.log").open("a") as log:
-            self._daemons[name] = subprocess.Popen(command, stdout=log, stderr=log)
+
+if __name__ == "__main__":
+    with LocalSlurm("abc", 4):
+        print("Slurm is up, with the racks a, b and c of four nodes each. `exit` ends it all.")
+        shell = os.environ | {"PS1": "slurm$ "}
+        status = subprocess.call(["bash", "--norc"], cwd=tempfile.mkdtemp(), env=shell)
+    raise SystemExit(status)

@@ -1,5 +1,6 @@
 # A folder for each release: see docs/compatibility.md. Its state, script and transcript are also run
-# by cli/compatibility_test.sh, and its host in C by the check `c` of tests/embedding.
+# by cli/compatibility_test.sh, and its host in C by the check `c` of tests/embedding. Its journal is
+# opened by slurm/journal_test.py.
 
 # The hosts in C++ count as examples, so the slow build under the sanitizers does without them.
 if(RACKFIT_BUILD_EXAMPLES)
@@ -24,8 +25,3 @@ inline constexpr const char* state_1_0 = R"json(@state@)json";
 }  // namespace released
 ]])
 target_include_directories(test-main PUBLIC "${CMAKE_CURRENT_BINARY_DIR}")
-
-if(Python3_VERSION VERSION_GREATER_EQUAL 3.11)
-    add_test(NAME released-journal
-        COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/journal_test.py")
-endif()

@@ -108,14 +108,15 @@ class Record:
 def _from_format_1(saved: Json) -> Json:
     """The journal of the Slurm controller of 1.0, which has no `format`.
 
-    That release gave each job a list of nodes, and held the jobs that it requeued.
+    That release gave each job a list of nodes, and held the jobs that it requeued. Its reservations
+    let a job run outside them, so each order gets a new one.
     """
     orders = [
         {
             "job": order["job"],
             "roles": [order["nodes"]],
             "deadline": order["deadline"],
-            "name": order["reservation"] or PREFIX + order["job"],
+            "name": f"{PREFIX}order-{order['job']}",
             "stops": order["is_move"],
             "restarts": order["restarts"],
             "plan": "plan" if order["reservation"] else "",

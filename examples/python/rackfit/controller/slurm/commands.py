@@ -4,6 +4,8 @@ import logging
 import os
 import shlex
 import subprocess
+from collections.abc import Callable
+from typing import ParamSpec
 
 from ..host import DeclinedError, HostError
 
@@ -12,6 +14,8 @@ log = logging.getLogger(__name__)
 # The variables by which a user's profile would filter or reshape what the commands do.
 _PREFERENCES = ("SQUEUE_", "SCONTROL_", "SCANCEL_", "SLURM_JSON", "SLURM_CLUSTERS")
 _TIMEOUT = 120
+
+_Given = ParamSpec("_Given")
 
 
 def query(*command: str) -> str:
@@ -34,6 +38,14 @@ def change(*command: str) -> None:
 
 def scontrol(*arguments: str) -> None:
     change("scontrol", *arguments)
+
+
+def tolerate(action: Callable[_Given, None], *given: _Given.args, **named: _Given.kwargs) -> None:
+    """One change that Slurm refuses must not hold the others up. The next round tries it again."""
+    try:
+        action(*given, **named)
+    except DeclinedError as fault:
+        log.warning("%s", fault)
 
 
 def _is_down() -> bool:

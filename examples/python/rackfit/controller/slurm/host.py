@@ -5,10 +5,11 @@ import os
 import time
 from pathlib import Path
 
-from ..record import PREFIX, Record
+from ..record import Record
 from .listing import Listing
+from .removal import remove
 from .site import Site
-from .view import DRAIN_REASON, SlurmView
+from .view import SlurmView
 
 
 class SlurmHost:
@@ -46,29 +47,20 @@ class SlurmHost:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self._journal)
+        folder = os.open(self._journal.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
     def observe(self, record: Record) -> SlurmView:
-        return SlurmView(Listing.fetch(self._site), self._site, record, self.save)
+        return SlurmView(Listing.fetch(), self._site, record, lambda: self.save(record))
 
     def wait(self, seconds: float) -> None:
         time.sleep(seconds)
 
     def remove(self, *, apply: bool) -> list[str]:
-        """It is a round with nothing to keep. A job that has opted in and waits is left held."""
-        listing = Listing.fetch(self._site)
-        if apply:
-            record = Record(notes=self.load().notes)
-            view = SlurmView(listing, self._site, record, self.save)
-            view.let_go()
-            view.keep()
-            self.save(record)
-        jobs = (job.id for job in listing.jobs.values() if job.reservation.startswith(PREFIX))
-        nodes = (name for name, node in listing.nodes.items() if DRAIN_REASON in node.line)
-        return [
-            *(f"take job {job} out of its reservation" for job in jobs),
-            *(f"delete the reservation {name}" for name in listing.own_reservations),
-            *(f"undrain {node}" for node in nodes),
-        ]
+        return remove(self._site, self.load(), self.save, apply=apply)
 
     def close(self) -> None:
         if self._lock:

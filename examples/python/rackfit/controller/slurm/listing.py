@@ -1,4 +1,4 @@
-"""What Slurm says of the cluster, in five queries however many jobs there are."""
+"""What Slurm says of the cluster, in four queries however many jobs there are."""
 
 import json
 import re
@@ -11,9 +11,10 @@ from ...cluster import Source, Text
 from ..host import HostError
 from ..record import PREFIX
 from .commands import query
-from .site import Site
 
 _BUSY = re.compile(r" State=\S*(ALLOCATED|MIXED)")
+# Slurm 22.05 gives a job one state, in which a flag hides the base.
+_PENDING = {"PENDING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESV_DEL_HOLD"}
 _FINISHED = {
     *("COMPLETED", "CANCELLED", "FAILED", "TIMEOUT", "NODE_FAIL", "PREEMPTED", "BOOT_FAIL"),
     *("DEADLINE", "OUT_OF_MEMORY", "REVOKED"),
@@ -36,15 +37,18 @@ class SlurmJob:
         state = fields["job_state"]
         self.states: set[str] = {state} if isinstance(state, str) else set(state)
         self.is_leaving = "COMPLETING" in self.states
-        self.is_pending = "PENDING" in self.states and not self.is_leaving
-        self.is_finished = bool(self.states & _FINISHED) and not self.is_leaving
-        self.is_running = "RUNNING" in self.states and not self.is_leaving
+        self.is_pending = bool(self.states & _PENDING) and not self.is_leaving
+        self.is_finished = bool(self.states & _FINISHED) and not (self.is_leaving or self.is_pending)
+        self.is_suspended = bool(self.states & {"SUSPENDED", "STOPPED"})
         has_nodes = not (self.is_pending or self.is_finished)
+        self.is_running = has_nodes and not self.is_leaving
         self.nodes = set(expand(self.text("nodes"))) if has_nodes else set()
         self.restarts = self.number("restart_cnt")
         self.reason = self.text("state_reason")
         self.is_held = self.number("priority") == 0
         self.reservation = self.text("resv_name")
+        self.is_directed = self.reservation.startswith(PREFIX)
+        self.has_own_reservation = bool(self.reservation) and not self.is_directed
         self.partitions = self.text("partition").split(",")
 
     def text(self, key: str) -> str:
@@ -63,45 +67,41 @@ class SlurmJob:
 
 
 @dataclass
-class Record:
+class Line:
     """A line of `scontrol --oneliner show`. Only an administrator writes its free text."""
 
-    line: str
+    text: str
 
     def __getitem__(self, key: str) -> str:
-        found = re.search(rf"(?:^| ){key}=(\S*)", self.line)
+        found = re.search(rf"(?:^| ){key}=(\S*)", self.text)
         return found[1] if found else ""
 
 
 @dataclass
 class Listing:
     jobs: dict[str, SlurmJob]
-    nodes: dict[str, Record]
-    partitions: dict[str, Record]
-    reservations: dict[str, Record]
-    topology: Source
+    nodes: dict[str, Line]
+    partitions: dict[str, Line]
+    reservations: dict[str, Line]
 
     @classmethod
-    def fetch(cls, site: Site) -> Self:
+    def fetch(cls) -> Self:
         """Raises HostError if an answer is missing, or cannot be the whole truth."""
-        named = [site.topology] if site.topology else []
-        topology = site.topology_file or Text(query("scontrol", "show", "topology", *named))
         nodes = _records("nodes", "NodeName")
         listing = cls(
             _jobs(),
             nodes,
             _records("partitions", "PartitionName"),
             _records("reservations", "ReservationName"),
-            topology,
         )
         if not listing.nodes or not listing.partitions:
             raise HostError("scontrol lists no nodes, or no partitions")
-        if not listing.jobs and any(_BUSY.search(node.line) for node in nodes.values()):
+        if not listing.jobs and any(_BUSY.search(node.text) for node in nodes.values()):
             raise HostError("squeue lists no jobs, though nodes are busy")
         return listing
 
     @property
-    def own_reservations(self) -> dict[str, Record]:
+    def own_reservations(self) -> dict[str, Line]:
         return {name: it for name, it in self.reservations.items() if name.startswith(PREFIX)}
 
     def sources(self, jobs: list[Json]) -> list[Source]:
@@ -109,14 +109,13 @@ class Listing:
         own = self.own_reservations
         kept = {node for each in own.values() for node in expand(each["Nodes"])}
         nodes = [
-            re.sub(r"\+RESERVED\b", "", node.line) if name in kept else node.line
+            re.sub(r"\+RESERVED\b", "", node.text) if name in kept else node.text
             for name, node in self.nodes.items()
         ]
-        others = [each.line for name, each in self.reservations.items() if name not in own]
+        others = [each.text for name, each in self.reservations.items() if name not in own]
         return [
-            self.topology,
             Text("\n".join(nodes), "scontrol show nodes"),
-            Text("\n".join(it.line for it in self.partitions.values()), "scontrol show partitions"),
+            Text("\n".join(it.text for it in self.partitions.values()), "scontrol show partitions"),
             Text(
                 "\n".join(others) or "No reservations in the system", "scontrol show reservations"
             ),
@@ -124,11 +123,18 @@ class Listing:
         ]
 
 
-def _records(what: str, key: str) -> dict[str, Record]:
+def fetch_topology() -> Text:
+    text = query("scontrol", "show", "topology")
+    if not text.strip():
+        raise HostError("scontrol shows no topology: if Slurm has none, give --topology-file")
+    return Text(text, "scontrol show topology")
+
+
+def _records(what: str, key: str) -> dict[str, Line]:
     text = query("scontrol", "--all", "--oneliner", "show", what)
     if not text.strip():
         raise HostError(f"scontrol show {what} has printed nothing")
-    lines = (Record(line) for line in text.splitlines() if line.startswith(f"{key}="))
+    lines = (Line(line) for line in text.splitlines() if line.startswith(f"{key}="))
     return {line[key]: line for line in lines}
 
 

@@ -4,7 +4,7 @@ import re
 
 from ...answers import Json
 from .listing import SlurmJob
-from .site import SIGNAL
+from .site import is_signal
 
 
 def has_opted_in(job: SlurmJob) -> bool:
@@ -20,11 +20,11 @@ def options_of(job: SlurmJob) -> Json:
         key, _, value = option.partition("=")
         if option in ("movable", "spread"):
             options[option] = True
-        elif re.fullmatch(r"(slice=(?!0)|spares=|cost=)[0-9]{1,9}", option):
+        elif re.fullmatch(r"((slice|segment)=(?!0)|spares=|cost=)[0-9]{1,9}", option):
             options[key] = int(value)
-        elif re.fullmatch(f"signal={SIGNAL}", option):
+        elif key == "signal" and is_signal(value):
             options[key] = value
         else:
-            known = "slice=N, spares=N, spread, movable, cost=N or signal=NAME"
+            known = "slice=N, segment=N, spares=N, spread, movable, cost=N or signal=NAME"
             raise ValueError(f"{option!r} is not {known}")
     return options

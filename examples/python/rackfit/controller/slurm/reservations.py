@@ -5,7 +5,7 @@ import os
 
 from ..record import PREFIX, Order
 from .commands import scontrol
-from .listing import Record, SlurmJob
+from .listing import Line, SlurmJob
 
 # IGNORE_JOBS takes nodes that are still busy. OVERLAP lets an order use a job's spares, and a
 # node that a later reservation has: the planner has seen that the job ends before then.
@@ -15,7 +15,7 @@ _SPARES_MINUTES = 60
 
 def reserve_for(order: Order, job: SlurmJob) -> None:
     """A job is killed when its reservation ends, so this one ends only once it has no job."""
-    user = job.text("user_name") or job.text("user_id")
+    user = str(job.number("user_id"))
     _create(order.name, user, order.nodes, "Duration=infinite", f"{_FLAGS},PURGE_COMP=10:00")
 
 
@@ -24,7 +24,7 @@ def name_for_spares(job: str, nodes: set[str]) -> str:
     return f"{PREFIX}spares-{job}-{hashlib.sha256(str(sorted(nodes)).encode()).hexdigest()[:8]}"
 
 
-def reserve_spares(name: str, nodes: set[str], present: Record | None, now: int) -> None:
+def reserve_spares(name: str, nodes: set[str], present: Line | None, now: int) -> None:
     """It is renewed while the controller runs, and ends by itself otherwise."""
     if present is None:
         _create(name, str(os.getuid()), nodes, f"Duration={_SPARES_MINUTES}", _FLAGS)
