@@ -1,6 +1,7 @@
 """A real Slurm on this machine, in a folder of its own. Start it through `sandbox.sh`."""
 
 import os
+import shutil
 import socket
 import subprocess
 import tempfile
@@ -126,7 +127,9 @@ class LocalSlurm:
 
 if __name__ == "__main__":
     with LocalSlurm("abc", 4):
-        print("Slurm is up, with the racks a, b and c of four nodes each. `exit` ends it all.")
+        print("Slurm is up, with racks a, b and c of four nodes. `exit` ends it all.", flush=True)
         shell = os.environ | {"PS1": "slurm$ "}
-        status = subprocess.call(["bash", "--norc"], cwd=tempfile.mkdtemp(), env=shell)
+        home = tempfile.mkdtemp()
+        shutil.copy(Path(__file__).with_name("rules.yaml"), home)
+        status = subprocess.call(["bash", "--norc"], cwd=home, env=shell)
     raise SystemExit(status)

@@ -12,7 +12,7 @@ here=$(dirname "$(realpath "$0")")
 # shellcheck source=cmake/setup.sh
 source "$here/../../cmake/setup.sh"
 
-packages=(slurmctld slurmd slurm-client slurmdbd mariadb-server-core)
+packages=(slurmctld slurmd slurm-client slurmdbd mariadb-server-core mariadb-client-core)
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 

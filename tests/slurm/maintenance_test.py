@@ -16,7 +16,7 @@ def maintain(controller, then="", *racks):
 cd {controller.folder}
 nodes=$2,$3,$4,$5
 jobs=$(squeue --noheader --nodelist=$nodes | wc -l)
-open=$(sinfo --noheader --Node --nodes=$nodes --format=%T | grep -vc drain)
+open=$(sinfo --noheader --Node --nodes=$nodes --format=%T --partition=all | grep -vc drain)
 echo "$* $jobs $open" >>worked
 {then}
 """,
@@ -49,6 +49,14 @@ def test_empties_each_rack_in_turn_and_resumes_only_what_it_drained(controller, 
     before = controller.lines("changes")
     controller.apply()
     assert controller.lines("changes") == before
+
+
+def test_drains_a_node_that_has_a_stale_reason_and_leaves_one_down_that_is_down(controller):
+    scontrol("update", "NodeName=a1", "State=DRAIN", "Reason=mended since")
+    scontrol("update", "NodeName=a1", "State=UNDRAIN")
+    maintain(controller, f"scontrol update NodeName=a2 State=DOWN Reason='{OURS} : lost'", "a")
+    controller.apply_until(lambda: worked(controller) and len(closed_nodes()) == 1, "it is done")
+    assert (worked(controller), list(closed_nodes())) == (["a1 a2 a3 a4 0 0"], ["a2"])
 
 
 def test_waits_for_a_pinned_job_to_end(controller):

@@ -184,7 +184,11 @@ def test_a_job_that_loses_a_node_comes_back_on_the_others_and_its_spare(controll
     assert list(reservations().values()) == [f"{rack}[1-4]"]
     rival = submit(1, f"--constraint=rack-{rack}", "--priority=TOP", user="root")
 
+    # This Slurm defers a requeued job for seconds, not minutes, and would then start it anywhere.
+    reserve("meanwhile", ",".join(f"{other}[1-4]" for other in "abc" if other != rack))
     scontrol("update", f"NodeName={old[1]}", "State=DOWN", "Reason=test")
+    controller.apply_until(lambda: show(job, "Reservation"), "it is sent back")
+    scontrol("delete", "ReservationName=meanwhile")
     controller.apply_until(lambda: len(runs(job)) == 2, "it runs again")
     controller.settle(job)
     assert set(expand(nodes_of(job))) == set(expand(f"{rack}[1-4]")) - {old[1]}

@@ -1,19 +1,28 @@
 """The nodes that are drained for maintenance. A node with any other reason is someone else's."""
 
+import re
+
 from .commands import scontrol, tolerate
 from .listing import Listing
 
 _REASON = "rackfit maintenance"
+# Slurm adds to a reason, as when the hook has the node rebooted.
+_OWN = re.compile(rf" Reason={_REASON}( : [^\[]*)? \[")
 
 
 def drained(listing: Listing) -> set[str]:
-    return {name for name, node in listing.nodes.items() if f" Reason={_REASON} [" in node.text}
+    nodes = listing.nodes.items()
+    return {name for name, node in nodes if "DRAIN" in node.states and _OWN.search(node.text)}
 
 
 def keep_drained(listing: Listing, wave: set[str]) -> bool:
     """Drains these nodes, and no others. True if they were closed already."""
-    _update(drained(listing) - wave, "State=UNDRAIN")
-    still_open = {name for name in wave & listing.nodes.keys() if not listing.nodes[name]["Reason"]}
+    done = drained(listing) - wave
+    down = {name for name in done if "DOWN" in listing.nodes[name].states}
+    _update(done - down, "State=RESUME")
+    _update(down, "State=UNDRAIN")  # It stays down.
+    known = wave & listing.nodes.keys()
+    still_open = {name for name in known if not listing.nodes[name].states & {"DRAIN", "DOWN", "FAIL"}}
     _update(still_open, "State=DRAIN", f"Reason={_REASON}")
     return not still_open
 

@@ -12,7 +12,6 @@ from ..host import HostError
 from ..record import PREFIX
 from .commands import query
 
-_BUSY = re.compile(r" State=\S*(ALLOCATED|MIXED)")
 # Slurm 22.05 gives a job one state, in which a flag hides the base.
 _PENDING = {"PENDING", "REQUEUED", "REQUEUE_HOLD", "SPECIAL_EXIT", "RESV_DEL_HOLD"}
 _FINISHED = {
@@ -76,6 +75,11 @@ class Line:
         found = re.search(rf"(?:^| ){key}=(\S*)", self.text)
         return found[1] if found else ""
 
+    @property
+    def states(self) -> set[str]:
+        """A node's state, and its flags."""
+        return set(self["State"].split("+"))
+
 
 @dataclass
 class Listing:
@@ -96,8 +100,11 @@ class Listing:
         )
         if not listing.nodes or not listing.partitions:
             raise HostError("scontrol lists no nodes, or no partitions")
-        if not listing.jobs and any(_BUSY.search(node.text) for node in nodes.values()):
+        states = [node.states for node in nodes.values()]
+        if not listing.jobs and any(each & {"ALLOCATED", "MIXED"} for each in states):
             raise HostError("squeue lists no jobs, though nodes are busy")
+        if any("UNKNOWN" in each and each <= {"UNKNOWN", "RESERVED"} for each in states):
+            raise HostError("slurmctld is starting, and has not yet asked all its nodes")
         return listing
 
     @property

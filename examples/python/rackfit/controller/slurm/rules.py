@@ -1,10 +1,9 @@
 """The rules of a job that the library's reader cannot know: its comment's, and its segments."""
 
-import math
-from collections import Counter
 from contextlib import suppress
 
 from ...answers import Json
+from . import segments
 from .listing import SlurmJob
 from .opt_in import has_opted_in, options_of
 
@@ -21,22 +20,33 @@ def as_submitted(job: SlurmJob) -> Json:
     return fields
 
 
-def rules_of(job: SlurmJob, read: Json, racks: list[str], block: int | None) -> Json:
+def guesses_for(job: SlurmJob, read: Json, block: int | None) -> list[int]:
+    """Empty unless it waits, spans blocks, and nothing says what its slices are."""
+    is_told = "slice" in options_of(job) or not _hides_segments(job, read)
+    if not block or is_told or not job.is_pending or read["nodes"] <= block:
+        return []
+    return segments.guesses(read["nodes"], block)
+
+
+def rules_of(job: SlurmJob, read: Json, racks: list[str], block: int | None, wrong: int) -> Json:
     """Raises ValueError.
 
-    `racks` has the rack of each of its nodes, and `block` is the size of Slurm's blocks, if any.
+    `racks` has the rack of each of its nodes, `block` is the size of Slurm's blocks, if any, and
+    `wrong` counts the guesses at its segment that have failed.
     """
     size, known = read["nodes"], read.get("slice", 1)
     rules = options_of(job)
     rules.pop("signal", None)
     segment = rules.pop("segment", job.number("segment_size"))
-    may_have_segments = block and not segment and "segment_size" not in job.fields
-    if known == 1 and not segment:
-        if block and may_have_segments and (size > block or len(set(racks)) > 1):
-            known = _likely_segment(size, racks, block) if racks or "slice" not in rules else 1
-            rules.setdefault("slice", known)
-        elif has_opted_in(job) and size <= (block or size):
-            rules.setdefault("slice", size)
+    if guesses := guesses_for(job, read, block):
+        known = rules["slice"] = guesses[wrong % len(guesses)]
+        if known != guesses[0]:
+            rules |= {"at_most": None, "within": None}  # They bind only a job without segments.
+    elif block and _hides_segments(job, read) and len(set(racks)) > 1:
+        known = segments.of_running(racks)
+        rules.setdefault("slice", known)
+    elif has_opted_in(job) and known == 1 and not segment and size <= (block or size):
+        rules.setdefault("slice", size)
     if size % rules.get("slice", 1):
         raise ValueError(f"its {size} nodes are not a whole number of slices")
     if block and "slice" in rules:
@@ -48,13 +58,5 @@ def rules_of(job: SlurmJob, read: Json, racks: list[str], block: int | None) -> 
     return rules
 
 
-def _likely_segment(size: int, racks: list[str], block: int) -> int:
-    """Slurm 24.11 does not show `--segment`. Slices of this size suit any that a running job has.
-
-    For a job that waits it is a guess: the largest that takes no more blocks than the job needs.
-    """
-    if racks:
-        return math.gcd(*Counter(racks).values())
-    fewest = math.ceil(size / block)
-    sizes = (each for each in range(block, 0, -1) if size % each == 0)
-    return next(each for each in sizes if math.ceil(size / (block - block % each)) == fewest)
+def _hides_segments(job: SlurmJob, read: Json) -> bool:
+    return read.get("slice", 1) == 1 and "segment_size" not in as_submitted(job)

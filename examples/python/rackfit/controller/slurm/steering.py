@@ -44,7 +44,7 @@ def let_go(job: SlurmJob, note: Json, save: Callable[[], None], *, for_good: boo
         if job.is_directed and not job.is_finished:
             _update(job, "ReservationName=")
         if not job.is_leaving:
-            for key in ("required_nodes", "released", "held", "requeued_held"):
+            for key in ("required_nodes", "released", "offered", "held", "requeued_held"):
                 note.pop(key, None)
         return
 

@@ -10,12 +10,12 @@ from ...cluster import Cluster
 from ..host import HostError, Job, Phase, View
 from ..record import Order, Record
 from ..spares import nodes_kept
-from . import checkpoint, drains, reservations, steering
+from . import checkpoint, drains, reservations, segments, steering
 from .commands import tolerate
 from .jobs import JobReader
 from .listing import Listing, fetch_topology
 from .queue import why_barred
-from .rules import as_submitted, rules_of
+from .rules import as_submitted, guesses_for, rules_of
 from .site import Site
 
 
@@ -28,6 +28,7 @@ class SlurmView(View):
         self._listing = listing
         self._site = site
         self._save = save
+        self._guesses: dict[str, int] = {}  # For jobs whose segments are in doubt: how many.
         now = int(time.time())
         live = [as_submitted(job) for job in listing.jobs.values() if not job.is_finished]
         topology = site.topology_file or fetch_topology()
@@ -67,6 +68,8 @@ class SlurmView(View):
         note = self.record.notes.get(job.id, {})
         if steering.is_refused(job, note, order):
             return "Slurm refuses its nodes"
+        if self._is_guessed(order) and segments.is_refuted(job, note, order, self.now):
+            return "Slurm forecasts no start on its nodes, which may not suit its segments"
         return why_barred(job, note)
 
     def objection(self, orders: list[Order]) -> tuple[Order, str] | None:
@@ -76,7 +79,15 @@ class SlurmView(View):
     def withdraw(self, order: Order) -> None:
         """A job that Slurm holds back would otherwise be given the same order at once."""
         job = self._listing.jobs.get(order.job)
-        if job and job.is_pending and self.obstacle(order):
+        if not job or not job.is_pending:
+            return
+        note = self.record.note(job.id)
+        pauses = bool(self.obstacle(order))
+        if self._is_guessed(order) and segments.is_refuted(job, note, order, self.now):
+            note["wrong_guesses"] = note.get("wrong_guesses", 0) + 1
+            pauses = note["wrong_guesses"] % self._guesses[job.id] == 0
+        note.pop("offered", None)
+        if pauses:
             self.record.withdrawn[job.id] = order.deadline
 
     def keep(self) -> bool:
@@ -105,6 +116,8 @@ class SlurmView(View):
             reservations.reserve_for(order, job)
         if job.is_pending or job.is_running:
             steering.direct(job, self.record.note(job.id), order, self._save)
+        if self._is_guessed(order):
+            self.record.note(job.id).setdefault("offered", int(time.time()))
 
     def let_go(self) -> None:
         ordered = {order.job for order in self.record.orders}
@@ -123,14 +136,17 @@ class SlurmView(View):
     def _add_rules(self, state: Json) -> None:
         racks = Counter("/".join(path) for path in self.paths.values())
         block = max(racks.values()) if state.get("slurm_blocks") else None
-        planned = {name for name, it in self._listing.nodes.items() if "PLANNED" in it["State"]}
+        planned = {name for name, it in self._listing.nodes.items() if "PLANNED" in it.states}
         for read in state["jobs"] + state.get("queue", []):
             job, seen = self._listing.jobs.get(read["id"]), self.jobs[read["id"]]
             if not job or seen.pinned or seen.hindrance or "roles" in read:
                 continue
             try:
                 where = ["/".join(self.paths[node]) for node in job.nodes & self.paths.keys()]
-                rules = rules_of(job, read, where, block)
+                wrong = self.record.notes.get(job.id, {}).get("wrong_guesses", 0)
+                rules = rules_of(job, read, where, block, wrong)
+                if len(guesses := guesses_for(job, read, block)) > 1:
+                    self._guesses[job.id] = len(guesses)
                 if job.is_pending:
                     seen.rules = rules
                 elif rules:
@@ -146,15 +162,22 @@ class SlurmView(View):
         ranks = sorted(read["placement"], key=lambda node: self.paths[node])
         self.cluster.ask("commit", job=read | rules | {"placement": ranks}, adopt=True)
 
+    def _is_guessed(self, order: Order) -> bool:
+        return order.job in self._guesses and not order.stops
+
     def _is_directed(self, order: Order) -> bool:
         job = self._listing.jobs.get(order.job)
-        is_between_runs = job is None or job.is_leaving or job.is_finished
-        has_it = is_between_runs or (job is not None and job.reservation == order.name)
-        return has_it and order.name in self._listing.reservations
+        if order.name not in self._listing.reservations:
+            return False
+        if job is None or job.is_leaving or job.is_finished:
+            return True
+        note = self.record.notes.get(job.id, {})
+        is_sure = not self._is_guessed(order) or segments.is_confirmed(job, note, order, self.now)
+        return is_sure and job.reservation == order.name
 
 
 def _unlisted(job: Json, listing: Listing) -> Job:
     """The reader's job for nodes that are busy with no job that is listed, as in an epilog."""
     nodes = {node for role in job.get("roles", [job]) for node in role["placement"]}
-    is_leaving = all("COMPLETING" in listing.nodes[node]["State"] for node in nodes)
+    is_leaving = all("COMPLETING" in listing.nodes[node].states for node in nodes)
     return Job(job["id"], Phase.LEAVING if is_leaving else Phase.RUNNING, nodes)
