@@ -61,7 +61,9 @@ def has_blocks() -> bool:
 class LocalSlurm:
     """Racks a, b and so on, of nodes a1, a2 and so on. They are blocks if this Slurm has those."""
 
-    def __init__(self, racks: str, size: int, more: str = "", port: int = 7000) -> None:
+    def __init__(
+        self, racks: str, size: int, more: str = "", port: int = 7000, gpus: int = 0
+    ) -> None:
         # The daemons authenticate nobody, and they bind to the address of the host's name.
         links = run("ip", "-oneline", "link", "show", "up").splitlines()
         if len(links) > 1 or socket.gethostname() != "localhost":
@@ -79,9 +81,14 @@ class LocalSlurm:
         )
         (folder / "topology.conf").write_text("\n".join(lines) + "\n")
         (folder / "cgroup.conf").write_text("CgroupPlugin=disabled\n" if blocks else "")
+        if gpus:
+            for index in range(gpus):
+                (folder / f"gpu{index}").symlink_to("/dev/null")
+            (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu[0-{gpus - 1}]\n")
+            more += "GresTypes=gpu\n"
         nodes = "\n".join(
             f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port + at} "
-            f"CPUs=2 RealMemory=1000 Features=rack-{node[0]}"
+            f"CPUs=2 RealMemory=1000 Features=rack-{node[0]}" + f" Gres=gpu:{gpus}" * bool(gpus)
             for at, node in enumerate(self.nodes, 1)
         )
         text = CONFIGURATION.format(

@@ -20,7 +20,6 @@ from jobs import (
 from local_slurm import LocalSlurm, run, wait_until
 
 ACCOUNTING = """\
-PartitionName=b Nodes=b[1-4]
 AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=127.0.0.1
 AccountingStorageEnforce=associations,limits,qos

@@ -101,7 +101,7 @@ def closed_nodes():
 
 
 def clear(slurm):
-    for partition in ("all", "b"):
+    for partition in run("sinfo", "--noheader", "--format=%R").split():
         run("scancel", "--quiet", "--full", "--signal=KILL", f"--partition={partition}")
         run("scancel", "--quiet", f"--partition={partition}")
     wait_until(lambda: not run("squeue", "--noheader"), "the jobs have ended")

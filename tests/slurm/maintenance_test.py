@@ -1,5 +1,7 @@
 """Rolling maintenance, with the site's hook."""
 
+import os
+
 import pytest
 from jobs import closed_nodes, nodes_of, runs, scontrol, show, start
 from local_slurm import run, wait_until
@@ -14,6 +16,7 @@ def maintain(controller, then="", *racks):
         "hook",
         f"""#!/bin/sh
 cd {controller.folder}
+PATH={os.environ["PATH"]}
 nodes=$2,$3,$4,$5
 jobs=$(squeue --noheader --nodelist=$nodes | wc -l)
 open=$(sinfo --noheader --Node --nodes=$nodes --format=%T --partition=all | grep -vc drain)

@@ -158,19 +158,20 @@ def test_makes_room_for_a_job_of_several_blocks(controller, options):
 
 
 @needs_blocks
-def test_stops_nobody_on_a_wrong_guess_at_a_segment(controller):
-    """Six nodes are first taken for three segments of two, and then for two of three."""
-    cheap = start("a[1-2]", "--job-name=cheap")
+@pytest.mark.parametrize("minutes", [600, 6000], ids=["within bf_window", "beyond it"])
+def test_stops_nobody_on_a_wrong_guess_at_a_segment(controller, minutes):
+    """Six nodes are first taken for two segments of three, and then for three of two."""
+    cheap = start("a[1-2]", "--job-name=cheap", f"--time={minutes}")
     start("b1")
     start("c[1-2]")
-    large = submit(6, "--segment=3", "--exclude=c[3-4]")
+    large = submit(6, "--segment=2", "--exclude=c[3-4]")
     wait_for(large, "Reason", "Resources")
     controller.serve()
     wait_until(lambda: controller.decisions("withdraw"), "the guess has failed", seconds=200)
     assert "may not suit its segments" in controller.reasons("withdraw")[large]
     assert show(cheap, "RestartCnt") == "0"
     wait_until(lambda: controller.is_settled(large, cheap), "both run", seconds=200)
-    assert (racks_of(large), show(cheap, "RestartCnt")) == ("aaabbb", "1")
+    assert (racks_of(large), show(cheap, "RestartCnt")) == ("aaaabb", "1")
 
 
 @pytest.mark.core
