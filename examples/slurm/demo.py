@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from local_slurm import LocalSlurm, run
-from workload import RACK_SIZE, RACKS, SCRIPT, STARTUP, Job, draw
+from workload import RACK_SIZE, RACKS, SCRIPT, SEGMENT, STARTUP, Job, draw
 
 RULES = "job_rules: [{name: small, movable: true}]\n"
 LIMIT = 500  # Seconds for one run.
@@ -39,7 +39,7 @@ class Outcome:
 
 def submit(job: Job, script: Path, record: Path) -> str:
     record.with_suffix(".left").write_text(str(job.work * 1000))
-    kind = ["--job-name=large", f"--segment={RACK_SIZE}"] if job.is_large else ["--job-name=small"]
+    kind = ["--job-name=large", f"--segment={SEGMENT}"] if job.is_large else ["--job-name=small"]
     size = (f"--nodes={job.nodes}", f"--time={math.ceil((job.work + 10) / 60)}", "--exclusive")
     return run("sbatch", "--parsable", "--output=/dev/null", *kind, *size, str(script), str(record))
 

@@ -1,13 +1,16 @@
 """The demo's jobs. A second here stands for about a minute of a real cluster."""
 
 import random
+import statistics
 from dataclasses import dataclass
 
-RACKS, RACK_SIZE = "abcd", 6
-LARGE_SHARE = 0.2
-LOAD = 0.8
-ARRIVALS = 150  # The seconds over which jobs are submitted.
-WORK = (20, 70)
+RACKS, RACK_SIZE = "abcd", 18
+SEGMENT = 16
+SMALL_SIZES = (1, 2, 4, 8)
+SMALL_WORK = (10, 120)
+SMALL_LOAD = 0.5  # The share of the cluster that small jobs ask for, once it has been filled.
+LARGE = {30: 16, 60: 16, 90: 32, 120: 16}  # The size of each, by the second of its arrival.
+LARGE_WORK = 15
 STARTUP = 2  # The seconds that each run loses before it does any work.
 
 # It saves its progress when it is signalled, and exits. Work that was not saved is done again.
@@ -38,18 +41,22 @@ class Job:
 
     @property
     def is_large(self) -> bool:
-        return self.nodes >= RACK_SIZE
+        return self.nodes >= SEGMENT
 
 
 def draw(seed: int) -> list[Job]:
-    """Small jobs of one to three nodes, and large ones of one or two racks, arriving at random."""
+    """Small jobs fill the cluster, and more arrive at random until the last large job has."""
     dice = random.Random(seed)
-    small, large = (1, 2, 3), (RACK_SIZE, RACK_SIZE, 2 * RACK_SIZE)
-    nodes = (1 - LARGE_SHARE) * sum(small) / len(small) + LARGE_SHARE * sum(large) / len(large)
-    rate = LOAD * len(RACKS) * RACK_SIZE / (nodes * (sum(WORK) / 2 + STARTUP))
-    jobs, arrival = [], 0.0
-    while arrival < ARRIVALS:
-        sizes = large if dice.random() < LARGE_SHARE else small
-        jobs.append(Job(arrival, dice.choice(sizes), dice.randint(*WORK)))
-        arrival += dice.expovariate(rate)
-    return jobs
+    nodes = len(RACKS) * RACK_SIZE
+
+    def small(arrival: float) -> Job:
+        return Job(arrival, dice.choice(SMALL_SIZES), dice.randint(*SMALL_WORK))
+
+    jobs: list[Job] = []
+    while sum(job.nodes for job in jobs) <= nodes - max(SMALL_SIZES):
+        jobs.append(small(0))
+    rate = SMALL_LOAD * nodes / (statistics.mean(SMALL_SIZES) * statistics.mean(SMALL_WORK))
+    while (arrival := jobs[-1].arrival + dice.expovariate(rate)) < max(LARGE):
+        jobs.append(small(arrival))
+    jobs += [Job(at, size, LARGE_WORK) for at, size in LARGE.items()]
+    return sorted(jobs, key=lambda job: job.arrival)

@@ -27,6 +27,7 @@ PrivateData=jobs,reservations
 """
 
 SLURMDBD = """\
+ArchiveDir={folder}
 AuthType=auth/none
 DbdHost=localhost
 SlurmUser=root

@@ -10,7 +10,8 @@ from jobs import clear  # noqa: E402
 @pytest.fixture(scope="module")
 def slurm():
     """Three racks of four nodes."""
-    with LocalSlurm("abc", 4, "PartitionName=b Nodes=b[1-4]\nLicenses=solver:1\n") as started:
+    partitions = "".join(f"PartitionName={rack} Nodes={rack}[1-4]\n" for rack in "bc")
+    with LocalSlurm("abc", 4, f"{partitions}Licenses=solver:1\n") as started:
         yield started
 
 

@@ -101,9 +101,9 @@ def closed_nodes():
 
 
 def clear(slurm):
-    for partition in run("sinfo", "--noheader", "--format=%R").split():
-        run("scancel", "--quiet", "--full", "--signal=KILL", f"--partition={partition}")
-        run("scancel", "--quiet", f"--partition={partition}")
+    for user in ("nobody", "root"):
+        run("scancel", "--quiet", "--full", "--signal=KILL", f"--user={user}")
+        run("scancel", "--quiet", f"--user={user}")
     wait_until(lambda: not run("squeue", "--noheader"), "the jobs have ended")
     for name in reservations():  # Slurm may have purged it since.
         subprocess.run(["scontrol", "delete", f"ReservationName={name}"], check=False)

@@ -33,7 +33,7 @@ await Resources squeue
 squeue
 rackfit-controller slurm --rules rules.yaml --once
 await '"make_room".*"applied": false' rackfit-controller slurm --rules rules.yaml --once
-rackfit-controller slurm --rules rules.yaml --apply --journal journal.json --grace 5 &
+rackfit-controller slurm --rules rules.yaml --apply --journal journal.json --grace 5 --every 2 &
 await '^(R.?){4}$' squeue --noheader --format=%t
 await '^[abc].1-4.$' nodes_of train
 await 'No reservations' scontrol show reservations
@@ -42,7 +42,7 @@ squeue
 scancel --name train
 sbatch --hold --comment rackfit:spares=1 --exclusive --nodes 3 --job-name tune --wrap 'sleep 900'
 await '^a.1-3.$' nodes_of tune
-await 'rackfit-spares' scontrol show reservations
+await '"orders": ..,' cat journal.json
 scontrol update NodeName=a2 State=DOWN Reason=broken
 await '^a.1,3-4.$' nodes_of tune
 stop_controller

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import urllib.request
+from pathlib import Path
 
 import pytest
 from jobs import (
@@ -20,7 +21,7 @@ from jobs import (
     submit,
     wait_for,
 )
-from local_slurm import wait_until
+from local_slurm import run, wait_until
 
 
 def metric(controller, name):
@@ -109,6 +110,19 @@ def test_allows_one_instance_at_a_time(controller):
     wait_until(lambda: controller.lines("queries"), "the first is at work")
     assert "another controller" in controller.apply(status=1)
     controller.report()
+
+
+def test_the_command_of_the_systemd_unit_reports_until_it_is_told_to_apply(controller):
+    examples = Path(__file__).parents[2] / "examples/slurm"
+    unit = (examples / "rackfit-controller.service").read_text().replace("\\\n", "")
+    command = re.search("^ExecStart=(.*)", unit, re.MULTILINE)[1]
+    command = command.replace("/etc/rackfit", str(examples))
+    job = steered(4)
+    for flags, applied in (("--once", False), ("--once --apply", True)):
+        given = (f"STATE_DIRECTORY={controller.folder}", f"FLAGS={flags}")
+        decision = json.loads(run("env", *given, "sh", "-c", command))
+        assert (decision["job"], decision["applied"]) == (job, applied)
+    assert [order["job"] for order in controller.orders()] == [job]
 
 
 @pytest.mark.core

@@ -19,6 +19,10 @@ from jobs import (
 from local_slurm import has_blocks, run, wait_until
 
 
+def excluded(job):
+    return run("squeue", "--noheader", f"--jobs={job}", "--format=%x")
+
+
 @pytest.mark.core
 def test_keeps_a_jobs_own_rules(controller):
     spread = ("rackfit:segment=2,spread", "--segment=2")
@@ -28,9 +32,18 @@ def test_keeps_a_jobs_own_rules(controller):
         steered(4, *(spread if has_blocks() else ["rackfit:slice=2,spread"])),
     ]
     controller.settle(*jobs)
-    assert (nodes_of(jobs[0]), show(jobs[0], "ExcNodes")) == ("b[3-4]", "b[1-2]")
+    assert (nodes_of(jobs[0]), excluded(jobs[0])) == ("b[3-4]", "b[1-2]")
     assert [racks_of(job) for job in jobs[1:]] == ["ccc", "aabb"]
     assert [show(job, "Reservation") for job in jobs] == ["", "", ""]
+
+
+def test_gives_a_job_nodes_of_one_partition(controller):
+    start("b[1-3]")
+    start("c[1-3]")
+    job = steered(2, "rackfit:slice=1", "--partition=b,c", *["--segment=1"] * has_blocks())
+    controller.apply()
+    assert "blocked" in controller.reasons("wait")[job]
+    assert controller.lines("changes") == []
 
 
 def test_makes_room_among_jobs_that_opt_in_though_killed_at_every_step(controller):
@@ -89,8 +102,8 @@ def test_puts_back_what_it_changed_on_a_job_that_slurm_holds_back(controller):
     controller.kill("after")
     controller.apply_until(lambda: not reservations(), "it lets go")
     assert controller.reasons("withdraw") == {job: "Slurm holds it back: Licenses"}
-    found = [show(job, column) for column in ("Reason", "Reservation", "ReqNodes", "ExcNodes")]
-    assert found == ["JobHeldUser", "", "b[1-2]", "a1"]
+    found = [show(job, column) for column in ("Reason", "Reservation", "ReqNodes")]
+    assert (found, excluded(job)) == (["JobHeldUser", "", "b[1-2]"], "a1")
     controller.spare()
     controller.apply()
     assert (controller.orders(), reservations()) == ([], {})

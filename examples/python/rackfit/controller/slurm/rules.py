@@ -10,7 +10,8 @@ from .opt_in import has_opted_in, options_of
 
 def as_submitted(job: SlurmJob) -> Json:
     """For the library's reader, without what the controller has set or will replace."""
-    fields = dict(job.fields)
+    # All the nodes of a job lie in one partition, so of several the first is taken.
+    fields = job.fields | {"partition": job.partitions[0]}
     if job.is_directed:
         fields["resv_name"] = ""
     if has_opted_in(job):
