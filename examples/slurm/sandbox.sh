@@ -12,7 +12,7 @@ here=$(dirname "$(realpath "$0")")
 # shellcheck source=cmake/setup.sh
 source "$here/../../cmake/setup.sh"
 
-packages=(slurmctld slurmd slurm-client slurmdbd mariadb-server-core mariadb-client-core)
+packages=(slurmctld slurmd slurm-client)
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 
@@ -26,7 +26,7 @@ install_on_host() (
         trap '"${as_root[@]}" rm -f "$policy"' EXIT
         printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
     fi
-    install_packages iproute2 "${packages[@]}"
+    install_packages iproute2 "${packages[@]}" slurmdbd mariadb-{server,client}-core
     if ((${#new[@]} > 0)) && [[ -d /run/systemd/system ]]; then
         "${as_root[@]}" systemctl disable --quiet --now "${new[@]}"
     fi
@@ -59,13 +59,13 @@ use_programs_of() {
     mount -o remount,bind,ro "$root"
     for name in proc dev sys run; do mount --rbind "/$name" "$root/$name"; done
     for name in hosts passwd group; do mount --bind "/etc/$name" "$root/etc/$name"; done
-    for name in slurmctld slurmd slurmdbd mariadbd mariadb-install-db; do
+    for name in slurmctld slurmd; do
         printf '#!/bin/sh\nPATH=/usr/sbin:/usr/bin exec chroot %s %s "$@"\n' "$root" "$name" \
             >"/run/bin/$name"
     done
     libraries=$(dirname "$root"/usr/lib/*/slurm-wlm)
     loader=$(echo "$libraries"/ld-linux*)
-    for name in sacctmgr salloc sbatch scancel scontrol sinfo squeue; do
+    for name in salloc sbatch scancel scontrol sinfo squeue; do
         printf '#!/bin/sh\nexec %s --library-path %s %s "$@"\n' \
             "$loader" "$libraries:$libraries/slurm-wlm" "$root/usr/bin/$name" >"/run/bin/$name"
     done

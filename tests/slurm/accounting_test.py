@@ -17,7 +17,11 @@ from jobs import (
     submit_large,
     wait_for,
 )
-from local_slurm import LocalSlurm, run, wait_until
+from local_slurm import LocalSlurm, has_blocks, run, wait_until
+
+pytestmark = pytest.mark.skipif(
+    has_blocks(), reason="Debian 13's slurmdbd ends at its first query, with MariaDB's error 5027"
+)
 
 ACCOUNTING = """\
 AccountingStorageType=accounting_storage/slurmdbd

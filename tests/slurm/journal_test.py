@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from jobs import nodes_of, reserve, runs, scontrol, show, start, steered, submit, wait_for
 from local_slurm import wait_until
-
 from rackfit.controller.record import Order, Record
 
 RELEASED = Path(__file__).parents[1] / "compatibility/1.0/journal.json"

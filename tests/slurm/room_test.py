@@ -200,7 +200,9 @@ def test_a_job_that_leaves_on_the_signal_runs_again_at_once(controller, trap):
 
 
 def test_by_default_the_signal_goes_to_the_steps(controller):
-    step = "srun -N1 -n1 sh -c \"trap 'echo saved >>$F; exit' USR1; echo up >>$F; sleep 900 & wait\""
+    step = (
+        "srun -N1 -n1 sh -c \"trap 'echo saved >>$F; exit' USR1; echo up >>$F; sleep 900 & wait\""
+    )
     cheap, _, _ = fragment(body=step)
     wait_until(lambda: "up" in runs(cheap), "its step runs")
     large = blocked()

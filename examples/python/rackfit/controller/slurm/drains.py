@@ -22,7 +22,9 @@ def keep_drained(listing: Listing, wave: set[str]) -> bool:
     _update(done - down, "State=RESUME")
     _update(down, "State=UNDRAIN")  # It stays down.
     known = wave & listing.nodes.keys()
-    still_open = {name for name in known if not listing.nodes[name].states & {"DRAIN", "DOWN", "FAIL"}}
+    still_open = {
+        name for name in known if not listing.nodes[name].states & {"DRAIN", "DOWN", "FAIL"}
+    }
     _update(still_open, "State=DRAIN", f"Reason={_REASON}")
     return not still_open
 

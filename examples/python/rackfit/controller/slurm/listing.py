@@ -37,7 +37,9 @@ class SlurmJob:
         self.states: set[str] = {state} if isinstance(state, str) else set(state)
         self.is_leaving = "COMPLETING" in self.states
         self.is_pending = bool(self.states & _PENDING) and not self.is_leaving
-        self.is_finished = bool(self.states & _FINISHED) and not (self.is_leaving or self.is_pending)
+        self.is_finished = bool(self.states & _FINISHED) and not (
+            self.is_leaving or self.is_pending
+        )
         self.is_suspended = bool(self.states & {"SUSPENDED", "STOPPED"})
         has_nodes = not (self.is_pending or self.is_finished)
         self.is_running = has_nodes and not self.is_leaving
