@@ -26,6 +26,7 @@ class Outcome:
     job: Job
     submitted: float
     runs: list[tuple[float, float]]
+    restarts: int
     has_finished: bool
 
     @property
@@ -49,10 +50,11 @@ def outcome_of(job: Job, number: str, submitted: float, record: Path) -> Outcome
         path = record.with_suffix(suffix)
         return [int(each) / 1000 for each in path.read_text().split()] if path.exists() else []
 
-    state = run("squeue", "--noheader", "--states=all", f"--jobs={number}", "--format=%T")
+    listed = ("squeue", "--noheader", "--states=all", f"--jobs={number}")
+    state, restarts = run(*listed, "--Format=State,RestartCnt").split()
     is_done = state == "COMPLETED" and record.with_suffix(".left").read_text().strip() == "0"
     runs = list(zip(times(".starts"), times(".ends"), strict=False))
-    return Outcome(job, submitted, runs, is_done)
+    return Outcome(job, submitted, runs, int(restarts), is_done)
 
 
 def play(jobs: list[Job], has_controller: bool, port: int) -> list[Outcome]:
@@ -100,7 +102,7 @@ def figures(outcomes: list[Outcome]) -> dict[str, float]:
     return rows | {
         "time to finish all, s": max(each.end for each in outcomes) - outcomes[0].submitted,
         "node-seconds used": sum(used),
-        "restarts": sum(len(each.runs) - 1 for each in outcomes),
+        "restarts": sum(each.restarts for each in outcomes),
     }
 
 

@@ -21,7 +21,6 @@ CredType=cred/none
 AuthInfo=cred_expire=5
 SchedulerParameters=sched_interval=1,batch_sched_delay=0,bf_interval=1
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-MessageTimeout=5
 MpiDefault=none
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none

@@ -16,20 +16,21 @@ STARTUP = 2  # The seconds that each run loses before it does any work.
 # It saves its progress when it is signalled, and exits. Work that was not saved is done again.
 SCRIPT = f"""\
 #!/bin/bash
+record=$1
 now() {{ echo $((${{EPOCHREALTIME/./}} / 1000)); }}
-left=$(cat "$1.left")
+left=$(cat "$record.left")
 began=$(now)
-echo "$began" >>"$1.starts"
+echo "$began" >>"$record.starts"
 save() {{
     worked=$(($(now) - began - {STARTUP * 1000}))
-    echo $((worked <= 0 ? left : worked >= left ? 0 : left - worked)) >"$1.left"
+    echo $((worked <= 0 ? left : worked >= left ? 0 : left - worked)) >"$record.left"
     exit 1
 }}
 trap save USR1
-trap 'now >>"$1.ends"' EXIT
+trap 'now >>"$record.ends"' EXIT
 sleep "$((left + {STARTUP * 1000}))e-3" &
 wait
-echo 0 >"$1.left"
+echo 0 >"$record.left"
 """
 
 

@@ -42,7 +42,7 @@ StorageHost=127.0.0.1
 StorageUser=root
 """
 
-OPERATOR, USER = "daemon", "bin"  # Debian has these accounts.
+ADMINISTRATOR, OPERATOR, USER = "sys", "daemon", "bin"  # Debian has these accounts.
 
 
 def succeeds(*command):
@@ -67,6 +67,7 @@ def slurm():
         "account all QOS=normal,small DefaultQOS=normal",
         f"user nobody,{USER} Account=all",
         f"user {OPERATOR} Account=all AdminLevel=Operator",
+        f"user {ADMINISTRATOR} Account=all AdminLevel=Administrator",
     ):
         run("sacctmgr", "--immediate", "add", *words.split())
     with made:
@@ -92,14 +93,18 @@ def test_an_operator_can_make_room_steer_and_keep_spares(controller):
     assert reservations() == {}
 
 
-def test_an_operator_cannot_drain_so_maintenance_stops_nobody(controller):
+def test_maintenance_stops_nobody_until_it_has_an_administrator(controller):
     act_as(controller, OPERATOR)
     job = start("a1", "--job-name=cheap")
-    controller.flags += ["--maintain=firmware", "--rack=a", "--hook=/bin/false"]
+    controller.flags += ["--maintain=firmware", "--rack=a", "--hook=/bin/true"]
     for _ in range(3):
         assert "State=DRAIN" in (printed := controller.apply())
     assert "Invalid user id" in printed
     assert (closed_nodes(), show(job, "RestartCnt"), controller.decisions("hook")) == ({}, "0", [])
+
+    act_as(controller, ADMINISTRATOR)
+    controller.apply_until(lambda: controller.decisions("hook") and not closed_nodes(), "it is done")
+    assert show(job, "RestartCnt") == "1"
 
 
 def test_a_user_who_may_not_see_the_jobs_changes_nothing(controller):

@@ -11,9 +11,8 @@ from rackfit.controller.record import Order, Record
 
 RELEASED = Path(__file__).parents[1] / "compatibility/1.0/journal.json"
 
-pytestmark = pytest.mark.core
 
-
+@pytest.mark.core
 def test_each_field_keeps_its_meaning():
     record = Record.from_text(RELEASED.read_text())
     assert record.orders == [
@@ -24,7 +23,7 @@ def test_each_field_keeps_its_meaning():
     assert Record.from_text(record.to_text()) == record
 
 
-@pytest.mark.parametrize("has_requeued", [False, True])
+@pytest.mark.parametrize("has_requeued", [False, pytest.param(True, marks=pytest.mark.core)])
 def test_its_plan_goes_on(controller, has_requeued):
     """The cluster is as 1.0 left it: with lists of nodes, and reservations that do not overlap."""
     cheap = submit(2, "--nodelist=a[1-2]", "--comment=rackfit:movable")

@@ -22,7 +22,6 @@ await() {
     exit 1
 }
 nodes_of() { squeue --noheader --states=running --name="$1" --format=%N; }
-stop_controller() { kill "$!" && wait "$!"; }
 
 for _ in 1 2 3 4 5 6; do sbatch --exclusive --nodes 2 --job-name eval --wrap 'sleep 900'; done
 await '^(R.?){6}$' squeue --noheader --format=%t
@@ -45,17 +44,16 @@ await '^a.1-3.$' nodes_of tune
 await '"orders": ..,' cat journal.json
 scontrol update NodeName=a2 State=DOWN Reason=broken
 await '^a.1,3-4.$' nodes_of tune
-stop_controller
+kill $! && wait $!
 
 scancel --name tune
-printf '#!/bin/sh\necho "$*" >>flashed\n' >flash.sh
-chmod +x flash.sh
 touch flashed
+printf '#!/bin/sh\necho "$*" >>flashed\n' >flash.sh && chmod +x flash.sh
 rackfit-controller slurm --rules rules.yaml --apply --journal journal.json --grace 5 \
     --cooldown 0 --maintain firmware --rack b --hook ./flash.sh &
 await 'b1 b2 b3 b4' cat flashed
 await '^idle$' sinfo --noheader --nodes 'b[1-4]' --format %T
-stop_controller
+kill $! && wait $!
 
 rackfit-controller slurm --remove --apply --journal journal.json
 await 'No reservations' scontrol show reservations

@@ -118,7 +118,6 @@ def test_leaves_the_jobs_of_another_topology_alone(controller):
     assert controller.reasons("wait") == {waiting: cause}
 
 
-@pytest.mark.core
 def test_a_users_text_stays_text(controller):
     text = f"x\nJobId=9 JobState=RUNNING NodeList=c[3-4] \"'\\ $(touch {controller.folder}/ran) é"
     cheap = start("a1", "--job-name=cheap", f"--comment={text}")

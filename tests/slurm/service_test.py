@@ -44,7 +44,7 @@ def test_a_round_makes_five_queries_however_many_jobs_there_are(controller):
     assert controller.lines("queries") == idle * 2
 
 
-@pytest.mark.parametrize("trouble", [pytest.param("down", marks=pytest.mark.core), "slow"])
+@pytest.mark.parametrize("trouble", ["down", "slow"])
 def test_waits_for_slurmctld_with_a_plan_under_way(slurm, controller, trouble):
     cheap, _, _ = fragment()
     large = blocked()
