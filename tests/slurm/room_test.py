@@ -1,5 +1,6 @@
 """The default mode: users submit as they always have, and the controller makes room."""
 
+import shutil
 import time
 
 import pytest
@@ -82,6 +83,19 @@ def test_nobody_is_stopped_for_a_plan_that_has_gone_stale(controller):
     assert (show(cheap, "RestartCnt"), nodes_of(cheap)) == ("0", "a[1-2]")
     assert (show(large, "Reservation"), show(cheap, "Reservation"), reservations()) == ("", "", {})
     assert show(large, "PriorityLong") != "0"
+
+
+def test_a_job_that_leaves_between_two_queries_is_no_rival(controller):
+    cheap, _, _ = fragment()
+    large = blocked()
+    controller.apply()
+    scontrol("update", f"JobId={large}", "StartTime=now+1hour")
+    scancel, squeue = map(shutil.which, ("scancel", "squeue"))
+    leave = f'{scancel} {cheap}; while [ "$({squeue} -h -j {cheap})" ]; do sleep 0.2; done'
+    controller.write("before", f'case "$call" in squeue*) {leave} ;; esac')
+    controller.apply()
+    assert [order["job"] for order in controller.orders()] == [large]
+    assert controller.decisions("withdraw") == []
 
 
 def test_a_stopped_job_runs_again_when_its_plan_is_given_up(controller):

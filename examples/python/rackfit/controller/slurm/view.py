@@ -40,7 +40,8 @@ class SlurmView(View):
         reader = JobReader(listing, site, record, now)
         jobs = [reader.read(job) for job in listing.jobs.values()]
         state = cluster.state()
-        jobs += [_unlisted(job, listing) for job in state["jobs"] if job["id"] not in listing.jobs]
+        unlisted = (job for job in state["jobs"] if job["id"] not in listing.jobs)
+        jobs += [_unlisted(job, listing, record) for job in unlisted]
         super().__init__(now, record, cluster, jobs, read.warnings)
         self._add_rules(state)
 
@@ -176,8 +177,12 @@ class SlurmView(View):
         return is_sure and job.reservation == order.name
 
 
-def _unlisted(job: Json, listing: Listing) -> Job:
-    """The reader's job for nodes that are busy with no job that is listed, as in an epilog."""
+def _unlisted(job: Json, listing: Listing, record: Record) -> Job:
+    """The reader's job for nodes that are busy with no job that is listed.
+
+    They are in an epilog, or their job has left between two queries, as one does for an order.
+    """
     nodes = {node for role in job.get("roles", [job]) for node in role["placement"]}
-    is_leaving = all("COMPLETING" in listing.nodes[node].states for node in nodes)
+    is_ordered = any(nodes & order.nodes for order in record.orders)
+    is_leaving = is_ordered or all("COMPLETING" in listing.nodes[node].states for node in nodes)
     return Job(job["id"], Phase.LEAVING if is_leaving else Phase.RUNNING, nodes)
