@@ -140,6 +140,20 @@ def test_serves_the_head_of_the_queue_and_nobody_behind_it(controller):
     assert [line["job"] for line in controller.decisions("make_room")] == [large]
 
 
+def test_lets_no_job_pass_one_in_a_partition_that_shares_its_nodes(controller):
+    start("a[1-2]", "--job-name=cheap")
+    start("b1")
+    start("c[1-2]")
+    first = submit(4, "--partition=b", "--priority=TOP", user="root")
+    large = submit_large()
+    wait_until(lambda: show(large, "Reason") != "None", "Slurm has tried it")
+    controller.apply()
+    assert controller.lines("changes") == []
+
+    run("scancel", first)
+    controller.apply_until(controller.orders, "there is a plan")
+
+
 def test_waits_for_a_job_that_is_about_to_end(controller):
     fragment("--time=2")
     large = blocked("--time=60")
@@ -188,7 +202,6 @@ def test_stops_nobody_on_a_wrong_guess_at_a_segment(controller, minutes):
     assert (racks_of(large), show(cheap, "RestartCnt")) == ("aaaabb", "1")
 
 
-@pytest.mark.core
 def test_a_job_has_its_signal_and_its_grace_period(controller):
     cheap, _, _ = fragment(trap="echo saved >>$F")
     large = blocked()

@@ -1,7 +1,7 @@
 """What Slurm's reasons say of the jobs that wait."""
 
 from ...answers import Json
-from .listing import Listing, SlurmJob
+from .listing import Listing, SlurmJob, expand
 from .opt_in import has_opted_in
 
 BAD_CONSTRAINTS = "BadConstraints"  # It has a priority of 0, like a job that is held.
@@ -19,6 +19,8 @@ def heads_of_queue(listing: Listing) -> set[str]:
         tier = max((int(each["PriorityTier"] or 0) for each in known), default=0)
         return -tier, -job.number("priority"), job.number("submit_time"), int(job.id)
 
+    nodes = {name: set(expand(each["Nodes"])) for name, each in listing.partitions.items()}
+    sharing = {name: {other for other in nodes if nodes[name] & nodes[other]} for name in nodes}
     waiting = (job for job in listing.jobs.values() if job.is_pending and not job.is_held)
     heads, taken = set(), set[str]()
     for job in sorted(waiting, key=turn):
@@ -27,7 +29,7 @@ def heads_of_queue(listing: Listing) -> set[str]:
         # Slurm goes past a job that needs closed nodes, which it describes, or has a reservation.
         is_passed = job.text("state_description") or job.has_own_reservation
         if job.reason in ("Resources", "Priority") and not is_passed:
-            taken.update(job.partitions)
+            taken.update(*(sharing.get(name, {name}) for name in job.partitions))
     return heads
 
 
