@@ -32,4 +32,5 @@ def test_steers_segments_with_a_spare_in_each_rack(controller):
     controller.settle(job)
     (placed,) = controller.decisions("place")
     assert racks_of(job) == "a" * 16 + "b" * 16
+    assert placed["nodes"] == "a[1-16],b[1-16]"
     assert [node[0] for node in placed["spares"]] == ["a", "b"]

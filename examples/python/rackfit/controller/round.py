@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+import re
 from dataclasses import dataclass, field
 
 from .._core import InvalidError, compress_hostlist
@@ -15,10 +16,15 @@ from .record import Order, Record
 from .settings import Settings
 
 
+def _as_numbered(name: str) -> str:
+    """So that a2 comes before a10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name)
+
+
 def listed(nodes: set[str]) -> str:
     """For people."""
     try:
-        return compress_hostlist(sorted(nodes))
+        return compress_hostlist(sorted(nodes, key=_as_numbered))
     except InvalidError:
         return ",".join(sorted(nodes))
 
