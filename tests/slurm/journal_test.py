@@ -45,7 +45,10 @@ def test_its_plan_goes_on(controller, has_requeued):
         scontrol("release", large)
         wait_for(cheap, "State", "PENDING")
 
+    rival = submit(1, "--nodelist=c3", "--priority=TOP", user="root")
+    controller.kill("after")
     controller.flags += ["--max-moves=0"]
     controller.settle(large, cheap)
     assert (nodes_of(large), nodes_of(cheap)) == ("a[1-4]", "c[3-4]")
     assert (show(cheap, "RestartCnt"), controller.decisions("withdraw")) == ("1", [])
+    assert runs(rival) == []

@@ -13,7 +13,7 @@ from ..spares import nodes_kept
 from . import checkpoint, drains, reservations, segments, steering
 from .commands import tolerate
 from .jobs import JobReader
-from .listing import Listing, fetch_topology
+from .listing import Listing, expand, fetch_topology
 from .queue import why_barred
 from .rules import as_submitted, guesses_for, rules_of
 from .site import Site
@@ -101,8 +101,11 @@ class SlurmView(View):
         for name, nodes in spares.items():
             tolerate(reservations.reserve_spares, name, nodes, present.get(name), self.now)
         wanted = {order.name for order in self.record.orders}
+        # An old reservation keeps its nodes until the order that has them now is reserved too.
+        bare = {node for it in self.record.orders if it.name not in present for node in it.nodes}
         for name in sorted(present.keys() - wanted - spares.keys()):
-            tolerate(reservations.delete, name)
+            if bare.isdisjoint(expand(present[name]["Nodes"])):
+                tolerate(reservations.delete, name)
         are_kept = all(self._is_directed(order) for order in self.record.orders if order.plan)
         return drains.keep_drained(self._listing, self.record.closed) and are_kept
 
