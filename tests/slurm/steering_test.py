@@ -1,5 +1,7 @@
 """Jobs that opt in, and whose nodes the controller chooses."""
 
+import re
+
 import pytest
 from jobs import (
     expand,
@@ -112,12 +114,14 @@ def test_puts_back_what_it_changed_on_a_job_that_slurm_holds_back(controller):
 def test_holds_a_job_again_that_slurm_does_not_start(controller):
     job = steered(4)
     controller.kill("before")
-    controller.apply("--patience=3")
+    controller.apply()
     controller.spare()
     scontrol("update", f"JobId={job}", "StartTime=now+1hour")
     controller.apply()
     assert f"scontrol release {job}" in controller.lines("changes")
-    controller.apply_until(lambda: not reservations(), "patience runs out")
+    overdue = re.sub(r'"deadline": \d+', '"deadline": 0', controller.journal.read_text())
+    controller.journal.write_text(overdue)
+    controller.apply_until(lambda: not reservations(), "it lets go")
     assert controller.reasons("withdraw") == {job: "it has not started in time"}
     assert (show(job, "PriorityLong"), controller.orders()) == ("0", [])
 

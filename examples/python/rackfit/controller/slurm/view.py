@@ -83,13 +83,13 @@ class SlurmView(View):
         if not job or not job.is_pending:
             return
         note = self.record.note(job.id)
-        pauses = bool(self.obstacle(order))
+        if self.obstacle(order):
+            self.record.withdrawn[job.id] = order.deadline
         if self._is_guessed(order) and segments.is_refuted(job, note, order, self.now):
             note["wrong_guesses"] = note.get("wrong_guesses", 0) + 1
-            pauses = note["wrong_guesses"] % self._guesses[job.id] == 0
+            if note["wrong_guesses"] % self._guesses[job.id]:
+                self.record.withdrawn[job.id] = self.now + 1  # The next round has the next guess.
         note.pop("offered", None)
-        if pauses:
-            self.record.withdrawn[job.id] = order.deadline
 
     def keep(self) -> bool:
         present = self._listing.own_reservations
