@@ -103,7 +103,9 @@ def test_maintenance_stops_nobody_until_it_has_an_administrator(controller):
     assert (closed_nodes(), show(job, "RestartCnt"), controller.decisions("hook")) == ({}, "0", [])
 
     act_as(controller, ADMINISTRATOR)
-    controller.apply_until(lambda: controller.decisions("hook") and not closed_nodes(), "it is done")
+    controller.apply_until(
+        lambda: controller.decisions("hook") and not closed_nodes(), "it is done"
+    )
     assert show(job, "RestartCnt") == "1"
 
 

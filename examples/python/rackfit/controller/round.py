@@ -1,8 +1,8 @@
 """What the parts of one round share, and the life of an order."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-import re
 from dataclasses import dataclass, field
 
 from .._core import InvalidError, compress_hostlist
