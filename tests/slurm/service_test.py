@@ -141,7 +141,6 @@ def test_refuses_bad_input(controller):
     assert controller.lines("changes") == []
 
 
-@pytest.mark.core
 def test_remove_undoes_a_plan_and_frees_spares(controller):
     spared = steered(2, "rackfit:spares=1", "--constraint=rack-c")
     controller.settle(spared)
