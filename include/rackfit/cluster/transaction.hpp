@@ -48,7 +48,7 @@ private:
 
     detail::undoable_state<JobId>* state_;
     std::size_t mark_;
-    [[maybe_unused]] std::size_t depth_;
+    std::size_t depth_;
 };
 
 }  // namespace rackfit
