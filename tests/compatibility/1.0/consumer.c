@@ -31,7 +31,7 @@ struct step_of_1_0 {
     size_t node_count;
 };
 
-_Static_assert(sizeof(struct rackfit_job) == sizeof(struct job_of_1_0) &&
+_Static_assert(offsetof(struct rackfit_job, any_of) == sizeof(struct job_of_1_0) &&
                    sizeof(struct rackfit_step) == sizeof(struct step_of_1_0) &&
                    sizeof(struct rackfit_error) == 256,
                "a structure has changed its size");
@@ -46,9 +46,15 @@ int main(void) {
     const char* const levels[] = {"rack", "node"};
     const char* const paths[] = {"a", "a1", "a", "a2", "b", "b1", "b", "b2"};
     const char* const tags[] = {"new"};
-    // By position, so that the order of the members is pinned too.
-    const struct rackfit_job eval = {1, 1, 1, false, NULL, NULL, 0, true, 3};
-    const struct rackfit_job database = {2, 1, 1, true, "rack", tags, 1, false, 0};
+    // Upgraded for 2.0, whose job has more members: they are named.
+    const struct rackfit_job eval = {.id = 1, .nodes = 1, .slice = 1, .movable = true, .cost = 3};
+    const struct rackfit_job database = {.id = 2,
+                                         .nodes = 1,
+                                         .slice = 1,
+                                         .spread = true,
+                                         .within = "rack",
+                                         .tags = tags,
+                                         .tag_count = 1};
     const struct rackfit_job train = {.id = 3, .nodes = 2, .slice = 2};
     struct rackfit_cluster* cluster = NULL;
     struct rackfit_error error;
