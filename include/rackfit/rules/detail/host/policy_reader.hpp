@@ -34,6 +34,12 @@ struct leaf_sample {
     std::uint32_t start = 0;  ///< A place among the leaves.
 };
 
+template <class Policy>
+[[nodiscard]] leaf_sample sample_for(const Policy& policy, const tree& shape) noexcept {
+    if constexpr (samples_leaves<Policy>) return insider::score_of(policy).sample(shape);
+    return {};
+}
+
 /// The nodes that a role may use in each domain above the nodes, by number.
 using domain_counts = const std::uint32_t*;
 
@@ -143,9 +149,7 @@ public:
                                       std::uint32_t amount) const override {
         const level_id level = shape.leaf_level();
         const domain_range leaves = shape.leaves();
-        leaf_sample sample;
-        if constexpr (samples_leaves<DomainScore>)
-            sample = insider::score_of(policy_.domain_score).sample(shape);
+        const leaf_sample sample = sample_for(policy_.domain_score, shape);
 
         domain_id best = tree::root;
         std::optional<domain_score> least;
