@@ -224,6 +224,32 @@ TEST_CASE("the controller's words give a job its terms, and a wrong one refuses 
                     ->terms.movable);
 }
 
+TEST_CASE("pods that wait stay in their slices when others of their job have succeeded") {
+    // A letter for each index: it has succeeded, it waits, or it runs.
+    const auto ranks = [](std::string_view states, int at_once) {
+        std::string all =
+            text("---\nkind: Job\nmetadata: {name: j}\nspec: {parallelism: ", at_once, "}\n");
+        for (std::size_t at = 0; at < states.size(); ++at) {
+            std::string marks =
+                text("job-name: j, batch.kubernetes.io/job-completion-index: ", at,
+                     ", kueue.x-k8s.io/podset-slice-required-topology: nvidia.com/gpu.clique, "
+                     "kueue.x-k8s.io/podset-slice-size: 2");
+            if (states[at] != 'w') marks += text(", rackfit/order: o, rackfit/rank: ", at);
+            all += managed_pod_object(
+                text("p", at), marks,
+                states[at] == 'w' ? "" : text("nodeName: ", std::string(1, "abcdef"[at])));
+            if (states[at] == 's') all += "status: {phase: Succeeded}\n";
+        }
+        return with_pods(all).value().pod_groups.at(0).roles.at(0);
+    };
+    using names = std::vector<std::string>;
+    CHECK(ranks("sssw", 4) == names{"", "p3"});
+    CHECK(ranks("swws", 4) == names{"", "p1", "p2", ""});
+    CHECK(ranks("srrw", 4) == names{"", "p1", "p2", "p3"});
+    CHECK(ranks("srw", 2) == names{"p2", "p1"});
+    CHECK(ranks("ssw", 2) == names{"p2", ""});
+}
+
 TEST_CASE("a pod that the controller has steered has its node and its rank, and no new rule") {
     const auto steered = [](std::string_view node, int rank, std::string_view more = "") {
         return managed_pod_object(

@@ -79,6 +79,22 @@ def test_a_job_keeps_its_nodes_and_spares_while_it_backs_off_with_no_pod(site):
     assert site.await_running("train", 3) == before
 
 
+def test_the_pod_that_is_left_of_a_slice_runs_again_after_the_rest_have_succeeded(site):
+    site.controller().start()
+    before = site.start("train", 6, slice_size=3)
+    site.await_no_orders()
+    site.machines.set_phase(site.machines.pods("train")[0], "Succeeded")
+    site.await_running("train", 5)
+    assert rack_of(replaced(site, "train", before[5])[-1]) == rack_of(before[5])
+
+    *others, last = site.machines.pods("train")
+    for pod in others:
+        site.machines.set_phase(pod, "Succeeded")
+    site.machines.set_phase(last, "Failed")
+    site.await_running("train", 0)
+    site.await_running("train", 1)
+
+
 @pytest.mark.parametrize("movable", ["true", "false"])
 def test_a_slice_leaves_a_rack_that_has_no_node_left_only_if_the_job_is_movable(site, movable):
     site.controller().start()

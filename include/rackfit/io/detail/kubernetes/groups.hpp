@@ -16,6 +16,7 @@
 #include <vector>
 
 #include <rackfit/io/detail/kubernetes/constraints.hpp>
+#include <rackfit/io/detail/kubernetes/ranks.hpp>
 
 namespace rackfit::io::detail {
 
@@ -156,11 +157,23 @@ inline void apply_anti_affinity(kubernetes_objects& read) {
     }
 }
 
+inline void drop_succeeded_pods(kubernetes_objects& read) {
+    std::map<std::pair<std::string, std::string>, std::vector<kubernetes_pod*>> roles;
+    for (kubernetes_pod& pod : read.pods) {
+        if (pod.managed) roles[{group_id(pod), pod.rules.role}].push_back(&pod);
+    }
+    for (auto& [name, role] : roles) {
+        if (std::ranges::any_of(role, &kubernetes_pod::has_succeeded))
+            rank_among_succeeded(read, std::move(role));
+    }
+    std::erase_if(read.pods, [](const kubernetes_pod& pod) { return pod.has_succeeded; });
+}
+
 inline void settle_groups(kubernetes_objects& read) {
     keep_bare_pods_apart(read.pods);
     set_ending_pods_apart(read);
     find_hindrances(read);
-    std::erase_if(read.pods, [](const kubernetes_pod& pod) { return pod.has_succeeded; });
+    drop_succeeded_pods(read);
     apply_anti_affinity(read);
 }
 

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include <rackfit/io/detail/kubernetes/workload.hpp>
@@ -15,6 +17,27 @@
 namespace rackfit::io::detail {
 
 using pod_list = std::vector<const kubernetes_pod*>;
+
+/// Where some of a job's pods have succeeded, those that wait get the ranks that they have among
+/// all, if those are free. So they stay in their slices, though a slice may lack pods.
+inline void rank_among_succeeded(const kubernetes_objects& read,
+                                 std::vector<kubernetes_pod*> role) {
+    std::ranges::sort(role, {},
+                      [](const kubernetes_pod* pod) { return std::pair{pod->rank, pod}; });
+    std::set<std::uint64_t> taken;
+    for (const kubernetes_pod* pod : role) {
+        if (!pod->has_succeeded && pod->managed->rank) taken.insert(*pod->managed->rank);
+    }
+    for (std::size_t at = 0; at < role.size(); ++at) {
+        kubernetes_pod& pod = *role[at];
+        // A Job with more completions than it runs at once uses its ranks again.
+        const auto job = read.batch_jobs.find(text(pod.space, "/", pod.batch_job));
+        const std::uint64_t at_once = job == read.batch_jobs.end() ? 0 : job->second.parallelism;
+        const std::uint64_t rank = at_once == 0 ? at : at % (at_once * (pod.rank[1] + 1ULL));
+        if (!pod.has_succeeded && !pod.managed->rank && taken.insert(rank).second)
+            pod.managed->rank = static_cast<std::uint32_t>(rank);
+    }
+}
 
 /// Each pod at the rank that it was given, and the others, in their order, at the ranks that are
 /// left. Null is a rank whose pod has gone. A run of `step` ranks that has no pod is left out.
