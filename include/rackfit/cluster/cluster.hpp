@@ -14,8 +14,8 @@
 #include <rackfit/cluster/detail/fast_admission.hpp>
 #include <rackfit/cluster/detail/undoable_state.hpp>
 #include <rackfit/cluster/job_range.hpp>
-#include <rackfit/cluster/options.hpp>
 #include <rackfit/cluster/transaction.hpp>
+#include <rackfit/model/commit_options.hpp>
 #include <rackfit/rules/check.hpp>
 #include <rackfit/rules/detail/promotion.hpp>
 #include <rackfit/rules/detail/resize.hpp>

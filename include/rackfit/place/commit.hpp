@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include <rackfit/cluster/options.hpp>
+#include <rackfit/model/commit_options.hpp>
 #include <rackfit/rules/check.hpp>
 #include <rackfit/rules/state_change.hpp>
 
