@@ -22,3 +22,12 @@ function(rackfit_test_target target)
         target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O0;-UNDEBUG>")
     endif()
 endfunction()
+
+# The planners, compiled once as docs/embedding.md says, for the small programs that the tests run.
+if(RACKFIT_BUILD_TESTS)
+    file(CONFIGURE OUTPUT rackfit.cpp CONTENT "#include <rackfit/compiled.hpp>")
+    add_library(compiled-planners STATIC EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/rackfit.cpp")
+    rackfit_test_target(compiled-planners)
+    target_compile_definitions(compiled-planners PUBLIC RACKFIT_SEPARATE_COMPILATION)
+    target_link_libraries(compiled-planners PUBLIC rackfit::rackfit)
+endif()

@@ -28,14 +28,10 @@ target_include_directories(test-no-exceptions PRIVATE "${CMAKE_CURRENT_BINARY_DI
 target_link_libraries(test-no-exceptions PRIVATE rackfit::rackfit)
 add_test(NAME no-exceptions COMMAND test-no-exceptions)
 
-# The planners, compiled once, as docs/embedding.md says. The host's own file must not see them.
+# With the planners compiled once, the host's own file must not see them.
 add_executable(test-separate every_planner.cpp)
 rackfit_test_target(test-separate)
-set_target_properties(test-separate PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
-target_link_libraries(test-separate PRIVATE rackfit::rackfit)
-target_compile_definitions(test-separate PRIVATE RACKFIT_SEPARATE_COMPILATION)
-file(CONFIGURE OUTPUT rackfit.cpp CONTENT "#include <rackfit/compiled.hpp>")
-target_sources(test-separate PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/rackfit.cpp")
+target_link_libraries(test-separate PRIVATE compiled-planners)
 add_test(NAME separate COMMAND test-separate)
 add_test(NAME separate-includes COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -MM "-I${include_root}"
     -DRACKFIT_SEPARATE_COMPILATION "${CMAKE_CURRENT_SOURCE_DIR}/every_planner.cpp")
