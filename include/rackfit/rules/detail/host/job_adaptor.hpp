@@ -65,15 +65,14 @@ public:
 
     /// It lasts as long as this does.
     [[nodiscard]] const job_type& operator[](job_number job) const {
-        row& own = rows_[job];
         if constexpr (built_in_state<State>) {
-            if (own.job == nullptr) {
+            if (row& own = rows_[job]; own.job == nullptr) {
                 job_type& copy = copies_.emplace_back(defaulted<job_type>{});
                 table().write_out(own.slot, copy);
                 own.job = &copy;
             }
         }
-        return *own.job;
+        return *rows_[job].job;
     }
 
     [[nodiscard]] const job_type& peek(job_number job) const override {
