@@ -68,17 +68,20 @@ def show(plane: ControlPlane, machines: Machines, file: Path, audit: Path) -> bo
         nonlocal seen
         lines = [json.loads(line) for line in audit.read_text().splitlines()]
         for line in lines[seen:]:
-            if line["decision"] != "close":
+            reason = line.get("reason", "")
+            if line["decision"] != "close" and not reason.startswith("not all"):
                 print(describe(line), flush=True)
+            if line["decision"] == "withdraw" or reason.startswith(("invalid", "impossible")):
+                raise OSError("\nThe job cannot start, for the last reason above.")
         seen = len(lines)
         wanted = sizes | dict.fromkeys(small, 6)
         all_run = all(len(machines.nodes_of(name)) == size for name, size in wanted.items())
         return all_run and lines[-1]["decision"] in ("close", "spare")
 
     try:
-        wait_until(has_settled, "every job runs", seconds=60)
+        wait_until(has_settled, "every job runs")
     except TimeoutError:
-        print("\nThe job has not started. The last decision above says why.")
+        print("\nThe job has not started within two minutes.")
         return False
     draw(machines, "The job (#) runs, beside any spares (+):", set(sizes))
     if not any("rackfit/order" in str(pod) for name in sizes for pod in machines.pods(name)):
@@ -98,3 +101,5 @@ if __name__ == "__main__":
             sys.exit(0 if show(local.plane, local.machines, Path(sys.argv[1]), local.audit) else 1)
     except OSError as fault:
         sys.exit(str(fault))
+    except KeyboardInterrupt:
+        sys.exit(130)

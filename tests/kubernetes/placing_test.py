@@ -101,16 +101,30 @@ def test_an_annotation_that_is_spoilt_on_a_running_job_stops_nothing_else(site):
 def test_a_gang_is_withdrawn_whole_if_one_pod_does_not_start_in_time(site):
     site.machines.stalled.add("r0-02")
     controller = site.controller("--patience=6").start()
-    site.machines.submit(job("train", 4, slice_size=4))
-    site.await_running("train", 3)
+    site.machines.submit(job("train", 3, slice_size=3, spares=1))
+    site.await_running("train", 2)
     old = site.uids("train")
     controller.await_decision("withdraw", "not started in time")
     site.await_running("train", 0)
     site.machines.stalled.clear()
-    nodes = site.await_running("train", 4)
-    assert are_in_racks(nodes, 4)
+    nodes = site.await_running("train", 3)
+    assert are_in_racks(nodes, 3)
     assert "r0-02" not in nodes
     assert not {*old} & {*site.uids("train")}
+    assert site.failures("train") == 0
+
+
+def test_a_gang_that_the_scheduler_refuses_is_told_why_and_not_tried_again_at_once(site):
+    controller = site.controller().start()
+    lacking = job("train", 3, slice_size=3, spares=1)
+    volume = {"name": "data", "persistentVolumeClaim": {"claimName": "missing"}}
+    lacking["spec"]["template"]["spec"]["volumes"] = [volume]
+    site.machines.submit(lacking)
+    site.await_event('persistentvolumeclaim "missing" not found')
+    controller.await_decision("withdraw", "persistentvolumeclaim")
+    wait_until(lambda: [*map(is_gated, site.machines.pods())] == [True] * 3, "it is gated anew")
+    controller.await_rounds()
+    assert len(controller.decisions("place") + controller.decisions("mend")) == 1
     assert site.failures("train") == 0
 
 

@@ -41,7 +41,8 @@ def bring_back(it: Round, job: Job, wanted: Json) -> None:
     kept = it.record.kept.pop(job.id)
     cluster.uncordon(nodes_kept(kept) & it.view.paths.keys(), reason=job.id)
     shapes = [[[role.get(key) for key in _SHAPE] for role in roles_in(j)] for j in (kept, wanted)]
-    if shapes[0] != shapes[1] or not nodes_kept(kept) <= it.view.paths.keys():
+    allowed = it.view.paths.keys() - (set(wanted.get("avoid", [])) & {*Placement(kept).nodes})
+    if shapes[0] != shapes[1] or not nodes_kept(kept) <= allowed:
         return
 
     uses = {

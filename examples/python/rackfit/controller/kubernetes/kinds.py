@@ -22,7 +22,7 @@ def _only(part: Json | None, *keys: str) -> Json:
 
 def _conditions(status: Json, *kinds: str) -> list[Json]:
     found = (each for each in status.get("conditions", []) if each["type"] in kinds)
-    return [_only(each, "type", "status", "reason") for each in found]
+    return [_only(each, "type", "status", "reason", "message") for each in found]
 
 
 def _node(whole: Json) -> Json:

@@ -54,9 +54,10 @@ def has_started(pod: Json) -> bool:
     return bool(pod["status"].get("phase") == "Running")
 
 
-def is_unschedulable(pod: Json) -> bool:
-    conditions = pod["status"]["conditions"]
-    return any(each.get("reason") == "Unschedulable" for each in conditions)
+def why_unschedulable(pod: Json) -> str:
+    """In the scheduler's words. Empty unless it has refused the pod."""
+    refusals = (it for it in pod["status"]["conditions"] if it.get("reason") == "Unschedulable")
+    return next((it.get("message") or "no reason" for it in refusals), "")
 
 
 def without_gate(pod: Json) -> Json:

@@ -21,12 +21,12 @@ from .pods import (
     has_started,
     is_gated,
     is_suspended,
-    is_unschedulable,
     node_of,
     order_of,
     owner_of,
     release,
     seconds_at,
+    why_unschedulable,
 )
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ class KubernetesView(View):
 
     def obstacle(self, order: Order) -> str:
         group, note = self._group(order.job), self.record.note(order.job)
-        stuck = [pod for pod in group.under(order.name) if is_unschedulable(pod)]
+        stuck = [pod for pod in group.under(order.name) if why_unschedulable(pod)]
         if not stuck:
             note.pop("unschedulable_since", None)
             is_whole = group.roles and order.roles and not group.hindrance and not order.stops
@@ -86,7 +86,9 @@ class KubernetesView(View):
                 return f"job {job.id} has taken its nodes"
         if self.now - note.setdefault("unschedulable_since", self.now) < _UNSCHEDULABLE:
             return ""
-        return f"the scheduler will not bind its pod to {node_of(stuck[0])}"
+        return (
+            f"the scheduler will not bind it to {node_of(stuck[0])}: {why_unschedulable(stuck[0])}"
+        )
 
     def objection(self, orders: list[Order]) -> tuple[Order, str] | None:
         budgets = Budgets(self._objects.api)
@@ -103,11 +105,15 @@ class KubernetesView(View):
         if not pods or (len(group.pods) == 1 and not owner_of(pods[0])):
             return  # Nothing would make a lone pod anew, and it holds no gang back.
         note["recalled"] = order.name
-        stuck = {node_of(pod) for pod in pods if is_unschedulable(pod)}
-        stuck = stuck or {node_of(pod) for pod in pods if not has_started(pod)}
-        if self.now >= order.deadline or not self._has_rival(order, stuck):
-            note["avoid"] = sorted({*note.get("avoid", []), *stuck} - {""})
-            note["avoid_until"] = self.now + _AVOID
+        refused = [pod for pod in pods if why_unschedulable(pod)]
+        stuck = {node_of(pod) for pod in refused or pods if not has_started(pod)}
+        if self.now < order.deadline and self._has_rival(order, stuck):
+            return
+        # The fault may be the job's own, such as a missing volume, and each try may move others.
+        if len(refused) == len(pods) > 1 or (refused and "avoid" in note):
+            self.record.withdrawn[order.job] = self.now + _AVOID
+        note["avoid"] = sorted({*note.get("avoid", []), *stuck} - {""})
+        note["avoid_until"] = self.now + _AVOID
 
     def keep(self) -> bool:
         present = self._objects.taints
