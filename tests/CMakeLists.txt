@@ -63,5 +63,8 @@ add_test(NAME host-compile-errors COMMAND_EXPAND_LISTS COMMAND
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME compare-runs COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks/compare_test.py")
 
-add_subdirectory(package)
+# These count as examples, so the slow build under the sanitizers does without them.
+if(RACKFIT_BUILD_EXAMPLES)
+    add_subdirectory(package)
+endif()
 add_subdirectory(compatibility)

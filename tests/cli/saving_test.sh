@@ -71,7 +71,8 @@ test_a_kill_leaves_each_old_file() {
 # As on NFS. Only the opening of the folder itself fails.
 test_a_file_is_saved_where_none_can_be_without_a_name() {
     mkdir saved
-    strace -f -o calls -P "$PWD/saved" -e inject=openat:error=EOPNOTSUPP \
+    # The sanitizer cannot look for leaks in a process that is traced.
+    ASAN_OPTIONS=detect_leaks=0 strace -f -o calls -P "$PWD/saved" -e inject=openat:error=EOPNOTSUPP \
         "$program" convert topology.conf --save saved/state.json >out 2>err || fail 'it was not saved'
     has calls 'O_TMPFILE'
     [[ $(ls -A saved) == state.json ]] || fail 'the folder has other files'

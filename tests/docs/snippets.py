@@ -22,7 +22,7 @@ SCRIPTS = (".ci/run",)
 # These pages need a live cluster, so their blocks must come from what the controllers' suites run.
 CONTROLLER_PAGES = ("controller.md", "kubernetes.md", "slurm.md")
 CONTROLLER_SCRIPTS = (*SCRIPTS, "tests/slurm/manual.sh", "tests/kubernetes/manual.sh")
-CONTROLLER_PROGRAMS = ("*/demo.sh", "examples/*/demo.sh", "tests/*/run.sh")
+CONTROLLER_PROGRAMS = ("*/demo.sh", "examples/*/demo.sh", "tests/*/run.sh", "benchmarks/*.sh")
 CONTROLLER_EXAMPLES = ("examples/kubernetes/**/*", "examples/slurm/**/*")
 
 
