@@ -206,6 +206,72 @@ TEST_CASE("a JobSet is held up until it has each Job that waits for no other") {
     CHECK(with_jobs("{name: w}, {name: x, dependsOn: [{name: w}]}").empty());
 }
 
+std::string mounting(std::string_view name, std::string_view claim, std::string_view more = "") {
+    return managed_pod_object(
+        name, "job-name: j, rackfit/size: 1, rackfit/movable: 'true'",
+        text("schedulingGates: [{name: rackfit/placement}], volumes: [{emptyDir: {}}, "
+             "{persistentVolumeClaim: {claimName: ",
+             claim, "}}], ", more));
+}
+
+/// A claim, and its volume with those terms of affinity.
+std::string volume(std::string_view name, std::string_view terms) {
+    return text("---\nkind: PersistentVolumeClaim\nmetadata: {name: ", name,
+                "}\nspec: {volumeName: ", name,
+                "}\n---\nkind: PersistentVolume\nmetadata: {name: ", name,
+                "}\nspec: {nodeAffinity: {required: {nodeSelectorTerms: [", terms, "]}}}\n");
+}
+
+std::string term_for(std::string_view sizes) {
+    return text("{matchExpressions: [{key: x/size, operator: In, values: [", sizes, "]}]}");
+}
+
+TEST_CASE("a group is held up, and pinned, while a claim of its cannot be mounted") {
+    const auto with_claim = [](std::string_view claim) {
+        const std::string objects =
+            text(mounting("p", "data"), "---\nkind: StorageClass\nmetadata: {name: late}\n",
+                 "volumeBindingMode: WaitForFirstConsumer\n---\nkind: PersistentVolumeClaimList\n",
+                 "items: [", claim, "]\n");
+        const std::string cause = hindrance_of(objects);
+        CHECK(with_pods(objects).value().state.queue.at(0).terms.movable == cause.empty());
+        return cause;
+    };
+    CHECK(hindrance_of(mounting("p", "data")).empty());  // Claims are not listed.
+    CHECK(with_claim("") == "its volume claim 'data' does not exist");
+    CHECK(with_claim("{metadata: {name: data, namespace: other}}").ends_with("does not exist"));
+    CHECK(with_claim("{metadata: {name: data}}").ends_with("is not bound"));
+    CHECK(with_claim("{metadata: {name: data}, spec: {storageClassName: late}}").empty());
+    CHECK(with_claim("{metadata: {name: data}, spec: {volumeName: v}}").empty());
+    CHECK(with_claim("{metadata: {name: data}, spec: {volumeName: v, storageClassName: late}, "
+                     "status: {phase: Lost}}")
+              .ends_with("is not bound"));
+    CHECK(with_claim("{metadata: {name: data, deletionTimestamp: now}, spec: {volumeName: v}}")
+              .ends_with("is being deleted"));
+}
+
+TEST_CASE("a job keeps to the nodes that reach its volumes, and is pinned if they lie apart") {
+    const auto allowed = [](std::string_view own, std::string_view of_volume) {
+        const std::string spec = text(
+            "volumes: [{persistentVolumeClaim: {claimName: v}}], affinity: {nodeAffinity: "
+            "{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [",
+            own, "]}}}");
+        return allowed_to(with_pods(pod("a", "", spec) + volume("v", of_volume)), "default/pa");
+    };
+    CHECK(allowed("", "") == "a b c d e f");
+    CHECK(allowed("", term_for("0, 1")) == "a b");
+    CHECK(allowed(term_for("0, 1") + ", " + term_for("2, 3"),
+                  term_for("0, 2") + ", " + term_for("4")) == "a c");
+
+    const auto beside = [](std::string_view sizes) {
+        const auto read = with_pods(mounting("p", "v") + mounting("q", "w") +
+                                    volume("v", term_for("0")) + volume("w", term_for(sizes)));
+        CHECK(read.value().state.queue.at(0).wanted.roles.size() == 1);
+        return read.value().state.queue.at(0).terms;
+    };
+    CHECK(beside("0").movable);
+    CHECK_FALSE(beside("1").movable);
+}
+
 TEST_CASE("the controller's words give a job its terms, and a wrong one refuses only that job") {
     const auto waiting = [](std::string_view marks) {
         const auto read = with_pods(managed_pod_object("p", marks) + pod("a", ""));

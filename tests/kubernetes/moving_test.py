@@ -15,6 +15,7 @@ from sites import (
     REPLICA_SETS,
     are_in_racks,
     is_gated,
+    mounting,
     plain_pod,
 )
 
@@ -319,3 +320,29 @@ def test_a_rack_stays_closed_until_its_hook_succeeds_and_a_pinned_job_is_waited_
     wait_until(lambda: not site.record()["maintenance"]["waiting"], "all are done")
     lines = (site.folder / "racks").read_text().splitlines()
     assert (len(lines), lines[-1]) == (3, "fabric0/0 " + " ".join(R0))
+
+
+def test_nobody_moves_for_a_job_until_its_volume_exists_and_then_room_is_made_beside_it(site):
+    site.fragment()
+    controller = site.controller().start()
+    site.machines.submit(mounting("corpus", job("train", 4, slice_size=4)))
+    site.await_event("its volume claim 'corpus' does not exist")
+    controller.await_rounds()
+    assert not controller.decisions("make_room")
+    dear_rack = [node.replace("r0", "r1") for node in R0]
+    site.claim("corpus", dear_rack)
+    assert sorted(site.await_running("train", 4)) == dear_rack
+    assert not controller.decisions("withdraw")
+
+
+def test_a_job_is_not_moved_away_from_its_volume(site):
+    controller = site.controller().start()
+    site.claim("weights", R0)
+    site.machines.submit(mounting("weights", job("cheap", 2, slice_size=2, movable="true")))
+    site.await_running("cheap", 2)
+    pods = site.uids("cheap")
+    site.start("dear", 1, on=["r1-01"], movable="true", cost=50)
+    site.start("pinned", 2, on=["r2-01", "r2-02"])
+    assert {*map(rack_of, site.start("train", 4))} == {"r1"}
+    assert site.uids("cheap") == pods
+    assert not controller.decisions("withdraw")

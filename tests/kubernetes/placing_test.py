@@ -5,7 +5,17 @@ import json
 import pytest
 from control_plane import wait_until
 from machines import CLIQUE, job, rack_of
-from sites import JOBS, PODS, REPLICA_SETS, are_in_racks, is_gated, plain_pod
+from sites import (
+    CLAIMS,
+    JOBS,
+    PODS,
+    REPLICA_SETS,
+    are_in_racks,
+    claim_for,
+    is_gated,
+    mounting,
+    plain_pod,
+)
 
 
 def grouped_pod(name, index, total, gpus=4):
@@ -116,12 +126,16 @@ def test_a_gang_is_withdrawn_whole_if_one_pod_does_not_start_in_time(site):
 
 def test_a_gang_that_the_scheduler_refuses_is_told_why_and_not_tried_again_at_once(site):
     controller = site.controller().start()
-    lacking = job("train", 3, slice_size=3, spares=1)
-    volume = {"name": "data", "persistentVolumeClaim": {"claimName": "missing"}}
-    lacking["spec"]["template"]["spec"]["volumes"] = [volume]
-    site.machines.submit(lacking)
-    site.await_event('persistentvolumeclaim "missing" not found')
-    controller.await_decision("withdraw", "persistentvolumeclaim")
+    no_disks = {
+        "metadata": {"name": "local"},
+        "provisioner": "kubernetes.io/no-provisioner",
+        "volumeBindingMode": "WaitForFirstConsumer",
+    }
+    site.api.write("POST", "/apis/storage.k8s.io/v1/storageclasses", no_disks)
+    site.api.write("POST", CLAIMS, claim_for("scratch", storageClassName="local"))
+    site.machines.submit(mounting("scratch", job("train", 3, slice_size=3, spares=1)))
+    site.await_event("didn't find available persistent volumes")
+    controller.await_decision("withdraw", "persistent volumes")
     wait_until(lambda: [*map(is_gated, site.machines.pods())] == [True] * 3, "it is gated anew")
     controller.await_rounds()
     assert len(controller.decisions("place") + controller.decisions("mend")) == 1

@@ -15,6 +15,9 @@ from rackfit.controller.host import HostError
 
 JOBS = "/apis/batch/v1/namespaces/default/jobs"
 PODS = "/api/v1/namespaces/default/pods"
+CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims"
+VOLUMES = "/api/v1/persistentvolumes"
+HOSTNAME = "kubernetes.io/hostname"
 BUDGETS = "/apis/policy/v1/namespaces/default/poddisruptionbudgets"
 REPLICA_SETS = "/apis/apps/v1/namespaces/default/replicasets"
 LEASE = "/apis/coordination.k8s.io/v1/namespaces/rackfit/leases/rackfit-controller"
@@ -28,6 +31,18 @@ def is_gated(pod):
 def plain_pod(name, gpus=4, **spec):
     worker = {"name": "worker", "image": "none", "resources": {"limits": {GPU: gpus}}}
     return {"metadata": {"name": name}, "spec": {"containers": [worker]} | spec}
+
+
+def claim_for(name, **spec):
+    notes = {"pv.kubernetes.io/bind-completed": "yes"} if "volumeName" in spec else {}
+    size = {"accessModes": ["ReadWriteMany"], "resources": {"requests": {"storage": "1Gi"}}}
+    return {"metadata": {"name": name, "annotations": notes}, "spec": size | spec}
+
+
+def mounting(claim, workload):
+    volume = {"name": "data", "persistentVolumeClaim": {"claimName": claim}}
+    workload["spec"]["template"]["spec"]["volumes"] = [volume]
+    return workload
 
 
 class Controller:
@@ -98,6 +113,21 @@ class Site:
         nodes = self.await_running(name, pods)
         self.cordon(closed, is_closed=False)
         return nodes
+
+    def claim(self, name, nodes):
+        """A claim that is bound to a volume, which only these nodes reach."""
+        terms = [
+            {"matchExpressions": [{"key": HOSTNAME, "operator": "In", "values": [node]}]}
+            for node in nodes
+        ]
+        volume = {
+            "accessModes": ["ReadWriteMany"],
+            "capacity": {"storage": "1Gi"},
+            "local": {"path": "/data"},
+            "nodeAffinity": {"required": {"nodeSelectorTerms": terms}},
+        }
+        self.api.write("POST", VOLUMES, {"metadata": {"name": name}, "spec": volume})
+        self.api.write("POST", CLAIMS, claim_for(name, volumeName=name))
 
     def cordon(self, nodes, is_closed=True):
         body = {"spec": {"unschedulable": is_closed}}

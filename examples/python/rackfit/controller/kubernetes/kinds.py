@@ -40,8 +40,9 @@ def _pod(whole: Json) -> Json:
         key: [_only(each, "resources", "restartPolicy") for each in spec.get(key, [])]
         for key in ("containers", "initContainers")
     }
+    claims = [each for each in spec.get("volumes", []) if "persistentVolumeClaim" in each]
     return {
-        "spec": _only(spec, *_POD_SPEC) | containers,
+        "spec": _only(spec, *_POD_SPEC) | containers | {"volumes": claims},
         "status": _only(status, "phase", "startTime", "nominatedNodeName", "resourceClaimStatuses")
         | {"conditions": _conditions(status, "PodScheduled")},
     }
@@ -67,6 +68,21 @@ def _job_set(whole: Json) -> Json:
     }
 
 
+def _volume_claim(whole: Json) -> Json:
+    return {
+        "spec": _only(whole["spec"], "volumeName", "storageClassName"),
+        "status": _only(whole.get("status"), "phase"),
+    }
+
+
+def _volume(whole: Json) -> Json:
+    return {"spec": _only(whole["spec"], "nodeAffinity")}
+
+
+def _storage_class(whole: Json) -> Json:
+    return _only(whole, "volumeBindingMode")
+
+
 @dataclass(frozen=True)
 class Kind:
     name: str
@@ -89,6 +105,9 @@ JOB = Kind("Job", "batch", "jobs", _job, is_optional=False)
 JOB_SET = Kind("JobSet", "jobset.x-k8s.io", "jobsets", _job_set)
 KINDS = (
     *(NODE, POD, JOB, JOB_SET),
+    Kind("PersistentVolumeClaim", "", "persistentvolumeclaims", _volume_claim, is_optional=False),
+    Kind("PersistentVolume", "", "persistentvolumes", _volume, is_optional=False),
+    Kind("StorageClass", "storage.k8s.io", "storageclasses", _storage_class, is_optional=False),
     Kind("Topology", "kueue.x-k8s.io", "topologies"),
     Kind("PodGang", "scheduler.grove.io", "podgangs"),
     *(

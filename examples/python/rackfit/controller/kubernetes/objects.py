@@ -28,8 +28,9 @@ class Objects:
     def listing(self) -> Text:
         """For the reader, without the controller's taints: the record says what is kept."""
         nodes = [node | {"spec": node["spec"] | {"taints": _others(node)}} for node in self._nodes]
-        rest = [item for kind, items in self._items.items() if kind != NODE for item in items]
-        return Text(json.dumps({"kind": "List", "items": nodes + rest}), "the cluster")
+        every = self._items | {NODE: nodes}
+        lists = [{"kind": f"{kind.name}List", "items": items} for kind, items in every.items()]
+        return Text(json.dumps({"kind": "List", "items": lists}), "the cluster")
 
     @property
     def taints(self) -> dict[str, str]:

@@ -109,7 +109,7 @@ class KubernetesView(View):
         stuck = {node_of(pod) for pod in refused or pods if not has_started(pod)}
         if self.now < order.deadline and self._has_rival(order, stuck):
             return
-        # The fault may be the job's own, such as a missing volume, and each try may move others.
+        # The fault may be the job's own, such as a lack of disks, and each try may move others.
         if len(refused) == len(pods) > 1 or (refused and "avoid" in note):
             self.record.withdrawn[order.job] = self.now + _AVOID
         note["avoid"] = sorted({*note.get("avoid", []), *stuck} - {""})

@@ -66,10 +66,16 @@ inline void refuse(pod_rules& rules, std::string_view reason) {
     return clauses;
 }
 
+[[nodiscard]] inline std::vector<node_term> read_node_terms(const field& selector) {
+    std::vector<node_term> terms;
+    for_each_element(member(selector, "nodeselectorterms"),
+                     [&](const field& term) { terms.push_back(read_node_term(term)); });
+    return terms;
+}
+
 inline void read_node_affinity(const field& affinity, pod_rules& rules) {
-    const field required = member(affinity, "requiredduringschedulingignoredduringexecution");
-    for_each_element(member(required, "nodeselectorterms"),
-                     [&](const field& term) { rules.filter.any.push_back(read_node_term(term)); });
+    rules.filter.any =
+        read_node_terms(member(affinity, "requiredduringschedulingignoredduringexecution"));
     std::map<std::string, std::int32_t> points;
     for_each_element(member(affinity, "preferredduringschedulingignoredduringexecution"),
                      [&](const field& each) {

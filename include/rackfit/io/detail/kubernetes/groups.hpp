@@ -15,14 +15,10 @@
 #include <utility>
 #include <vector>
 
-#include <rackfit/io/detail/kubernetes/constraints.hpp>
 #include <rackfit/io/detail/kubernetes/ranks.hpp>
+#include <rackfit/io/detail/kubernetes/volumes.hpp>
 
 namespace rackfit::io::detail {
-
-[[nodiscard]] inline std::string group_id(const kubernetes_pod& pod) {
-    return text(pod.space, "/", pod.group);
-}
 
 /// What is known of the size of a group.
 class group_census {
@@ -175,6 +171,7 @@ inline void settle_groups(kubernetes_objects& read) {
     find_hindrances(read);
     drop_succeeded_pods(read);
     apply_anti_affinity(read);
+    apply_volumes(read);
 }
 
 /// Those that have pods.

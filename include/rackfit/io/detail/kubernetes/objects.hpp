@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <rackfit/io/detail/kubernetes/batch.hpp>
+#include <rackfit/io/detail/kubernetes/volumes.hpp>
 #include <rackfit/io/detail/sources/findings.hpp>
 
 namespace rackfit::io::detail {
@@ -95,7 +96,7 @@ inline bool read_pod_demand(const field& object, const std::string& kind,
         if (const auto gpus = gpus_requested(member(spec, "spec")))
             found.claims["template/" + name] = *gpus;
     } else {
-        return false;
+        return read_storage(object, kind, name, found.storage);
     }
     return true;
 }
@@ -138,6 +139,7 @@ inline void read_kubernetes_object(const field& object, std::string_view source,
     if (const field more = member(metadata, "continue"); !scalar(more).empty())
         more.fail("the list is one page of a longer one: get all of it, as kubectl does");
     if (kind == "podlist" || (kind == "list" && items.value().empty())) found.lists_jobs = true;
+    if (kind == "persistentvolumeclaimlist") found.kubernetes.storage.lists_claims = true;
     const std::string item_kind = kind.substr(0, kind.rfind("list"));
     for_each_element(
         items, [&](const field& each) { read_kubernetes_object(each, source, found, item_kind); });

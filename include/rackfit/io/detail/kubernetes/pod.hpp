@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <rackfit/io/detail/kubernetes/managed.hpp>
@@ -82,6 +83,15 @@ inline void read_role_and_rank(const label_map& marks, kubernetes_pod& pod) {
     return claims;
 }
 
+[[nodiscard]] inline std::vector<std::string> volume_claims_of(const field& spec) {
+    std::vector<std::string> claims;
+    for_each_element(member(spec, "volumes"), [&](const field& each) {
+        if (std::string name = scalar(each, {"persistentvolumeclaim", "claimname"}); !name.empty())
+            claims.push_back(std::move(name));
+    });
+    return claims;
+}
+
 inline void read_pod_terms(const field& object, const label_map& marks, kubernetes_pod& pod) {
     const field spec = member(object, "spec");
     const field status = member(object, "status");
@@ -146,6 +156,7 @@ inline void read_pod_parts(const field& object, kubernetes_pod& pod) {
     });
     attempt([&] { pod.rules = read_pod_rules(spec, marks, pod.labels); });
     attempt([&] { pod.repels = read_repelled(spec, pod.space); });
+    attempt([&] { pod.volume_claims = volume_claims_of(spec); });
     attempt([&] { read_group(object, marks, pod); });
     attempt([&] { read_managed(spec, marks, pod); });
     read_role_and_rank(marks, pod);

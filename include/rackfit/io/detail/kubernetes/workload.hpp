@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -94,6 +95,7 @@ struct kubernetes_pod {
     amount_map asks{};
     std::vector<std::string> claims{};  ///< Each has the keys in `kubernetes_objects::claims` of a
                                         ///< claim and its template.
+    std::vector<std::string> volume_claims{};
     pod_rules rules{};
     std::array<std::uint32_t, 3> rank{};  ///< Leaders first; then by Job; then by index.
     std::int32_t priority = 0;
@@ -101,6 +103,10 @@ struct kubernetes_pod {
     std::optional<std::int64_t> start{};
     std::string waits_for{};
 };
+
+[[nodiscard]] inline std::string group_id(const kubernetes_pod& pod) {
+    return text(pod.space, "/", pod.group);
+}
 
 /// The GPUs that a ResourceSlice has.
 struct device_slice {
@@ -132,10 +138,24 @@ struct batch_job {
     std::uint32_t global_replicas = 0;
 };
 
+struct volume_claim {
+    std::string volume;  ///< Empty until it is bound.
+    std::string storage_class;
+    bool is_ending = false;
+};
+
+struct storage_objects {
+    bool lists_claims = false;                     ///< So one that is not here does not exist.
+    std::map<std::string, volume_claim> claims{};  ///< By "NAMESPACE/NAME".
+    std::map<std::string, std::vector<node_term>> reach{};  ///< Of volumes with a node affinity.
+    std::set<std::string> bound_on_use{};  ///< The classes whose claims wait for a pod.
+};
+
 struct kubernetes_objects {
     std::vector<kubernetes_node> nodes{};
     std::vector<kubernetes_pod> pods{};
     std::vector<device_slice> slices{};
+    storage_objects storage{};
 
     /// The GPUs of "claim/NAMESPACE/NAME" and "template/NAMESPACE/NAME", where they can be counted.
     std::map<std::string, std::uint32_t> claims{};
