@@ -142,6 +142,9 @@ TEST_CASE("a job keeps the topology that it asks for, in sizes that count pods")
     CHECK(request_of(with_pods(halves), "default/j") == request{.nodes = 2, .slice = 2});
     CHECK(request_of(with_pods(pod("a", kueue + "required-topology: x/hall")), "default/j")
               .selector.unsupported == "its topology label 'x/hall' is no level");
+    CHECK(request_of(with_pods(pod("a", kueue + "slice-size: 2")), "default/j")
+              .selector.unsupported ==
+          "the number of its pods, 1, is not a multiple of its slice size, 2");
 }
 
 TEST_CASE("affinity for a job's own pods keeps it in one domain, and for others pins it") {

@@ -79,7 +79,7 @@ def test_no_pod_of_a_gang_is_released_until_all_fit(site):
     [
         ("rackfit/spares", "two", "rackfit/spares is 'two'"),
         ("rackfit/moveable", "true", "'rackfit/moveable' is none of"),
-        ("kueue.x-k8s.io/podset-slice-size", "3", "slice"),
+        ("kueue.x-k8s.io/podset-slice-size", "3", "the number of its pods, 2,"),
         ("kueue.x-k8s.io/podset-required-topology", "no/such\nlabel", "is no level"),
     ],
 )

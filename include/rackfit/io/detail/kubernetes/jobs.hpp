@@ -227,6 +227,9 @@ private:
         request& wanted = role.placed.request;
         add_ranks(pods, role, job);
         add_levels(role, trouble);
+        if (wanted.nodes % wanted.slice != 0 && trouble.empty())
+            trouble = text("the number of its pods, ", wanted.nodes,
+                           ", is not a multiple of its slice size, ", wanted.slice);
         add_tolerations(rules.tolerations, wanted.selector);
         if (!first.nominated.empty()) wanted.selector.tolerates.push_back(nomination_of(first));
         for (const std::string& peer : rules.peers) {
