@@ -150,14 +150,14 @@ std::vector<flag> rule_flags() {
         {"--prefer", "/job/prefer", counts, "TAG=POINTS", "Of equal spans, the most points"},
         {"--ranks-per-node", "/job/ranks_per_node", number, "N",
          "At most N of its parts on one node"},
-        {"--duration", "/job/duration", number, "SECONDS", "Its expected run time"},
+        {"--duration", "/job/duration", seconds, "SECONDS", "Its expected run time"},
         {"--movable", "/job/movable", none, "", "It resumes from a checkpoint, so it may be moved"},
         {"--cost", "/job/cost", number, "N", "What moving it costs (default: its nodes)"},
         {"--priority", "/job/priority", number, "N", "A greater number is more important"},
         {"--owner", "/job/owner", text, "NAME",
          "Whom moving it counts against, and whose holds it may use"},
-        {"--restart", "/job/restart", number, "SECONDS", "How long it takes to resume"},
-        {"--checkpoint-interval", "/job/checkpoint_interval", number, "SECONDS",
+        {"--restart", "/job/restart", seconds, "SECONDS", "How long it takes to resume"},
+        {"--checkpoint-interval", "/job/checkpoint_interval", seconds, "SECONDS",
          "It saves its work only this often"},
     };
 }

@@ -28,8 +28,8 @@ void add_flag(CLI::App& parser, const cli::flag& each, cli::invocation& call) {
         return;
     }
     CLI::Option* option = nullptr;
-    if (each.kind == value_kind::number || each.kind == value_kind::text ||
-        each.kind == value_kind::word) {
+    if (each.kind == value_kind::number || each.kind == value_kind::seconds ||
+        each.kind == value_kind::text || each.kind == value_kind::word) {
         option = parser.add_option_function<std::string>(
             name, [record](const std::string& value) { record({value}); }, help);
     } else {

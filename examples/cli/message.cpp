@@ -1,5 +1,8 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -16,6 +19,18 @@ double parse_number(const flag& given, std::string_view typed) {
     const auto value = to_number(digits);
     if (!value) io::reject(given.name, ": ", io::excerpt(typed), " is not a number");
     return percent ? *value / 100 : *value;
+}
+
+double parse_seconds(const flag& given, std::string_view typed) {
+    constexpr std::array<std::pair<std::string_view, double>, 6> units{
+        {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86'400}}};
+    const std::size_t end = typed.find_last_of("0123456789.") + 1;
+    const auto value = to_number(std::string{trimmed(typed.substr(0, end))});
+    for (const auto& [unit, length] : units) {
+        if (!value || unit != trimmed(typed.substr(end))) continue;
+        return length == 1 ? *value : std::round(*value * length);
+    }
+    io::reject(given.name, ": ", io::excerpt(typed), " is not a time such as 90, 10m, 2h or 1d");
 }
 
 /// Only a malformed byte is written differently when it is left out and when it is replaced.
@@ -35,6 +50,9 @@ void add_value(json& member, const flag& given, const std::string& typed) {
             break;
         case value_kind::number:
             member = parse_number(given, typed);
+            break;
+        case value_kind::seconds:
+            member = parse_seconds(given, typed);
             break;
         case value_kind::texts:
             member.push_back(typed);

@@ -116,12 +116,12 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
         {"--max-cost", "/limits/cost", number, "N", "The most that the plan may cost"},
         {"--per-owner", "/limits/per_owner", number, "N", "The most jobs of one owner"},
         {"--per-owner-at-once", "/limits/per_owner_at_once", number, "N", "The same, at one time"},
-        {"--window", "/limits/window", number, "SECONDS",
+        {"--window", "/limits/window", seconds, "SECONDS",
          "Moves this recent count against the limits"},
-        {"--cooldown", "/limits/cooldown", number, "SECONDS",
+        {"--cooldown", "/limits/cooldown", seconds, "SECONDS",
          "A job that was moved this lately is left alone"},
         {"--solver", "/solver", text, "NAME", "default, greedy, exact or ejection"},
-        {"--now", "/now", number, "SECONDS", "The present time"},
+        {"--now", "/now", seconds, "SECONDS", "The present time"},
         {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
     flags.insert(flags.end(), shared.begin(), shared.end());
     return flags;

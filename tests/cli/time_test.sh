@@ -46,3 +46,15 @@ test_a_job_with_no_duration_starts_on_nodes_whose_hold_is_over() {
     expect 1 place state.json --id all --nodes 72 --now 150 --commit
     expect 0 place state.json --id all --nodes 72 --now 200 --commit
 }
+
+test_seconds_may_have_a_unit() {
+    for typed in 86400 86400s 1440m "1440 min" 24h 1d; do
+        expect 0 place topology.conf --id all --nodes 72 --duration "$typed" --now 0 --save state.json
+        expect 0 earliest state.json --nodes 1 --now 0
+        has out "can start at 86400"
+    done
+    for typed in 1y 1h30m h 50%; do
+        expect 2 place topology.conf --nodes 1 --duration "$typed"
+        has err "--duration: '$typed' is not a time"
+    done
+}

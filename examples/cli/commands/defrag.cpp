@@ -193,7 +193,7 @@ command defrag_command() {
                  {"--reason", "/drain/reason", text, "TEXT", "That of the drain's cordon"},
                  {"--may-wait", "/may_wait", none, "",
                   "Advise waiting where that loses less; it needs --now"},
-                 {"--restart-time", "/restart", number, "SECONDS",
+                 {"--restart-time", "/restart", seconds, "SECONDS",
                   "What a moved job loses, unless it says (default 600)"},
                  {"--estimate-error", "/estimate_error", number, "PERCENT",
                   "How far durations are typically off (default 30)"},

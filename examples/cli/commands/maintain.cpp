@@ -235,7 +235,7 @@ command maintain_command() {
              {"--domain", "/domains", texts, "DOMAIN",
               "Or these racks or blocks (default: those left from the last wave)"},
              {"--at-once", "/at_once", number, "N", "The most racks in a wave (default 1)"},
-             {"--patience", "/patience", number, "SECONDS",
+             {"--patience", "/patience", seconds, "SECONDS",
               "With --now, wait for jobs that end this soon (default 1800)"},
              {"--reason", "/reason", text, "TEXT", "That of its cordons (default: maintenance)"},
              {"--done", "/done", none, "", "End the wave that is under way, and lift its cordon"},

@@ -151,7 +151,7 @@ command size_command() {
              "--node-mtbf", "--repair-hours", "--unavailability", "--median-repair-hours",
              "--no-failures", "--interval", "--write", "--restart", "--seeds", "--seed",
              "--threads"},
-            {{"--wait", "/wait", number, "SECONDS",
+            {{"--wait", "/wait", seconds, "SECONDS",
               "Jobs are to start this soon (default: at once)"},
              {"--share", "/share", number, "SHARE",
               "Of the jobs of each size that must (default 95%)"},
