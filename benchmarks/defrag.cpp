@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdint>
+#include <memory_resource>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -35,6 +36,13 @@ void defrag_room(benchmark::State& state) {
     plan_every_case(state, [](const benchmarks::blocked_case& each) { return each.wanted; });
 }
 
+/// The host keeps a pool between calls.
+void defrag_room_in_pool(benchmark::State& state) {
+    std::pmr::unsynchronized_pool_resource pool{{.largest_required_pool_block = 1U << 22U}};
+    plan_every_case(state, [](const benchmarks::blocked_case& each) { return each.wanted; },
+                    {.memory = &pool});
+}
+
 void defrag_within_block(benchmark::State& state) {
     plan_every_case(state, [](const benchmarks::blocked_case& /*each*/) {
         return rackfit::request{.nodes = 64, .slice = 16, .within = "block"};
@@ -48,6 +56,7 @@ void defrag_consolidate(benchmark::State& state) {
 }
 
 BENCHMARK(defrag_room)->Arg(128)->Arg(1024)->Arg(4096)->Unit(benchmark::kMillisecond);
+BENCHMARK(defrag_room_in_pool)->Arg(128)->Arg(1024)->Unit(benchmark::kMillisecond);
 BENCHMARK(defrag_within_block)->Arg(128)->Arg(1024)->Unit(benchmark::kMillisecond);
 BENCHMARK(defrag_consolidate)->Arg(128)->Arg(1024)->Unit(benchmark::kMillisecond);
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <vector>
@@ -78,6 +79,12 @@ struct defrag_options {
     /// A job that may be evicted may instead give up whole slices, down to its `min_nodes`; unless
     /// it takes portions. It needs `evict_below`.
     bool shrink = false;
+
+    /// The source of the search's tables, which are most of the bytes that a call allocates. All
+    /// are given back before it returns, so a host may keep a pool between calls, or release a
+    /// monotonic buffer after each. Calls that run at once need one each, or a synchronized one.
+    /// Null means the default resource. It changes no plan.
+    std::pmr::memory_resource* memory = nullptr;
 };
 
 namespace detail {

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <utility>
 #include <vector>
@@ -57,6 +58,9 @@ struct open_piece {
 /// takes O(pieces * n) in the usual case. The layers of all bins share one array.
 class bin_tables {
 public:
+    explicit bin_tables(std::pmr::memory_resource* memory)
+        : layers_{memory}, outcomes_(1, memory) {}
+
     /// Both are those of all the bins, and must outlive the tables.
     void reset(std::span<const open_piece> pieces, std::span<const option> options) {
         pieces_ = pieces;
@@ -146,7 +150,7 @@ private:
 
     layer merge(layer a, outcome a_adds, layer b, outcome b_adds) {
         const std::size_t most = used_ + (a.last - a.first) + (b.last - b.first);
-        outcomes_.resize_for_overwrite(most);
+        if (most > outcomes_.size()) outcomes_.resize(most + most / 4);
         outcome* const all = outcomes_.data();
         const auto shifted = [all](std::size_t at, outcome adds) {
             return outcome{all[at].effect + adds.effect, all[at].price + adds.price};
@@ -168,8 +172,8 @@ private:
 
     std::span<const open_piece> pieces_;
     std::span<const option> options_;
-    std::vector<layer> layers_;
-    small_vector<outcome, 1> outcomes_{outcome{}};
+    std::pmr::vector<layer> layers_;
+    std::pmr::vector<outcome> outcomes_;  ///< The first `used_` have values.
     std::size_t used_ = 1;
     std::vector<std::int64_t> earlier_rest_;
     std::vector<std::int64_t> totals_;

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct offer {
 /// same cost prices every other choice too.
 class cover {
 public:
+    explicit cover(std::pmr::memory_resource* memory) : stages_{memory}, table_{memory} {}
+
     /// Starts afresh, for a problem of so many stages, and keeps the storage.
     void reset(std::uint32_t most_amount, std::uint32_t limit, std::size_t stages) {
         width_ = std::size_t{most_amount} + 1;
@@ -111,8 +114,8 @@ private:
 
     std::size_t width_ = 1;
     std::size_t cells_ = 1;
-    std::vector<std::span<offer>> stages_;
-    std::vector<std::int64_t> table_;  ///< A layer before the first stage, and one after each.
+    std::pmr::vector<std::span<offer>> stages_;
+    std::pmr::vector<std::int64_t> table_;  ///< A layer before the first stage, and one after each.
 };
 
 }  // namespace rackfit::detail::defrag

@@ -29,7 +29,7 @@ public:
           scale_{given},
           worth_(given.largest_bin() + 2),
           quotas_(given.quotas.size()),
-          shares_(given.pieces.size()) {
+          shares_(given.pieces.size(), given.memory) {
         for (std::uint32_t job = 0; job < given.occupants.size(); ++job) rebalance(job);
     }
 
@@ -198,7 +198,7 @@ private:
     std::vector<priced_cut> cuts_;
     std::vector<std::int64_t> worth_;
     std::vector<multiplier> quotas_;
-    std::vector<per_action<multiplier>> shares_;
+    std::pmr::vector<per_action<multiplier>> shares_;
     std::int64_t norm_ = 0;
     bool has_slope_ = false;
 };

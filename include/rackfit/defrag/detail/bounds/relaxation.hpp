@@ -94,14 +94,13 @@ public:
             for (std::size_t at = 0; at < options.size(); ++at)
                 forbid(each.number, static_cast<action>(options[at].number), totals[at]);
         };
-        std::vector<std::int64_t> rest;
         for (std::size_t number = 0; number < bins_.size(); ++number) {
             const open_bin& bin = open_.open_bins[number];
-            rest.clear();
+            rest_.clear();
             for (const outcome& each : tables_.outcomes(bin.last)) {
-                rest.push_back(rest_after(bin, bins_[number], each));
+                rest_.push_back(rest_after(bin, bins_[number], each));
             }
-            tables_.price_options(bin.first, bin.last, rest, judge);
+            tables_.price_options(bin.first, bin.last, rest_, judge);
         }
         return changed;
     }
@@ -258,17 +257,18 @@ private:
     const allowed_actions* allowed_ = nullptr;
     supply supply_;
     defrag::prices prices_;
-    subproblem open_;
-    bin_tables tables_;
-    slot_selection selection_;
+    subproblem open_{problem_->memory};
+    bin_tables tables_{problem_->memory};
+    slot_selection selection_{problem_->memory};
     pick pick_;
-    std::vector<bin_answer> bins_;
+    std::pmr::vector<bin_answer> bins_{problem_->memory};
     std::vector<std::int64_t> slots_;
-    std::vector<slot_selection::supplier> suppliers_;
-    std::vector<offer> offers_;
-    std::vector<source> sources_;
-    std::int64_t base_ = 0;   ///< The bound, with every bin at its cheapest.
-    std::int64_t extra_ = 0;  ///< What the slots that are then missing add to it.
+    std::pmr::vector<slot_selection::supplier> suppliers_{problem_->memory};
+    std::pmr::vector<offer> offers_{problem_->memory};
+    std::pmr::vector<source> sources_{problem_->memory};
+    std::vector<std::int64_t> rest_;  ///< Storage for `rule_out`.
+    std::int64_t base_ = 0;           ///< The bound, with every bin at its cheapest.
+    std::int64_t extra_ = 0;          ///< What the slots that are then missing add to it.
 };
 
 /// The relaxation whose supply gives the highest first bound.

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -25,14 +26,17 @@ public:
         std::uint32_t last_offer;
     };
 
+    explicit slot_selection(std::pmr::memory_resource* memory) : memory_{memory}, whole_{memory} {}
+
     /// The least price, or `unreachable`. `slots` has what each group gives for nothing. The
-    /// suppliers are in the order of their groups, and the offers must stay where they are.
+    /// groups are the same in each call, the suppliers are in the order of their groups, and the
+    /// offers must stay where they are.
     [[nodiscard]] std::int64_t select(const supply& terms, std::span<const std::int64_t> slots,
                                       std::span<const supplier> suppliers,
                                       std::span<offer> offers) {
         is_grouped_ = terms.groups.has_value();
         work_ = 0;
-        groups_.resize(slots.size());
+        while (groups_.size() < slots.size()) groups_.emplace_back(memory_);
         auto next = suppliers.begin();
         for (std::uint32_t group = 0; group < slots.size(); ++group) {
             const auto end = std::find_if(
@@ -126,6 +130,7 @@ private:
         work_ += group_offers_.size() * (need + 4) * (terms.groups->limit + 1);
     }
 
+    std::pmr::memory_resource* memory_;
     bool is_grouped_ = false;
     std::uint64_t work_ = 0;
     std::vector<cover> groups_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory_resource>
 #include <vector>
 
 #include <rackfit/defrag/detail/bounds/bin_table.hpp>
@@ -21,16 +22,19 @@ struct open_bin {
 /// What is left of a problem when the action of some jobs is decided. The decided part is folded
 /// into constants, so a round of the relaxation costs only what is still open.
 struct subproblem {
+    explicit subproblem(std::pmr::memory_resource* memory)
+        : open_jobs{memory}, open_pieces{memory}, options{memory}, open_bins{memory} {}
+
     choice decided;
     std::int64_t cost = 0;
     size_counts counts;                ///< With only the decided jobs displaced.
     std::vector<std::int64_t> quotas;  ///< What is left of each.
     std::vector<std::int64_t> slots;   ///< By group, in the bins that are not open.
 
-    std::vector<std::uint32_t> open_jobs;
-    std::vector<open_piece> open_pieces;
-    std::vector<option> options;
-    std::vector<open_bin> open_bins;
+    std::pmr::vector<std::uint32_t> open_jobs;
+    std::pmr::vector<open_piece> open_pieces;
+    std::pmr::vector<option> options;
+    std::pmr::vector<open_bin> open_bins;
 
     /// False if `allowed` leaves some job nothing, or breaks a quota. Where a quota is used up, it
     /// decides that the others stay. O(pieces + bins).

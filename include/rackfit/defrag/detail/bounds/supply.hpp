@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -38,10 +39,12 @@ struct supply {
         std::uint32_t lot = 1;
     };
 
+    std::pmr::memory_resource* memory;
     std::int64_t slot = 1;  ///< Nodes.
     std::int64_t need = 0;  ///< Slots.
-    std::vector<bin_terms> bins{};
-    std::vector<per_action<std::int32_t>> useful{};  ///< By piece. It is negative for a net loss.
+    std::pmr::vector<bin_terms> bins{memory};
+    std::pmr::vector<per_action<std::int32_t>> useful{
+        memory};  ///< By piece. It is negative for a net loss.
     clearing_table clearings{};
     std::optional<grouping> groups{};
 
@@ -57,7 +60,7 @@ struct supply {
 
 /// Slots of `slot` nodes for everybody: a moved job takes up those that its own items fill.
 [[nodiscard]] inline supply common_supply(const problem& given, std::uint32_t slot) {
-    supply made{.slot = slot};
+    supply made{.memory = given.memory, .slot = slot};
     const size_counts wanted = given.demanded();
     for (std::uint32_t size = slot; size <= wanted.largest(); ++size) {
         made.need += wanted.items[size] * (size / slot);
@@ -154,7 +157,7 @@ void add_pieces(const problem& given, const demand& wanted, const demand_nodes& 
     const demand_nodes nodes{given, number};
 
     const std::uint32_t slot = rule.item_size(given.bin_level);
-    supply made{.slot = slot, .need = rule.need / slot};
+    supply made{.memory = given.memory, .slot = slot, .need = rule.need / slot};
     for (const domain_id bin : given.bins()) {
         const node_range inside = given.shape->nodes(bin);
         std::uint32_t most = nodes.eligible.count(inside);
@@ -182,7 +185,7 @@ void add_pieces(const problem& given, const demand& wanted, const demand_nodes& 
                           rule.most[level_id{0}] == unlimited && rule.step == 1;
     const portion_worth worth{given, rule, is_loose && sees_common_nodes(given, wanted)};
 
-    supply made{.slot = slot, .need = rule.ranks(rule.need) / slot};
+    supply made{.memory = given.memory, .slot = slot, .need = rule.ranks(rule.need) / slot};
     made.bins.resize(given.bins().size(), {.most = worth.charges_moves() ? max_nodes : made.need});
     nodes.at_hand.for_each(
         [&](node_id node) { made.bins[given.bin_of(node)].useful += worth.of(node); });

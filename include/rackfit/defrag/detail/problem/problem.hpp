@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <span>
 #include <utility>
@@ -137,7 +138,8 @@ struct occupant {
 };
 
 struct problem {
-    state_view view;  ///< With the nodes that the plan must keep off cordoned.
+    std::pmr::memory_resource* memory;  ///< For the large tables, here and in the solvers.
+    state_view view;                    ///< With the nodes that the plan must keep off cordoned.
     const job_reader* jobs = nullptr;
     const tree* shape = nullptr;
     seconds now{};
@@ -156,14 +158,14 @@ struct problem {
     bool is_uniform = true;  ///< Plain jobs all see the same nodes, and no domain is fenced.
     /// @}
 
-    std::vector<occupant> occupants{};
+    std::pmr::vector<occupant> occupants{memory};
     allowed_actions allowed{};
     std::vector<defrag::shrinking> shrinkings{};
 
     std::vector<std::uint32_t> rooms{};
-    std::vector<piece> pieces{};          ///< Occupant by occupant.
-    std::vector<std::uint32_t> by_bin{};  ///< The numbers of the pieces, bin by bin.
-    std::vector<shared_node> shared{};    ///< In ascending order.
+    std::pmr::vector<piece> pieces{memory};          ///< Occupant by occupant.
+    std::pmr::vector<std::uint32_t> by_bin{memory};  ///< The numbers of the pieces, bin by bin.
+    std::pmr::vector<shared_node> shared{memory};    ///< In ascending order.
     std::vector<std::uint32_t> quotas{};  ///< The most jobs that may be displaced, of each.
     std::uint32_t job_quotas = 0;         ///< The first so many are limits, which count a job once.
     std::int64_t cost_limit = 0;          ///< At most what displacing everybody costs.

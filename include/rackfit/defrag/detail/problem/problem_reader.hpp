@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -24,7 +25,9 @@ public:
           target_{&target},
           options_{&options},
           allowance_{jobs, options, target.past},
-          problem_{.view = view.without(),
+          problem_{.memory = options.memory != nullptr ? options.memory
+                                                       : std::pmr::get_default_resource(),
+                   .view = view.without(),
                    .jobs = &jobs,
                    .shape = &view.shape(),
                    .now = options.now,

@@ -31,7 +31,7 @@ public:
           work_{&work},
           between_{std::move(between)},
           relaxed_{strongest_relaxation(shared.given(), work)},
-          tally_(shared.given().occupants.size()) {}
+          tally_(shared.given().occupants.size(), shared.given().memory) {}
 
     void run() {
         constexpr int root_rounds = 60;
@@ -221,7 +221,7 @@ private:
     std::set<histogram, histogram_order> uncut_;
     bool is_pick_unexplained_ = false;
 
-    std::vector<per_action<std::uint32_t>> tally_;
+    std::pmr::vector<per_action<std::uint32_t>> tally_;
     std::vector<std::uint32_t> tallied_;
     std::uint32_t rounds_ = 0;
 };
