@@ -40,7 +40,7 @@ private:
         return this == &other;
     }
 
-    std::vector<std::byte> buffer_ = std::vector<std::byte>(std::size_t{1} << 20U);
+    std::vector<std::byte> buffer_ = std::vector<std::byte>(std::size_t{1} << 22U);
     std::pmr::monotonic_buffer_resource source_{buffer_.data(), buffer_.size(),
                                                 std::pmr::null_memory_resource()};
     std::size_t heap_at_start_ = support::allocations().live_bytes;
@@ -65,13 +65,19 @@ const rackfit::request eight_in_a_rack{.nodes = 8, .slice = 8};
 
 TEST_CASE("a host's resource gives defragmentation most of its memory, and changes no plan") {
     const rackfit::cluster state = crowded_racks();
-    const auto expected = plan_defrag(state, eight_in_a_rack).value();
+    rackfit::defrag_options options;
+    SUBCASE("by default") {}
+    SUBCASE("with a limit on moves, for which the problem is copied") {
+        options.limits.moves = 4;
+    }
+    const auto expected = plan_defrag(state, eight_in_a_rack, options).value();
     REQUIRE_FALSE(expected.steps.empty());
 
     watched_resource memory;
+    options.memory = &memory;
     std::pmr::memory_resource* const usual =
         std::pmr::set_default_resource(std::pmr::null_memory_resource());
-    const auto made = plan_defrag(state, eight_in_a_rack, {.memory = &memory});
+    const auto made = plan_defrag(state, eight_in_a_rack, options);
     std::pmr::set_default_resource(usual);
     CHECK((made.value() == expected));
     CHECK(memory.live == 0);

@@ -172,8 +172,8 @@ private:
 
     std::span<const open_piece> pieces_;
     std::span<const option> options_;
-    std::pmr::vector<layer> layers_;
-    std::pmr::vector<outcome> outcomes_;  ///< The first `used_` have values.
+    table<layer> layers_;
+    table<outcome> outcomes_;  ///< The first `used_` have values.
     std::size_t used_ = 1;
     std::vector<std::int64_t> earlier_rest_;
     std::vector<std::int64_t> totals_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <rackfit/core/detail/arithmetic.hpp>
+#include <rackfit/defrag/detail/problem/table.hpp>
 
 namespace rackfit::detail::defrag {
 
@@ -114,8 +115,8 @@ private:
 
     std::size_t width_ = 1;
     std::size_t cells_ = 1;
-    std::pmr::vector<std::span<offer>> stages_;
-    std::pmr::vector<std::int64_t> table_;  ///< A layer before the first stage, and one after each.
+    table<std::span<offer>> stages_;
+    table<std::int64_t> table_;  ///< A layer before the first stage, and one after each.
 };
 
 }  // namespace rackfit::detail::defrag

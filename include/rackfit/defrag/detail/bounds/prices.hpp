@@ -198,7 +198,7 @@ private:
     std::vector<priced_cut> cuts_;
     std::vector<std::int64_t> worth_;
     std::vector<multiplier> quotas_;
-    std::pmr::vector<per_action<multiplier>> shares_;
+    table<per_action<multiplier>> shares_;
     std::int64_t norm_ = 0;
     bool has_slope_ = false;
 };

@@ -261,11 +261,11 @@ private:
     bin_tables tables_{problem_->memory};
     slot_selection selection_{problem_->memory};
     pick pick_;
-    std::pmr::vector<bin_answer> bins_{problem_->memory};
+    table<bin_answer> bins_{problem_->memory};
     std::vector<std::int64_t> slots_;
-    std::pmr::vector<slot_selection::supplier> suppliers_{problem_->memory};
-    std::pmr::vector<offer> offers_{problem_->memory};
-    std::pmr::vector<source> sources_{problem_->memory};
+    table<slot_selection::supplier> suppliers_{problem_->memory};
+    table<offer> offers_{problem_->memory};
+    table<source> sources_{problem_->memory};
     std::vector<std::int64_t> rest_;  ///< Storage for `rule_out`.
     std::int64_t base_ = 0;           ///< The bound, with every bin at its cheapest.
     std::int64_t extra_ = 0;          ///< What the slots that are then missing add to it.

@@ -31,10 +31,10 @@ struct subproblem {
     std::vector<std::int64_t> quotas;  ///< What is left of each.
     std::vector<std::int64_t> slots;   ///< By group, in the bins that are not open.
 
-    std::pmr::vector<std::uint32_t> open_jobs;
-    std::pmr::vector<open_piece> open_pieces;
-    std::pmr::vector<option> options;
-    std::pmr::vector<open_bin> open_bins;
+    table<std::uint32_t> open_jobs;
+    table<open_piece> open_pieces;
+    table<option> options;
+    table<open_bin> open_bins;
 
     /// False if `allowed` leaves some job nothing, or breaks a quota. Where a quota is used up, it
     /// decides that the others stay. O(pieces + bins).

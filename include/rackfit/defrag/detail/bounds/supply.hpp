@@ -42,9 +42,8 @@ struct supply {
     std::pmr::memory_resource* memory;
     std::int64_t slot = 1;  ///< Nodes.
     std::int64_t need = 0;  ///< Slots.
-    std::pmr::vector<bin_terms> bins{memory};
-    std::pmr::vector<per_action<std::int32_t>> useful{
-        memory};  ///< By piece. It is negative for a net loss.
+    table<bin_terms> bins{memory};
+    table<per_action<std::int32_t>> useful{memory};  ///< By piece. It is negative for a net loss.
     clearing_table clearings{};
     std::optional<grouping> groups{};
 

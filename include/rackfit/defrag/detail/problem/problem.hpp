@@ -21,6 +21,7 @@
 #include <vector>
 
 #include <rackfit/defrag/detail/problem/objective.hpp>
+#include <rackfit/defrag/detail/problem/table.hpp>
 #include <rackfit/rules/detail/joint/size_counts.hpp>
 
 namespace rackfit::detail::defrag {
@@ -138,7 +139,7 @@ struct occupant {
 };
 
 struct problem {
-    std::pmr::memory_resource* memory;  ///< For the large tables, here and in the solvers.
+    std::pmr::memory_resource* memory;  ///< For each `table`, here and in the solvers.
     state_view view;                    ///< With the nodes that the plan must keep off cordoned.
     const job_reader* jobs = nullptr;
     const tree* shape = nullptr;
@@ -158,14 +159,14 @@ struct problem {
     bool is_uniform = true;  ///< Plain jobs all see the same nodes, and no domain is fenced.
     /// @}
 
-    std::pmr::vector<occupant> occupants{memory};
+    table<occupant> occupants{memory};
     allowed_actions allowed{};
     std::vector<defrag::shrinking> shrinkings{};
 
     std::vector<std::uint32_t> rooms{};
-    std::pmr::vector<piece> pieces{memory};          ///< Occupant by occupant.
-    std::pmr::vector<std::uint32_t> by_bin{memory};  ///< The numbers of the pieces, bin by bin.
-    std::pmr::vector<shared_node> shared{memory};    ///< In ascending order.
+    table<piece> pieces{memory};          ///< Occupant by occupant.
+    table<std::uint32_t> by_bin{memory};  ///< The numbers of the pieces, bin by bin.
+    table<shared_node> shared{memory};    ///< In ascending order.
     std::vector<std::uint32_t> quotas{};  ///< The most jobs that may be displaced, of each.
     std::uint32_t job_quotas = 0;         ///< The first so many are limits, which count a job once.
     std::int64_t cost_limit = 0;          ///< At most what displacing everybody costs.

@@ -221,7 +221,7 @@ private:
     std::set<histogram, histogram_order> uncut_;
     bool is_pick_unexplained_ = false;
 
-    std::pmr::vector<per_action<std::uint32_t>> tally_;
+    table<per_action<std::uint32_t>> tally_;
     std::vector<std::uint32_t> tallied_;
     std::uint32_t rounds_ = 0;
 };
