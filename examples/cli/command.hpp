@@ -14,7 +14,7 @@ namespace cli {
 enum class value_kind : std::uint8_t {
     none,     ///< A switch.
     number,   ///< A percent sign divides it by 100.
-    seconds,  ///< A number, which may have a unit: s, m, h or d.
+    seconds,  ///< A length of time, which may have a unit: s, m, h or d.
     text,     ///< Taken as it is.
     word,     ///< One of a fixed set, in which a dash stands for an underscore.
     texts,    ///< The flag may be repeated.

@@ -121,7 +121,7 @@ std::vector<flag> with_defrag_flags(std::vector<flag> flags) {
         {"--cooldown", "/limits/cooldown", seconds, "SECONDS",
          "A job that was moved this lately is left alone"},
         {"--solver", "/solver", text, "NAME", "default, greedy, exact or ejection"},
-        {"--now", "/now", seconds, "SECONDS", "The present time"},
+        {"--now", "/now", number, "SECONDS", "The present time"},
         {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}};
     flags.insert(flags.end(), shared.begin(), shared.end());
     return flags;

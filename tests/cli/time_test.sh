@@ -57,4 +57,6 @@ test_seconds_may_have_a_unit() {
         expect 2 place topology.conf --nodes 1 --duration "$typed"
         has err "--duration: '$typed' is not a time"
     done
+    expect 2 hold state.json firmware --domain r0 --until 2h
+    has err "--until: '2h' is not a number"
 }

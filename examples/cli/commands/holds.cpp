@@ -170,7 +170,7 @@ command earliest_command() {
                 "  rackfit place state.json --id big --nodes 128 --slice 16 --hold big --now 4500",
             .cluster = cluster_use::changes,
             .flags = job_flags(
-                {{"--now", "/now", seconds, "SECONDS", "The present time", true},
+                {{"--now", "/now", number, "SECONDS", "The present time", true},
                  {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
                  {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}}),
             .run = run_earliest};
@@ -186,8 +186,8 @@ command hold_command() {
         .flags = {{"name", "/name", text, "NAME", "The hold", true},
                   {"--nodes", "/nodes", text, "HOSTLIST", "The nodes to hold"},
                   {"--domain", "/domains", texts, "DOMAIN", "A rack or block to hold whole"},
-                  {"--from", "/from", seconds, "SECONDS", "Jobs that end by then may enter"},
-                  {"--until", "/until", seconds, "SECONDS", "When it is over"},
+                  {"--from", "/from", number, "SECONDS", "Jobs that end by then may enter"},
+                  {"--until", "/until", number, "SECONDS", "When it is over"},
                   {"--owner", "/owner", text, "NAME", "Jobs of this owner may use it"}},
         .run = run_hold};
 }
@@ -201,7 +201,7 @@ command release_hold_command() {
                 "  rackfit release-hold state.json --now 9000 --commit",
             .cluster = cluster_use::changes,
             .flags = {{"name", "/name", text, "NAME", "The hold"},
-                      {"--now", "/now", seconds, "SECONDS", "End the holds that are over by now"}},
+                      {"--now", "/now", number, "SECONDS", "End the holds that are over by now"}},
             .run = run_release_hold};
 }
 

@@ -115,7 +115,7 @@ command grow_command() {
                   {"--role", "/role", number, "N", "Which role of a gang (default 0)"},
                   {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
                   {"--hold", "/hold", text, "NAME", "The job may use the nodes of this hold"},
-                  {"--now", "/now", seconds, "SECONDS", "The present time"},
+                  {"--now", "/now", number, "SECONDS", "The present time"},
                   {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}},
         .run = run_grow};
 }

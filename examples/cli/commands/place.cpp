@@ -163,7 +163,7 @@ command place_command() {
               "For ties: default, best_fit, end_together, first_fit, most_free"},
              {"--order", "/order", texts, "LEVEL", "Compare the span of this level first"},
              {"--hold", "/hold", text, "NAME", "The job may use this hold while it runs"},
-             {"--now", "/now", seconds, "SECONDS", "The present time"},
+             {"--now", "/now", number, "SECONDS", "The present time"},
              {"--budget", "/budget", number, "STEPS", "The most work that the search may do"}}),
         .run = run_place};
 }

@@ -177,8 +177,8 @@ command set_terms_command() {
         {"--role", "/role", number, "N", "Only this role of a gang"},
         {"--clear", "/clear", texts, "KEY", "Remove this rule or term, such as selector"},
         {"--pinned", "/pinned", none, "", "It may not be moved"},
-        {"--checkpoint", "/checkpoint", seconds, "SECONDS", "When it last saved its work"},
-        {"--start", "/start", seconds, "SECONDS", "When it started"}};
+        {"--checkpoint", "/checkpoint", number, "SECONDS", "When it last saved its work"},
+        {"--start", "/start", number, "SECONDS", "When it started"}};
     for (flag each : rule_flags()) {
         each.member.remove_prefix(std::string_view{"/job"}.size());
         flags.push_back(each);
