@@ -229,14 +229,17 @@ std::string term_for(std::string_view sizes) {
     return text("{matchExpressions: [{key: x/size, operator: In, values: [", sizes, "]}]}");
 }
 
-TEST_CASE("a group is held up, and pinned, while a claim of its cannot be mounted") {
+TEST_CASE("a group is held up while a claim of its cannot be mounted, or pinned if it runs") {
     const auto with_claim = [](std::string_view claim) {
-        const std::string objects =
-            text(mounting("p", "data"), "---\nkind: StorageClass\nmetadata: {name: late}\n",
+        const std::string storage =
+            text("---\nkind: StorageClass\nmetadata: {name: late}\n",
                  "volumeBindingMode: WaitForFirstConsumer\n---\nkind: PersistentVolumeClaimList\n",
                  "items: [", claim, "]\n");
-        const std::string cause = hindrance_of(objects);
-        CHECK(with_pods(objects).value().state.queue.at(0).terms.movable == cause.empty());
+        std::string cause = hindrance_of(mounting("p", "data") + storage);
+        const auto running = with_pods(mounting("p", "data", "nodeName: a") + storage).value();
+        CHECK(running.pod_groups.at(0).hindrance.empty());
+        CHECK(running.pod_groups.at(0).pinned == cause);
+        CHECK(running.state.cluster.find_job("default/j")->terms.movable == cause.empty());
         return cause;
     };
     CHECK(hindrance_of(mounting("p", "data")).empty());  // Claims are not listed.
@@ -265,14 +268,25 @@ TEST_CASE("a job keeps to the nodes that reach its volumes, and is pinned if the
     CHECK(allowed(term_for("0, 1") + ", " + term_for("2, 3"),
                   term_for("0, 2") + ", " + term_for("4")) == "a c");
 
-    const auto beside = [](std::string_view sizes) {
-        const auto read = with_pods(mounting("p", "v") + mounting("q", "w") +
-                                    volume("v", term_for("0")) + volume("w", term_for(sizes)));
-        CHECK(read.value().state.queue.at(0).wanted.roles.size() == 1);
-        return read.value().state.queue.at(0).terms;
+    const auto with_disk_on = [](std::string_view sizes) {
+        const auto worker = [](std::string_view node, std::string_view disk) {
+            return pod(node, "job-name: j",
+                       text("volumes: [{persistentVolumeClaim: {claimName: all}}, "
+                            "{persistentVolumeClaim: {claimName: ",
+                            disk, "}}]"));
+        };
+        return with_pods(
+            worker("a", "v") + worker("b", "w") + pod("c", "job-name: j", "", "cpu: 1") +
+            volume("all", term_for("0, 1, 2")) + volume("v", term_for("0, 1")) +
+            volume("w", term_for(sizes)) + "---\njob_rules: [{name: j, movable: true}]\n");
     };
-    CHECK(beside("0").movable);
-    CHECK_FALSE(beside("1").movable);
+    const auto is_movable = [](const support::read_result& read) {
+        return read.value().state.cluster.find_job("default/j")->terms.movable;
+    };
+    CHECK(allowed_to(with_disk_on("0, 1"), "default/j") == "a b");
+    CHECK(is_movable(with_disk_on("0, 1")));
+    CHECK(allowed_to(with_disk_on("1"), "default/j") == "a b c");
+    CHECK_FALSE(is_movable(with_disk_on("1")));
 }
 
 TEST_CASE("the controller's words give a job its terms, and a wrong one refuses only that job") {

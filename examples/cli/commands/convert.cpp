@@ -113,12 +113,13 @@ int run_convert(const invocation& call) {
 
 json write_pod_groups(const std::vector<io::pod_group>& groups) {
     json list = json::array();
-    for (const auto& [id, roles, others, ending, hindrance] : groups)
+    for (const auto& [id, roles, others, ending, hindrance, pinned] : groups)
         list.push_back({{"id", id},
                         {"roles", roles},
                         {"others", others},
                         {"ending", ending},
-                        {"hindrance", hindrance}});
+                        {"hindrance", hindrance},
+                        {"pinned", pinned}});
     return list;
 }
 

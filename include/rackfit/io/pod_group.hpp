@@ -24,6 +24,9 @@ struct pod_group {
     /// Why none of its pods is to start yet, as when some do not exist. Empty if they may.
     std::string hindrance{};
 
+    /// Why it might not start again if it were stopped. Empty if nothing is known against that.
+    std::string pinned{};
+
     friend bool operator==(const pod_group&, const pod_group&) = default;
 };
 

@@ -96,7 +96,8 @@ class Group:
     others: list[Json]
     """They take no accelerator."""
     ending: list[Json]
-    hindrance: str
+    hindrance: str = ""
+    pinned: str = ""
 
     @classmethod
     def of(cls, read: Json, pods: dict[str, Json]) -> "Group":
@@ -107,6 +108,7 @@ class Group:
             [pods[f"{space}/{name}"] for name in read["others"]],
             [pods[f"{space}/{name}"] for name in read["ending"]],
             read["hindrance"],
+            read["pinned"],
         )
 
     @property

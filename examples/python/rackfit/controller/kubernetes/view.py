@@ -176,7 +176,7 @@ class KubernetesView(View):
         self._events.tell(told, self.now)
 
     def _group(self, job: str) -> Group:
-        return self._groups.get(job) or Group(job, [], [], [], "")
+        return self._groups.get(job) or Group(job, [], [], [])
 
     def _still_ending(self, group: Group) -> bool:
         return any(node_of(pod) not in self._down for pod in group.ending)
@@ -208,6 +208,8 @@ class KubernetesView(View):
             job.pinned = "nothing would make its pods anew"
         elif any(says_movable) and not all(order_of(pod) or is_gated(pod) for pod in pods):
             job.pinned, job.may_restart = "some of its pods have not opted in", False
+        elif any(says_movable) and group.pinned:
+            job.pinned, job.may_restart = group.pinned, False
         if group.under(note.get("recalled", "-")) or any(map(self._objects.is_stopped, pods)):
             job.hindrance = "it is being stopped, to start anew"
         elif job.phase is Phase.WAITING and self._still_ending(group):

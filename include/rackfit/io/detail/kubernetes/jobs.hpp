@@ -136,6 +136,7 @@ private:
             job.waits_for = hindrance.empty() ? first.waits_for : hindrance;
         job.terms.movable = std::ranges::all_of(
             pods, [](const kubernetes_pod* pod) { return pod->managed && pod->managed->movable; });
+        job.must_stay = !read_->members[job.id].pinned.empty();
         if (first.managed) job.terms.cost = first.managed->cost;
 
         std::vector<pod_list> roles;
@@ -214,7 +215,7 @@ private:
             names.push_back(pod == nullptr ? "" : pod->name);
             if (job.waits_for) continue;
             role.nodes.push_back(pod == nullptr ? "" : pod->node);
-            if (role.nodes.back().empty()) job.terms.movable = false;
+            if (role.nodes.back().empty()) job.must_stay = true;
         }
         wanted.nodes = rackfit::detail::size32(names);
     }

@@ -8,7 +8,9 @@
 #include <cstddef>
 #include <iterator>
 #include <map>
+#include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -86,24 +88,33 @@ inline void require_one_of(const std::vector<node_term>& terms, pod_rules& rules
     }
 }
 
-/// A role has one selector. So if its pods' volumes lie in different places, as local disks do, it
-/// gets none of their affinities, and is not moved.
+/// The pods of a role share a selector, so it gets only the affinities that they all have. A pod
+/// that has more, as for a local disk, pins its job.
+inline void apply_volumes(const storage_objects& storage, std::span<kubernetes_pod* const> role,
+                          pod_group& group) {
+    std::vector<std::vector<node_term>> common = reach_of(storage, *role.front());
+    std::size_t most = 0;
+    for (const kubernetes_pod* pod : role) {
+        const auto own = reach_of(storage, *pod);
+        std::erase_if(common, [&](const auto& each) { return std::ranges::count(own, each) == 0; });
+        most = std::max(most, own.size());
+        if (const std::string cause = why_unmountable(storage, *pod); !cause.empty())
+            (pod->node.empty() ? group.hindrance : group.pinned) = cause;
+    }
+    if (most > common.size()) group.pinned = "the volumes of its pods lie apart";
+    for (kubernetes_pod* pod : role) {
+        for (const std::vector<node_term>& terms : common) require_one_of(terms, pod->rules);
+    }
+}
+
+/// Pods that ask for different resources will be different roles, or none.
 inline void apply_volumes(kubernetes_objects& read) {
     if (!read.storage.lists_claims) return;
-    std::map<std::pair<std::string, std::string>, std::vector<kubernetes_pod*>> roles;
-    for (kubernetes_pod& pod : read.pods) roles[{group_id(pod), pod.rules.role}].push_back(&pod);
-    for (const auto& [name, pods] : roles) {
-        const auto reach = reach_of(read.storage, *pods.front());
-        const bool are_alike = std::ranges::all_of(
-            pods, [&](const kubernetes_pod* pod) { return reach_of(read.storage, *pod) == reach; });
-        for (kubernetes_pod* pod : pods) {
-            const std::string cause = why_unmountable(read.storage, *pod);
-            if (!cause.empty()) read.members[name.first].hindrance = cause;
-            if (pod->managed && !(are_alike && cause.empty())) pod->managed->movable = false;
-            if (!are_alike) continue;
-            for (const std::vector<node_term>& terms : reach) require_one_of(terms, pod->rules);
-        }
-    }
+    std::map<std::tuple<std::string, std::string, amount_map>, std::vector<kubernetes_pod*>> roles;
+    for (kubernetes_pod& pod : read.pods)
+        roles[{group_id(pod), pod.rules.role, pod.asks}].push_back(&pod);
+    for (const auto& [key, pods] : roles)
+        apply_volumes(read.storage, pods, read.members[group_id(*pods.front())]);
 }
 
 }  // namespace rackfit::io::detail

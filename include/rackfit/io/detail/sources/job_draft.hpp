@@ -31,6 +31,7 @@ struct job_draft {
     std::string id;
     std::vector<role_draft> roles{};
     job_terms terms{};
+    bool must_stay = false;  ///< It is not movable, whatever it or a site's rules say.
 
     /// What a site's rules can match, such as {"partition", "batch"} or {"label", "team=ml"}.
     std::vector<std::pair<std::string, std::string>> attributes{};

@@ -211,7 +211,7 @@ private:
         const auto is_pinned = [](const role_draft& role) {
             return !role.placed.request.selector.unsupported.empty();
         };
-        if (std::ranges::any_of(job.roles, is_pinned)) job.terms.movable = false;
+        if (job.must_stay || std::ranges::any_of(job.roles, is_pinned)) job.terms.movable = false;
     }
 
     static basic_job<JobId> running(const JobId& id, job_draft& job) {
