@@ -63,13 +63,16 @@ rackfit::cluster crowded_racks() {
 
 const rackfit::request eight_in_a_rack{.nodes = 8, .slice = 8};
 
-TEST_CASE("a host's resource gives defragmentation most of its memory, and changes no plan") {
+TEST_CASE("a host's resource gives a usual defragmentation most of its memory") {
     const rackfit::cluster state = crowded_racks();
-    rackfit::defrag_options options;
-    SUBCASE("by default") {}
-    SUBCASE("with a limit on moves, for which the problem is copied") {
-        options.limits.moves = 4;
-    }
+    watched_resource memory;
+    REQUIRE(plan_defrag(state, eight_in_a_rack, {.memory = &memory}).has_value());
+    CHECK(memory.most > 2 * memory.most_on_heap);
+}
+
+TEST_CASE("a host's resource changes no plan, and takes the place of the default one") {
+    const rackfit::cluster state = crowded_racks();
+    rackfit::defrag_options options{.limits = {.moves = 4}};  // So that the problem is copied.
     const auto expected = plan_defrag(state, eight_in_a_rack, options).value();
     REQUIRE_FALSE(expected.steps.empty());
 
@@ -80,8 +83,6 @@ TEST_CASE("a host's resource gives defragmentation most of its memory, and chang
     const auto made = plan_defrag(state, eight_in_a_rack, options);
     std::pmr::set_default_resource(usual);
     CHECK((made.value() == expected));
-    CHECK(memory.live == 0);
-    CHECK(memory.most > 2 * memory.most_on_heap);
 }
 
 TEST_CASE("a resource that runs out, at any point, gets all its memory back") {

@@ -80,10 +80,10 @@ struct defrag_options {
     /// it takes portions. It needs `evict_below`.
     bool shrink = false;
 
-    /// The source of the search's tables, which are most of the bytes that a call allocates. All
-    /// are given back before it returns, so a host may keep a pool between calls, or release a
-    /// monotonic buffer after each. Calls that run at once need one each, or a synchronized one.
-    /// Null means the default resource. It changes no plan.
+    /// The source of the tables that state and bound the problem, which are most of the bytes of a
+    /// usual call. Trial placements and the annealing use the heap. All is given back before the
+    /// call returns, so a host may keep a pool, or release a monotonic buffer after each. Calls
+    /// that run at once need one each, or a synchronized one. Null means the default resource.
     std::pmr::memory_resource* memory = nullptr;
 };
 

@@ -1,16 +1,33 @@
 #pragma once
 
+#include <cstddef>
 #include <memory_resource>
 #include <vector>
 
 namespace rackfit::detail::defrag {
 
-/// The standard one would put a container's copy in the default resource, and not in the host's.
+/// As `std::pmr::polymorphic_allocator`, which would put a container's copy in the default resource
+/// and not in the host's.
 template <class T>
-struct table_allocator : std::pmr::polymorphic_allocator<T> {
-    using std::pmr::polymorphic_allocator<T>::polymorphic_allocator;
+struct table_allocator {
+    using value_type = T;
 
-    [[nodiscard]] table_allocator select_on_container_copy_construction() const { return *this; }
+    table_allocator(std::pmr::memory_resource* source) noexcept : memory{source} {}
+
+    template <class Other>
+    table_allocator(const table_allocator<Other>& other) noexcept : memory{other.memory} {}
+
+    [[nodiscard]] T* allocate(std::size_t count) {
+        return static_cast<T*>(memory->allocate(count * sizeof(T), alignof(T)));
+    }
+
+    void deallocate(T* first, std::size_t count) noexcept {
+        memory->deallocate(first, count * sizeof(T), alignof(T));
+    }
+
+    friend bool operator==(table_allocator, table_allocator) = default;
+
+    std::pmr::memory_resource* memory;
 };
 
 /// An array that grows with the cluster, and so lies in `defrag_options::memory`.
