@@ -184,6 +184,30 @@ def test_it_waits_for_a_job_that_is_about_to_end(site):
     assert site.await_running("large", 4) == R0
 
 
+@pytest.mark.parametrize("loses_its_pod", [False, True])
+def test_the_time_limit_of_a_job_counts_while_it_starts(site, loses_its_pod):
+    controller = site.controller().start()
+    controller.await_rounds()
+    busy = site.start("pinned", 8, slice_size=4)
+    free = {node["metadata"]["name"] for node in site.items("/api/v1/nodes")} - {*busy}
+    site.machines.stalled.update(free)
+    timed = job("timed", 1)
+    timed["spec"]["template"]["spec"] |= {"activeDeadlineSeconds": 300}
+    site.machines.submit(timed)
+    controller.await_decision("place", "default/timed")
+    site.machines.submit(job("large", 4, slice_size=4))
+    controller.await_rounds()
+    if loses_its_pod:
+        site.machines.set_phase(*site.machines.pods("timed"), "Failed")
+    site.machines.submit(job("endless", 1))
+    controller.await_rounds()
+    assert "default/endless" not in [it["job"] for it in controller.decisions("place")]
+
+    site.machines.stalled.clear()
+    site.delete(f"{JOBS}/timed")
+    assert {*site.await_running("large", 4)} == free
+
+
 def test_pods_that_have_no_job_are_evicted(site):
     controller = site.controller().start()
     controller.await_rounds()

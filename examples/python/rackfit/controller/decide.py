@@ -114,7 +114,7 @@ def _hold_earliest_room(it: Round, job: Job, wanted: Json) -> None:
     """If time limits say when a job will fit, those behind it may not delay that."""
     if job.is_steered and not wanted.get("hold") and not it.record.order_for(job.id):
         keys = {key: value for key, value in wanted.items() if key != "hold"}
-        later = it.once_left()
+        later = it.once_started()
         later.ask("earliest", job=keys, now=it.view.now, commit=True)
         for hold in later.ask("list").holds:
             if hold["name"] == job.id:

@@ -37,6 +37,8 @@ class Order:
     """Orders that depend on each other have the same. Their nodes are kept from other jobs."""
     beside: list[str] = field(default_factory=list)
     """The jobs that may share its nodes."""
+    target: Json | None = None
+    """The whole job once this is met, as the state file has it."""
 
     @property
     def nodes(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from .._core import InvalidError, compress_hostlist
@@ -14,6 +14,8 @@ from .host import Job, Phase, View
 from .metrics import Metrics
 from .record import Order, Record
 from .settings import Settings
+
+_ORDERED = "an order"
 
 
 def _as_numbered(name: str) -> str:
@@ -61,7 +63,7 @@ class Round:
         except (InvalidError, RefusedError) as fault:
             self.explain(job, f"invalid: {fault}")
 
-    def withhold(self, nodes: set[str], reason: str = "an order") -> None:
+    def withhold(self, nodes: set[str], reason: str = _ORDERED) -> None:
         """No later decision of this round may use these nodes."""
         if known := nodes & self.view.paths.keys():
             self.view.cluster.cordon(known, reason=reason)
@@ -72,6 +74,18 @@ class Round:
         for job in self.view.jobs.values():
             if job.phase is Phase.LEAVING:
                 cluster.release(job.id)
+        return cluster
+
+    def once_started(self) -> Cluster:
+        """As `once_left`, with the ordered jobs on their nodes, so that their time limits count."""
+        cluster = self.once_left()
+        for order in self.record.orders:
+            if order.target:
+                placed = Placement(order.target)
+                with suppress(InvalidError, RefusedError):  # Nodes that are in use stay withheld.
+                    cluster.adopt(order.job, placed)
+                    for reason in (_ORDERED, order.job):
+                        cluster.uncordon(placed.nodes + placed.spares, reason=reason)
         return cluster
 
     def give_order(
@@ -98,6 +112,7 @@ class Round:
             stops=stops,
             restarts=self.view.jobs[job].restarts + stops,
             plan=plan,
+            target=target.job if target else None,
         )
         staying = (each for each in self.view.tenants(order.nodes) if not self._is_stopping(each))
         order.beside = sorted(each.id for each in staying if each.id != job)
