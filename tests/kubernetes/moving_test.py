@@ -171,6 +171,7 @@ def test_it_waits_for_a_job_that_is_about_to_end(site):
     site.await_no_orders()
     site.machines.submit(job("large", 4, slice_size=4))
     site.await_event("waiting loses less than moving")
+    controller.await_rounds()  # The queue knows when a pod was made only to the second.
 
     # The rack's free nodes are kept for it, but for a job that will have ended by then.
     site.machines.run(job("fills-the-rest", 6))
