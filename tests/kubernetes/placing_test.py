@@ -194,3 +194,16 @@ def test_a_label_on_a_namespace_opts_its_pods_in(site):
     assert is_gated_in("team", "--labels=rackfit/managed=true")
     assert not is_gated_in("team", "--labels=rackfit/managed=false")
     assert not is_gated_in("default")
+
+
+def test_only_so_many_jobs_start_at_once(site):
+    controller = site.controller("--max-starts=2").start()
+    site.machines.stalled.update(node["metadata"]["name"] for node in site.items("/api/v1/nodes"))
+    for name in "abc":
+        site.machines.submit(job(name, 1))
+    controller.await_decision("wait", "too many jobs are starting")
+    assert len(controller.decisions("place")) == 2
+
+    site.machines.stalled.clear()
+    for name in "abc":
+        site.await_running(name, 1)

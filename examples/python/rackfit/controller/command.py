@@ -48,6 +48,7 @@ def _shared_flags() -> argparse.ArgumentParser:
     for flag, kind, unit, default, meaning in (
         ("--every", positive, "SECONDS", 10, "the longest time between rounds"),
         ("--max-moves", count, "N", Settings.max_moves, "the most jobs moved for one job"),
+        ("--max-starts", positive, "N", Settings.max_starts, "the most jobs that start at once"),
         ("--cooldown", count, "SECONDS", Settings.cooldown, "how long a moved job is left alone"),
         ("--patience", positive, "SECONDS", Settings.patience, "how long a job has to start"),
         ("--restart", count, "SECONDS", Settings.restart, "what a move loses a job"),

@@ -48,6 +48,9 @@ def decide(it: Round) -> None:
 def _start_in_order(it: Round, due: list[tuple[Job, Json]]) -> None:
     blocked = 0
     for job, wanted in due:
+        if len(it.record.orders) >= it.settings.max_starts:
+            it.explain(job.id, "too many jobs are starting")
+            continue
         with it.alone(job.id):
             refusal = _start(it, job, wanted)
             if refusal is None:

@@ -8,6 +8,8 @@ from pathlib import Path
 class Settings:
     apply: bool = False
     max_moves: int = 8
+    max_starts: int = 1000
+    """It bounds the record, which a ConfigMap limits to 1 MiB."""
     cooldown: int = 3600
     patience: int = 900
     restart: int = 600
