@@ -9,6 +9,11 @@ BAD_CONSTRAINTS = "BadConstraints"  # It has a priority of 0, like a job that is
 # Slurm gives these only once limits, dependencies and licences have let the job pass.
 _FOR_NODES = ("Resources", "ReqNodeNotAvail")
 _FOR_ITS_TURN = ("None", "Priority", "Reservation", "BeginTime", "Cleaning", "Prolog")
+# A job that is requeued keeps the cause of its end until the scheduler next looks at it.
+_OF_ITS_LAST_RUN = (
+    *("NonZeroExitCode", "RaisedSignal", "OutOfMemory", "TimeLimit", "InactiveLimit"),
+    *("NodeDown", "JobLaunchFailure", "SystemFailure"),
+)
 
 
 def heads_of_queue(listing: Listing) -> set[str]:
@@ -36,7 +41,8 @@ def heads_of_queue(listing: Listing) -> set[str]:
 def why_barred(job: SlurmJob, note: Json) -> str:
     """Why a pending job is not the controller's to start, if it is not."""
     if not job.is_held:
-        is_eligible = job.reason in _FOR_NODES + _FOR_ITS_TURN
+        is_stale = job.restarts > 0 and job.reason in _OF_ITS_LAST_RUN
+        is_eligible = is_stale or job.reason in _FOR_NODES + _FOR_ITS_TURN
         return "" if is_eligible else f"Slurm holds it back: {job.reason}"
     if job.reason == BAD_CONSTRAINTS:
         return ""
