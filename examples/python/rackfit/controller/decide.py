@@ -140,7 +140,7 @@ def _make_room(it: Round, job: Job, wanted: Json, refusal: Refusal) -> None:
         moves = it.order_moves(plan.steps, name)
         (placed,) = plan.placements
         order = it.give_order(job.id, placed, plan=name)
-        it.withhold(order.nodes.union(placed.spares))
+        it.withhold(order.footprint)
         it.reasons[job.id] = f"room is being made for it: {', '.join(moves)} will move"
         it.audit.add(
             "make_room", job=job.id, nodes=listed(order.nodes), moves=moves, cost=plan.cost

@@ -5,9 +5,8 @@ from ..keywords import Rung
 from ..planners import plan_repair
 from ..values import Placement, RepairPlan, roles_in
 from .host import Job
-from .record import new_name
+from .record import new_name, nodes_kept
 from .round import Round, listed
-from .spares import nodes_kept
 
 _SHAPE = ("nodes", "slice", "spares", "portion", "selector")
 
@@ -88,7 +87,7 @@ def _order(
         if not it.record.order_for(borrower):
             it.give_order(borrower, None, stops=True, plan=name)
     order = it.give_order(job.id, target, stops=stops, plan=name, only=only)
-    it.withhold(nodes_kept(target.job) if target else set())
+    it.withhold(order.footprint)
     rungs = sorted({each["by"] for repair in plan.repairs for each in repair.slices})
     it.audit.add(
         "mend", job=job.id, nodes=listed(order.nodes), by=rungs, evicts=plan.reclaimed_from

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from ..answers import Json
+from ..values import Placement
 
 FORMAT = 2
 PREFIX = "rackfit-"
@@ -17,6 +18,10 @@ PREFIX = "rackfit-"
 
 def new_name() -> str:
     return PREFIX + secrets.token_hex(5)
+
+
+def nodes_kept(kept: Json) -> set[str]:
+    return {*Placement(kept).nodes, *Placement(kept).spares}
 
 
 @dataclass
@@ -43,6 +48,11 @@ class Order:
     @property
     def nodes(self) -> set[str]:
         return {node for role in self.roles for node in role if node is not None}
+
+    @property
+    def footprint(self) -> set[str]:
+        """All the nodes and spares that the job has once this is met."""
+        return nodes_kept(self.target) if self.target else set()
 
 
 @dataclass

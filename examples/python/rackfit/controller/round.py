@@ -81,11 +81,10 @@ class Round:
         cluster = self.once_left()
         for order in self.record.orders:
             if order.target:
-                placed = Placement(order.target)
                 with suppress(InvalidError, RefusedError):  # Nodes that are in use stay withheld.
-                    cluster.adopt(order.job, placed)
+                    cluster.adopt(order.job, Placement(order.target))
                     for reason in (_ORDERED, order.job):
-                        cluster.uncordon(placed.nodes + placed.spares, reason=reason)
+                        cluster.uncordon(order.footprint, reason=reason)
         return cluster
 
     def give_order(
@@ -139,7 +138,7 @@ class Round:
         for step in steps:
             if step.kind != "stop":
                 order = self.give_order(step.job, step.target, stops=True, plan=plan)
-                self.withhold(order.nodes.union(step.target.spares if step.target else ()))
+                self.withhold(order.footprint)
                 moves[step.job] = listed(order.nodes)
         return moves
 

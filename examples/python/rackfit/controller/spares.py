@@ -3,6 +3,7 @@
 from ..answers import Json
 from ..values import Placement, roles_in
 from .host import Phase
+from .record import nodes_kept
 from .round import Round, listed
 
 
@@ -42,10 +43,6 @@ def restore_spares(it: Round, running: dict[str, Placement]) -> None:
     topped_up = view.cluster.jobs
     for job in settled:
         record.kept[job] = _with_old_ranks(topped_up[job], record.kept.get(job))
-
-
-def nodes_kept(kept: Json) -> set[str]:
-    return {*Placement(kept).nodes, *Placement(kept).spares}
 
 
 def _with_old_ranks(placed: Placement, kept: Json | None) -> Json:

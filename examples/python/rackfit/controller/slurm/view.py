@@ -8,8 +8,7 @@ from ..._core import InvalidError
 from ...answers import Json, RefusedError
 from ...cluster import Cluster
 from ..host import HostError, Job, Phase, View
-from ..record import Order, Record
-from ..spares import nodes_kept
+from ..record import Order, Record, nodes_kept
 from . import checkpoint, drains, reservations, segments, steering
 from .commands import tolerate
 from .jobs import JobReader
