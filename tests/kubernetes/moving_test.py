@@ -190,7 +190,7 @@ def test_the_time_limit_of_a_job_counts_while_it_starts(site, loses_its_pod):
     controller = site.controller().start()
     controller.await_rounds()
     busy = site.start("pinned", 8, slice_size=4)
-    free = {node["metadata"]["name"] for node in site.items("/api/v1/nodes")} - {*busy}
+    free = site.nodes() - {*busy}
     site.machines.stalled.update(free)
     timed = job("timed", 1)
     timed["spec"]["template"]["spec"] |= {"activeDeadlineSeconds": 300}

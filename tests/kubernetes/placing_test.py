@@ -198,7 +198,7 @@ def test_a_label_on_a_namespace_opts_its_pods_in(site):
 
 def test_only_so_many_jobs_start_at_once(site):
     controller = site.controller("--max-starts=2").start()
-    site.machines.stalled.update(node["metadata"]["name"] for node in site.items("/api/v1/nodes"))
+    site.machines.stalled.update(site.nodes())
     for name in "abc":
         site.machines.submit(job(name, 1))
     controller.await_decision("wait", "too many jobs are starting")

@@ -106,8 +106,7 @@ class Site:
 
     def start(self, name, pods, on=(), **more):
         """`on` has the only nodes that are open to it, for now."""
-        others = [it["metadata"]["name"] for it in self.items("/api/v1/nodes")] if on else []
-        closed = [node for node in others if node not in on]
+        closed = self.nodes().difference(on) if on else set()
         self.cordon(closed)
         self.machines.submit(job(name, pods, **({"slice_size": pods} | more)))
         nodes = self.await_running(name, pods)
@@ -182,6 +181,9 @@ class Site:
 
     def items(self, path):
         return [item for page in self.api.pages(path) for item in page["items"]]
+
+    def nodes(self):
+        return {node["metadata"]["name"] for node in self.items("/api/v1/nodes")}
 
     def taints(self):
         return {
